@@ -1,0 +1,81 @@
+//! Finds Z3, or installs the Z3 team's own wheel, and links against it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, exit};
+use std::{env, fs};
+
+use etcetera::BaseStrategy;
+
+const WHEEL_VERSION: &str = "5.5.0.0";
+const OVERRIDE: &str = "FOLDPROOF_Z3_DIR";
+
+fn main() {
+    // Both folders are built into the binary.
+    println!("cargo:rerun-if-changed=rewrites");
+    println!("cargo:rerun-if-changed=src/syntax/prelude");
+    println!("cargo:rerun-if-env-changed={OVERRIDE}");
+
+    let folder = match env::var_os(OVERRIDE) {
+        Some(folder) => users_z3(Path::new(&folder)),
+        None => pinned_z3(),
+    };
+    let folder = folder.unwrap_or_else(|cause| {
+        eprintln!("error: {cause}");
+        exit(1);
+    });
+    let beside_binary = match env::var("CARGO_CFG_TARGET_OS").as_deref() {
+        Ok("macos") => "@executable_path",
+        _ => "$ORIGIN",
+    };
+    // Watching the library reinstalls it if the data folder is ever cleared.
+    println!("cargo:rerun-if-changed={}", folder.join(library_name()).display());
+    println!("cargo:rustc-link-search=native={}", folder.display());
+    println!("cargo:rustc-link-arg=-Wl,-rpath,{beside_binary}");
+    println!("cargo:rustc-link-arg=-Wl,-rpath,{}", folder.display());
+}
+
+fn library_name() -> String {
+    format!("libz3{}", env::consts::DLL_SUFFIX)
+}
+
+fn users_z3(folder: &Path) -> Result<PathBuf, String> {
+    fs::canonicalize(folder)
+        .ok()
+        .filter(|folder| folder.join(library_name()).exists())
+        .ok_or_else(|| format!("{OVERRIDE} is {}, which holds no {}", folder.display(), library_name()))
+}
+
+/// The wheel lives outside `target/`, so that an installed binary outlives its build.
+fn pinned_z3() -> Result<PathBuf, String> {
+    let data = etcetera::choose_base_strategy()
+        .map_err(|cause| format!("no folder to install Z3 in ({cause}); set {OVERRIDE}"))?
+        .data_dir()
+        .join("foldproof");
+    let home = data.join(format!("z3-{WHEEL_VERSION}"));
+    let folder = home.join("z3").join("lib");
+    if folder.join(library_name()).exists() {
+        return Ok(folder);
+    }
+
+    let staging = data.join(format!("download-{}", std::process::id()));
+    let installed = Command::new("python3")
+        .args(["-m", "pip", "install", "--quiet", "--no-deps", "--only-binary", ":all:", "--target"])
+        .arg(&staging)
+        .arg(format!("z3-solver=={WHEEL_VERSION}"))
+        .status();
+    if !installed.is_ok_and(|status| status.success()) {
+        return Err(format!(
+            "could not install Z3 {WHEEL_VERSION} with `python3 -m pip`.\n\
+             Install pip (Debian, Ubuntu: `apt-get install python3-pip`), or set {OVERRIDE} to a \
+             folder that holds {} 4.13.3 or later.",
+            library_name()
+        ));
+    }
+    // A concurrent build may have won the race, and its copy is as good.
+    if !folder.join(library_name()).exists() {
+        fs::remove_dir_all(&home).ok();
+        fs::rename(&staging, &home).ok();
+    }
+    fs::remove_dir_all(&staging).ok();
+    users_z3(&folder).map_err(|_| format!("could not install Z3 in {}; set {OVERRIDE}", home.display()))
+}

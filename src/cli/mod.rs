@@ -1,0 +1,52 @@
+//! The command line: arguments, progress and exit status.
+
+mod arguments;
+mod check;
+mod export;
+mod run;
+mod select;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches};
+
+use crate::report::{Fault, text};
+use arguments::{Arguments, Command};
+
+const BAD_INPUT: u8 = 2;
+
+/// Why a command could not do its job.
+enum Failure {
+    Usage(String),
+    /// With the exit status.
+    Input(Box<Fault>, u8),
+    Output(std::io::Error),
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(cause: std::io::Error) -> Failure {
+        Failure::Output(cause)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::prove::solver_version());
+    let arguments = Arguments::from_arg_matches(&Arguments::command().version(version).get_matches())
+        .unwrap_or_else(|error| error.exit());
+    let status = match arguments.command {
+        Command::Verify(verify) => check::verify(verify),
+        Command::Validate(validate) => check::validate(validate),
+        Command::Run(run) => run::run(run),
+        Command::Export(export) => export::export(export),
+    };
+    ExitCode::from(status.unwrap_or_else(|failure| {
+        let (message, status) = match failure {
+            Failure::Usage(message) => (format!("error: {message}"), BAD_INPUT),
+            Failure::Input(fault, status) => (text::fault(&fault), status),
+            Failure::Output(cause) => (format!("error: cannot write the output: {cause}"), BAD_INPUT),
+        };
+        writeln!(anstream::stderr(), "{message}").ok();
+        status
+    }))
+}

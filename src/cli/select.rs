@@ -1,0 +1,103 @@
+//! Picks one case of one rule, for `run` and `export`.
+
+use super::arguments::Instance;
+use super::{BAD_INPUT, Failure};
+use crate::batch;
+use crate::ir::{Condition, Rewrite, Side, Size, SizeKind, limits};
+use crate::prove::first_typing;
+use crate::report::Fault;
+use crate::syntax::{Diagnostic, Entry, Severity, Source};
+
+const UNSUPPORTED: u8 = 3;
+/// The width that is used, or the least above it, where none is chosen.
+const USUAL_WIDTH: u32 = 8;
+
+pub fn failure(file: &Source, diagnostic: Diagnostic) -> Failure {
+    let status = if diagnostic.severity == Severity::Error { BAD_INPUT } else { UNSUPPORTED };
+    Failure::Input(Box::new(Fault::new(file, diagnostic)), status)
+}
+
+pub fn load(path: &std::path::Path) -> Result<Source, Failure> {
+    let file = Source::load(path);
+    match file.fault.clone() {
+        Some(fault) => Err(failure(&file, fault)),
+        None => Ok(file),
+    }
+}
+
+/// The one entry that `is_wanted` picks.
+pub fn only<'e, 'a>(
+    entries: &'e [Entry<'a>],
+    is_wanted: impl Fn(&Entry) -> bool,
+    how: &str,
+) -> Result<&'e Entry<'a>, Failure> {
+    let wanted: Vec<&Entry> = entries.iter().filter(|entry| is_wanted(entry)).collect();
+    if let [only] = wanted[..] {
+        return Ok(only);
+    }
+    let listed = if wanted.is_empty() { entries.iter().collect() } else { wanted.clone() };
+    let names: Vec<String> =
+        listed.iter().take(10).map(|entry| format!("{} (line {})", entry.name, entry.line())).collect();
+    Err(Failure::Usage(format!("{} rules or functions match; {how}, from: {}", wanted.len(), names.join(", "))))
+}
+
+pub fn instance(entry: &Entry, instance: &Instance) -> Result<Rewrite, Failure> {
+    let claim = batch::claim(entry, instance.all_widths)
+        .map_err(|fault| failure(entry.sides[usize::from(fault.side == Side::Target)].file, fault))?;
+    let is_chosen = |rewrite: &&Rewrite| {
+        // Several float types share a name, and are given in order.
+        let mut members = rewrite.variant.iter().collect::<Vec<_>>();
+        instance.at.iter().all(|(name, value)| {
+            members.iter().position(|(own, _)| own == name).is_none_or(|at| members.remove(at).1 == *value)
+        })
+    };
+    fixed(
+        claim
+            .variants
+            .iter()
+            .find(is_chosen)
+            .ok_or_else(|| Failure::Usage("the rule has no variant with those members".to_owned()))?,
+        instance,
+    )
+}
+
+/// Sizes that are not chosen take usual values.
+pub fn fixed(rewrite: &Rewrite, instance: &Instance) -> Result<Rewrite, Failure> {
+    let mut domain = rewrite.domain.clone();
+    for (name, value) in instance.at.iter().filter(|(name, _)| rewrite.variant.iter().all(|(own, _)| own != name)) {
+        let Some(var) = domain.all_vars().find(|var| domain.vars[var.0].name == *name) else {
+            let names: Vec<&str> = domain
+                .vars
+                .iter()
+                .map(|info| info.name.as_str())
+                .chain(rewrite.variant.iter().map(|(name, _)| name.as_str()))
+                .collect();
+            return Err(Failure::Usage(format!(
+                "there is no `{name}` to fix; there is: {}",
+                if names.is_empty() { "nothing".to_owned() } else { names.join(", ") }
+            )));
+        };
+        let most = if domain.vars[var.0].kind == SizeKind::Width { limits::WIDTH } else { limits::LANES };
+        let size = value.trim_start_matches('i').parse::<u32>().ok().filter(|size| (1..=most).contains(size));
+        let size = size.ok_or_else(|| Failure::Usage(format!("`{name}` must be a number from 1 to {most}")))?;
+        domain = domain.with(Condition::equal(&Size::var(var), &Size::of(size)));
+    }
+    for var in domain.all_vars().filter(|var| rewrite.domain.vars[var.0].kind == SizeKind::Width) {
+        let roomy = domain.with(Condition::at_least(&Size::var(var), &Size::of(USUAL_WIDTH)));
+        if first_typing(&roomy).is_some() {
+            domain = roomy;
+        }
+    }
+    let conditions = || {
+        rewrite
+            .domain
+            .conditions
+            .iter()
+            .map(|condition| rewrite.domain.render_condition(condition))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let typing = first_typing(&domain)
+        .ok_or_else(|| Failure::Usage(format!("those sizes do not meet the rule's conditions: {}", conditions())))?;
+    Ok(rewrite.at(&typing))
+}

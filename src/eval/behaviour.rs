@@ -1,0 +1,88 @@
+//! Compares runs, and enumerates the runs of a body that has choices.
+
+use num_bigint::BigUint;
+
+use super::{Chooser, Ending, Freedom, Lane, Outcome};
+use crate::ir::{Site, word};
+
+/// The first way in which a run of the target is not one that a run of the source allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    TargetUndefined,
+    /// The call at this position is missing on one side, or goes to another function.
+    Call(usize),
+    Argument {
+        call: usize,
+        argument: usize,
+        lane: usize,
+    },
+    Result {
+        result: usize,
+        lane: usize,
+    },
+}
+
+pub fn difference(source: &Outcome, target: &Outcome) -> Option<Difference> {
+    match (&source.ending, &target.ending) {
+        (Ending::Undefined(_) | Ending::Exhausted, _) | (_, Ending::Exhausted) => return None,
+        (_, Ending::Undefined(_)) => return Some(Difference::TargetUndefined),
+        _ => {}
+    }
+    for call in 0..source.calls.len().max(target.calls.len()) {
+        match (source.calls.get(call), target.calls.get(call)) {
+            (Some(old), Some(new)) if (&old.callee, &old.types) == (&new.callee, &new.types) => {
+                if let Some((argument, lane)) = first_unrefined(&old.args, &new.args) {
+                    return Some(Difference::Argument { call, argument, lane });
+                }
+            }
+            _ => return Some(Difference::Call(call)),
+        }
+    }
+    let (Ending::Returned(old), Ending::Returned(new)) = (&source.ending, &target.ending) else { return None };
+    first_unrefined(old, new).map(|(result, lane)| Difference::Result { result, lane })
+}
+
+pub fn allows(source: &Outcome, target: &Outcome) -> bool {
+    difference(source, target).is_none()
+}
+
+fn first_unrefined(source: &[Vec<Lane>], target: &[Vec<Lane>]) -> Option<(usize, usize)> {
+    source.iter().zip(target).enumerate().find_map(|(value, (old, new))| {
+        old.iter().zip(new).position(|(old, new)| old.bits.is_some() && old.bits != new.bits).map(|lane| (value, lane))
+    })
+}
+
+/// Calls `run` once for each way to make the choices that `is_open` picks, leaving the others
+/// to `rest`. `None` if that takes more than `limit` runs.
+pub fn each_run<T>(
+    limit: usize,
+    is_open: impl Fn(Freedom) -> bool,
+    rest: &mut dyn Chooser,
+    mut run: impl FnMut(&mut dyn Chooser) -> T,
+) -> Option<Vec<T>> {
+    // An odometer over the choices in the order asked. Later ones may depend on earlier ones.
+    let mut digits: Vec<(Site, u32, BigUint)> = Vec::new();
+    let mut results = Vec::new();
+    while results.len() < limit {
+        results.push(run(&mut |site: Site, freedom: Freedom, width: u32| {
+            if !is_open(freedom) {
+                return rest.choose(site, freedom, width);
+            }
+            digits.iter().find(|(known, ..)| *known == site).map(|(.., value)| value.clone()).unwrap_or_else(|| {
+                digits.push((site, width, BigUint::ZERO));
+                BigUint::ZERO
+            })
+        }));
+        if digits.iter().any(|(_, width, _)| *width > limit.ilog2()) {
+            return None;
+        }
+        while digits.last().is_some_and(|(_, width, value)| *value == word::ones(*width)) {
+            digits.pop();
+        }
+        match digits.last_mut() {
+            Some((.., value)) => *value += 1u8,
+            None => return Some(results),
+        }
+    }
+    None
+}

@@ -1,0 +1,261 @@
+//! Runs a body: follows its branches, records its calls, and reads undef afresh at each use.
+
+use num_traits::{One, Zero};
+use rustc_hash::FxHashMap;
+
+use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position};
+use crate::ir::{BlockId, Body, Callee, Exit, Op, Site, Span, Value, word};
+
+/// The lanes that one run may compute.
+const MOST_WORK: usize = 8_000_000;
+
+/// Why a run ends early.
+pub(super) struct Halt(Ending);
+
+pub struct Machine<'a> {
+    body: &'a Body,
+    inputs: &'a [Vec<Datum>],
+    pub(super) chooser: &'a mut dyn Chooser,
+    pub(super) big_endian: bool,
+    /// The values that every use sees alike.
+    settled: Vec<Option<Vec<Lane>>>,
+    call_results: FxHashMap<Value, Vec<Datum>>,
+    /// For each phi that has been reached, the operand that it takes.
+    phi_operands: FxHashMap<Value, usize>,
+    calls: Vec<Call>,
+    /// The block that control is in, or ended in.
+    pub block: BlockId,
+    current: Span,
+    work: usize,
+    last_cause: Option<&'static str>,
+    /// Each evaluation of a node, with the cause of any poison that it created; kept only if `Some`.
+    pub trace: Option<Vec<(Value, Vec<Lane>, Option<&'static str>)>>,
+}
+
+impl<'a> Machine<'a> {
+    /// All sizes must be fixed.
+    pub fn new(
+        body: &'a Body,
+        inputs: &'a [Vec<Datum>],
+        big_endian: bool,
+        chooser: &'a mut dyn Chooser,
+    ) -> Machine<'a> {
+        Machine {
+            body,
+            inputs,
+            chooser,
+            big_endian,
+            settled: vec![None; body.nodes.len()],
+            call_results: FxHashMap::default(),
+            phi_operands: FxHashMap::default(),
+            calls: Vec::new(),
+            block: BlockId(0),
+            current: Span::default(),
+            work: 0,
+            last_cause: None,
+            trace: None,
+        }
+    }
+
+    pub fn run(&mut self) -> Outcome {
+        let ending = self.follow_blocks().unwrap_or_else(|Halt(ending)| ending);
+        Outcome { calls: std::mem::take(&mut self.calls), ending }
+    }
+
+    /// Whether a precondition holds. It may be asked before the run.
+    pub fn satisfies(&mut self, precondition: Value) -> bool {
+        // A read that is UB excuses the rewrite, just as a false precondition does.
+        self.read(precondition, Site::ROOT.slot(0), false)
+            .is_ok_and(|lanes| lanes[0].bits.as_ref().is_some_and(One::is_one))
+    }
+
+    fn follow_blocks(&mut self) -> Result<Ending, Halt> {
+        let mut previous = self.block;
+        loop {
+            let block = self.block;
+            let current = &self.body.blocks[block.0];
+            for node in current.nodes.clone() {
+                self.step(Value(node), previous)?;
+            }
+            let site = Site::ROOT.exit(block.0);
+            self.current = current.exit_span;
+            previous = block;
+            self.block = match &current.exit {
+                Exit::Unreachable => return Err(self.undefined("it is reached")),
+                Exit::Jump(next) => *next,
+                Exit::Switch { on, cases, default } => {
+                    let complaints = ["it branches on poison", "it branches on undef"];
+                    let bits = self.read_defined(*on, site.operand(0), current.exit_span, complaints)?.remove(0).bits;
+                    let width = self.body[*on].ty.scalars()[0].width().fixed();
+                    cases
+                        .iter()
+                        .find(|(value, _)| bits == Some(word::wrap(value, width)))
+                        .map_or(*default, |(_, next)| *next)
+                }
+                Exit::Return(values) => {
+                    let reads =
+                        values.iter().enumerate().map(|(index, &value)| self.read(value, site.operand(index), false));
+                    return Ok(Ending::Returned(reads.collect::<Result<_, _>>()?));
+                }
+            };
+        }
+    }
+
+    fn step(&mut self, value: Value, previous: BlockId) -> Result<(), Halt> {
+        let node = &self.body[value];
+        match &node.op {
+            Op::NoUndef => {
+                let complaints = ["a `noundef` value is poison", "a `noundef` value is undef"];
+                self.read_defined(node.args[0], Site::ROOT.node(value.0).operand(0), node.span, complaints)?;
+            }
+            Op::Call(callee) => self.call(value, callee)?,
+            Op::Phi(sources) => {
+                let operand =
+                    sources.iter().position(|source| *source == previous).expect("a phi lists every predecessor");
+                self.phi_operands.insert(value, operand);
+                if self.settled[node.args[operand].0].is_some() {
+                    self.evaluate(value, Site::ROOT, false)?;
+                }
+            }
+            Op::Input(index) if self.inputs[*index].contains(&Datum::Undef) => {}
+            Op::Undef => {}
+            op if node.has_effect()
+                || *op == Op::Freeze
+                || node.args.iter().all(|arg| self.settled[arg.0].is_some()) =>
+            {
+                self.evaluate(value, Site::ROOT, false)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, value: Value, path: Site, frozen: bool) -> Result<Vec<Lane>, Halt> {
+        match &self.settled[value.0] {
+            Some(lanes) => Ok(lanes.clone()),
+            None => stacker::maybe_grow(256 << 10, 4 << 20, || self.evaluate(value, path, frozen)),
+        }
+    }
+
+    fn evaluate(&mut self, value: Value, path: Site, frozen: bool) -> Result<Vec<Lane>, Halt> {
+        let node = &self.body[value];
+        let at = match node.op {
+            Op::Freeze => Position { use_site: Site::ROOT, run_site: Site::ONCE, frozen: true }.node(value.0),
+            _ => Position { use_site: path, run_site: Site::ONCE, frozen }.node(value.0),
+        };
+        let lanes = match node.op {
+            Op::Input(index) => self.read_given(value, &self.inputs[index], at),
+            Op::Call(_) => {
+                self.read_given(value, &self.call_results.get(&value).cloned().ok_or(Halt(Ending::Stopped))?, at)
+            }
+            Op::Phi(_) => {
+                let operand = self.phi_operands[&value];
+                self.read(node.args[operand], at.use_site.operand(operand), at.frozen)?
+            }
+            _ => {
+                let reads = node
+                    .args
+                    .iter()
+                    .enumerate()
+                    .map(|(index, &arg)| self.read(arg, at.use_site.operand(index), at.frozen));
+                let args = reads.collect::<Result<Vec<_>, _>>()?;
+                (self.current, self.last_cause) = (node.span, None);
+                self.operate(self.body, node, &args, at)?
+            }
+        };
+        if lanes.iter().all(|lane| !lane.varies) {
+            self.settled[value.0] = Some(lanes.clone());
+        }
+        let cause = self.last_cause.take();
+        if let Some(trace) = &mut self.trace {
+            trace.push((value, lanes.clone(), cause));
+        }
+        Ok(lanes)
+    }
+
+    fn read_given(&mut self, value: Value, given: &[Datum], at: Position) -> Vec<Lane> {
+        let lanes = given.iter().zip(self.body[value].ty.scalars()).enumerate();
+        lanes
+            .map(|(lane, (datum, scalar))| match datum {
+                Datum::Bits(bits) => Lane::of(bits.clone()),
+                Datum::Poison => Lane { bits: None, varies: false },
+                Datum::Undef => self.read_undef(at.lane(lane), scalar.width().fixed()),
+            })
+            .collect()
+    }
+
+    pub(super) fn read_undef(&mut self, at: Position, width: u32) -> Lane {
+        Lane { bits: Some(self.chooser.choose(at.use_site, at.freedom(), width)), varies: true }
+    }
+
+    /// A value is undef if two reads of it can differ.
+    fn read_defined(
+        &mut self,
+        value: Value,
+        path: Site,
+        span: Span,
+        [if_poison, if_undef]: [&'static str; 2],
+    ) -> Result<Vec<Lane>, Halt> {
+        let (first, second) = (self.read(value, path, false)?, self.read(value, path.again(), false)?);
+        self.current = span;
+        if first.iter().chain(&second).any(|lane| lane.bits.is_none()) {
+            return Err(self.undefined(if_poison));
+        }
+        if first.iter().zip(&second).any(|(first, second)| first.bits != second.bits) {
+            return Err(self.undefined(if_undef));
+        }
+        Ok(first)
+    }
+
+    fn call(&mut self, value: Value, callee: &Callee) -> Result<(), Halt> {
+        let node = &self.body[value];
+        let reads = node
+            .args
+            .iter()
+            .enumerate()
+            .map(|(index, &arg)| self.read(arg, Site::ROOT.node(value.0).operand(index), false));
+        let args = reads.collect::<Result<_, _>>()?;
+        let types = node.args.iter().chain([&value]).map(|&each| self.body[each].ty.clone()).collect();
+        let site = Site::call(self.calls.len(), &callee.name);
+        self.calls.push(Call { node: value, callee: callee.name.clone(), types, args });
+
+        self.current = node.span;
+        match self.chooser.choose(site, Freedom::Returns, 1).is_zero() {
+            false if callee.never_returns => return Err(self.undefined("a `noreturn` call returns")),
+            true if callee.always_returns => return Err(self.undefined("a `willreturn` call does not return")),
+            true => return Err(Halt(Ending::Stopped)),
+            false => {}
+        }
+        let lanes = node.ty.scalars().into_iter().enumerate().map(|(lane, scalar)| {
+            let mut answer =
+                |slot: usize, width: u32| self.chooser.choose(site.lane(lane).slot(slot), Freedom::Answer, width);
+            match () {
+                _ if answer(1, 1).is_one() => Datum::Poison,
+                _ if answer(2, 1).is_one() => Datum::Undef,
+                _ => Datum::Bits(answer(0, scalar.width().fixed())),
+            }
+        });
+        let lanes: Vec<Datum> = lanes.collect();
+        let is_settled = !lanes.contains(&Datum::Undef);
+        self.call_results.insert(value, lanes);
+        if is_settled {
+            self.evaluate(value, Site::ROOT, false)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn spend(&mut self, lanes: usize) -> Result<(), Halt> {
+        self.work += lanes + 1;
+        if self.work > MOST_WORK { Err(Halt(Ending::Exhausted)) } else { Ok(()) }
+    }
+
+    /// A lane that the current node makes poison.
+    pub(super) fn poison(&mut self, cause: &'static str, varies: bool) -> Lane {
+        self.last_cause.get_or_insert(cause);
+        Lane { bits: None, varies }
+    }
+
+    pub(super) fn undefined(&self, cause: &str) -> Halt {
+        Halt(Ending::Undefined(Fault { span: self.current, cause: cause.to_owned() }))
+    }
+}

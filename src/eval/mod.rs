@@ -1,0 +1,137 @@
+//! The concrete interpreter. It shares no semantics with `encode`, so each checks the other.
+
+mod behaviour;
+mod float;
+mod integer;
+mod machine;
+mod structure;
+
+use num_bigint::BigUint;
+
+pub use behaviour::{Difference, allows, difference, each_run};
+pub use machine::Machine;
+
+use crate::ir::{Flags, Scalar, Site, Span, Type, Value};
+
+/// A lane as a caller supplies it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Datum {
+    Bits(BigUint),
+    Undef,
+    Poison,
+}
+
+/// A lane as one use sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Lane {
+    /// `None` is poison.
+    pub bits: Option<BigUint>,
+    /// Computed from undef, so another use may see something else.
+    pub varies: bool,
+}
+
+impl Lane {
+    fn of(bits: impl Into<BigUint>) -> Lane {
+        Lane { bits: Some(bits.into()), varies: false }
+    }
+}
+
+/// Why a run is free to choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freedom {
+    /// Chosen afresh at each use of a result.
+    Live,
+    /// Chosen once per run.
+    Once,
+    /// Up to a callee: whether it returns.
+    Returns,
+    /// Up to a callee: what it returns.
+    Answer,
+}
+
+/// Settles what a run leaves open. It must answer alike whenever it is asked about the same site.
+pub trait Chooser {
+    fn choose(&mut self, site: Site, freedom: Freedom, width: u32) -> BigUint;
+}
+
+impl<F: FnMut(Site, Freedom, u32) -> BigUint> Chooser for F {
+    fn choose(&mut self, site: Site, freedom: Freedom, width: u32) -> BigUint {
+        self(site, freedom, width)
+    }
+}
+
+/// Where poison or UB came from, and why, in words.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    pub span: Span,
+    pub cause: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Returned(Vec<Vec<Lane>>),
+    /// A call did not return.
+    Stopped,
+    Undefined(Fault),
+    /// Undef made the run too long to follow.
+    Exhausted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub node: Value,
+    pub callee: String,
+    pub types: Vec<Type>,
+    pub args: Vec<Vec<Lane>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub calls: Vec<Call>,
+    pub ending: Ending,
+}
+
+/// Where an operation is being evaluated; see [`Site`].
+#[derive(Clone, Copy)]
+struct Position {
+    use_site: Site,
+    run_site: Site,
+    frozen: bool,
+}
+
+impl Position {
+    fn lane(self, lane: usize) -> Position {
+        Position { use_site: self.use_site.lane(lane), run_site: self.run_site.lane(lane), ..self }
+    }
+
+    fn node(self, node: usize) -> Position {
+        Position { use_site: self.use_site.node(node), run_site: self.run_site.node(node), ..self }
+    }
+
+    fn freedom(self) -> Freedom {
+        if self.frozen { Freedom::Once } else { Freedom::Live }
+    }
+}
+
+/// One lane of an operation whose operands are not poison.
+struct Scalars<'a> {
+    args: Vec<&'a BigUint>,
+    flags: Flags,
+    from: &'a Scalar,
+    to: &'a Scalar,
+    /// Takes a slot and a width.
+    choose: &'a mut dyn FnMut(usize, u32) -> BigUint,
+}
+
+/// Why an operation has no value.
+enum Failure {
+    Poison(&'static str),
+    Undefined(&'static str),
+}
+
+/// One result, or two for an overflow test and `frexp`.
+type Computed = Result<(BigUint, Option<BigUint>), Failure>;
+
+fn poison_if(broken: bool, cause: &'static str) -> Result<(), Failure> {
+    if broken { Err(Failure::Poison(cause)) } else { Ok(()) }
+}

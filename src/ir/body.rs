@@ -1,0 +1,166 @@
+//! One side of a rewrite, one function, or one operation's definition.
+
+use std::ops::Range;
+
+use num_bigint::BigInt;
+
+use super::{Flags, Op, Type};
+
+/// Byte offsets into the file that the body was read from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end.max(self.start) }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlockId(pub usize);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub op: Op,
+    /// Always earlier nodes.
+    pub args: Vec<Value>,
+    pub flags: Flags,
+    pub ty: Type,
+    /// The register that the text gives this value, with its `%`.
+    pub name: Option<String>,
+    pub span: Span,
+}
+
+impl Node {
+    pub fn new(op: Op, args: Vec<Value>, ty: Type, span: Span) -> Node {
+        Node { op, args, flags: Flags::empty(), ty, name: None, span }
+    }
+
+    /// Whether running this node can matter even if its value is unused.
+    pub fn has_effect(&self) -> bool {
+        match &self.op {
+            Op::Lane(op) => op.can_trap() && !self.flags.contains(Flags::TOTAL),
+            Op::NoUndef | Op::Assume | Op::Call(_) => true,
+            op => op.nested().is_some_and(|body| body.nodes.iter().any(Node::has_effect)),
+        }
+    }
+
+    /// Whether this node, or one nested in it, passes `test`.
+    pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        test(self) || self.op.nested().is_some_and(|body| body.contains(test))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Exit {
+    Return(Vec<Value>),
+    Jump(BlockId),
+    /// A conditional branch is a switch on an `i1`.
+    Switch {
+        on: Value,
+        cases: Vec<(BigInt, BlockId)>,
+        default: BlockId,
+    },
+    Unreachable,
+}
+
+impl Exit {
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            Exit::Return(values) => values,
+            Exit::Switch { on, .. } => std::slice::from_ref(on),
+            Exit::Jump(_) | Exit::Unreachable => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub nodes: Range<usize>,
+    pub exit: Exit,
+    pub exit_span: Span,
+}
+
+/// Blocks are in topological order, entry first: there are no loops.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body {
+    pub nodes: Vec<Node>,
+    pub blocks: Vec<Block>,
+}
+
+impl std::ops::Index<Value> for Body {
+    type Output = Node;
+
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.0]
+    }
+}
+
+impl Body {
+    pub fn push(&mut self, node: Node) -> Value {
+        self.nodes.push(node);
+        Value(self.nodes.len() - 1)
+    }
+
+    /// Ends the block that holds the nodes pushed since the last one.
+    pub fn end_block(&mut self, exit: Exit, exit_span: Span) {
+        let start = self.blocks.last().map_or(0, |block| block.nodes.end);
+        self.blocks.push(Block { nodes: start..self.nodes.len(), exit, exit_span });
+    }
+
+    /// What a body of one block returns.
+    pub fn results(&self) -> &[Value] {
+        self.blocks[0].exit.operands()
+    }
+
+    pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        self.nodes.iter().any(|node| node.contains(test))
+    }
+
+    /// Visits nested nodes too.
+    pub fn visit(&self, see: &mut impl FnMut(&Node)) {
+        for node in &self.nodes {
+            see(node);
+            if let Some(body) = node.op.nested() {
+                body.visit(see);
+            }
+        }
+    }
+
+    /// Visits nested nodes too.
+    pub fn visit_mut(&mut self, change: &mut impl FnMut(&mut Node)) {
+        for node in &mut self.nodes {
+            change(node);
+            if let Some(body) = node.op.nested_mut() {
+                body.visit_mut(change);
+            }
+        }
+    }
+
+    /// Inserts `node` after its only operand, and makes that operand's users read it instead.
+    pub fn interpose(&mut self, node: Node) {
+        let old = node.args[0];
+        let shift = |value: &mut Value| value.0 += usize::from(*value >= old);
+        self.nodes.iter_mut().flat_map(|user| &mut user.args).for_each(shift);
+        for block in &mut self.blocks {
+            block.nodes.start += usize::from(block.nodes.start > old.0);
+            block.nodes.end += usize::from(block.nodes.end > old.0);
+            match &mut block.exit {
+                Exit::Return(values) => values.iter_mut().for_each(shift),
+                Exit::Switch { on, .. } => shift(on),
+                Exit::Jump(_) | Exit::Unreachable => {}
+            }
+        }
+        self.nodes.insert(old.0 + 1, node);
+    }
+}

@@ -1,0 +1,504 @@
+//! Type inference by unification. Equations between sizes are solved where they can be,
+//! and otherwise join the rule's domain.
+
+use super::{Condition, Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
+
+/// A type that may be only partly known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot(usize);
+
+/// Why types cannot agree.
+#[derive(Clone, Debug)]
+pub struct Mismatch(pub String);
+
+/// Shapes and elements are slots too, so that `icmp` can share one and not the other.
+#[derive(Clone, Debug, PartialEq)]
+enum Known {
+    Nothing,
+    Same(Slot),
+    Void,
+    Leaf { shape: Slot, element: Slot },
+    Struct(Vec<Slot>),
+    Array(u32, Slot),
+    ScalarShape,
+    VectorShape(Size),
+    Int(Size),
+    Float(Option<FloatFormat>),
+    Pointer,
+}
+
+/// Constraints that wait until the rest is known.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Deferred {
+    Condition { condition: Slot, value: Slot },
+    SameBits(Slot, Slot),
+    Narrower(Slot, Slot),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Inference {
+    slots: Vec<Known>,
+    domain: Domain,
+    solved: Vec<Option<Size>>,
+    pub(super) deferred: Vec<(Deferred, Span)>,
+}
+
+impl Inference {
+    /// Starts from sizes that are already declared, under their own names.
+    pub fn within(domain: &Domain) -> Inference {
+        Inference { solved: vec![None; domain.vars.len()], domain: domain.clone(), ..Inference::default() }
+    }
+
+    fn add(&mut self, known: Known) -> Slot {
+        self.slots.push(known);
+        Slot(self.slots.len() - 1)
+    }
+
+    fn root(&self, mut slot: Slot) -> Slot {
+        while let Known::Same(next) = self.slots[slot.0] {
+            slot = next;
+        }
+        slot
+    }
+
+    fn known(&self, slot: Slot) -> &Known {
+        &self.slots[self.root(slot).0]
+    }
+
+    pub fn open(&mut self) -> Slot {
+        self.add(Known::Nothing)
+    }
+
+    pub fn scalar_shape(&mut self) -> Slot {
+        self.add(Known::ScalarShape)
+    }
+
+    pub fn vector_shape(&mut self, lanes: Size) -> Slot {
+        self.require_positive(&lanes);
+        self.add(Known::VectorShape(lanes))
+    }
+
+    pub fn element(&mut self, scalar: &Scalar) -> Slot {
+        self.require_positive(&scalar.width());
+        self.add(match scalar {
+            Scalar::Int(width) => Known::Int(width.clone()),
+            Scalar::Float(format) => Known::Float(Some(*format)),
+            Scalar::Pointer => Known::Pointer,
+        })
+    }
+
+    pub fn any_float_element(&mut self) -> Slot {
+        self.add(Known::Float(None))
+    }
+
+    pub fn leaf(&mut self, shape: Slot, element: Slot) -> Slot {
+        self.add(Known::Leaf { shape, element })
+    }
+
+    pub fn structure(&mut self, fields: Vec<Slot>) -> Slot {
+        self.add(Known::Struct(fields))
+    }
+
+    pub fn array(&mut self, length: u32, element: Slot) -> Slot {
+        self.add(Known::Array(length, element))
+    }
+
+    pub fn exactly(&mut self, ty: &Type) -> Slot {
+        let known = match ty {
+            Type::Void => Known::Void,
+            Type::Scalar(scalar) => Known::Leaf { shape: self.scalar_shape(), element: self.element(scalar) },
+            Type::Vector(lanes, scalar) => {
+                Known::Leaf { shape: self.vector_shape(lanes.clone()), element: self.element(scalar) }
+            }
+            Type::Struct(fields) => Known::Struct(fields.iter().map(|field| self.exactly(field)).collect()),
+            Type::Array(length, element) => Known::Array(*length, self.exactly(element)),
+        };
+        self.add(known)
+    }
+
+    /// The shape and element of a scalar or vector.
+    pub fn split(&mut self, slot: Slot) -> Result<(Slot, Slot), Mismatch> {
+        match *self.known(slot) {
+            Known::Leaf { shape, element } => Ok((shape, element)),
+            Known::Nothing => {
+                let (shape, element) = (self.open(), self.open());
+                let root = self.root(slot);
+                self.slots[root.0] = Known::Leaf { shape, element };
+                Ok((shape, element))
+            }
+            _ => Err(self.expected("a scalar or vector", slot)),
+        }
+    }
+
+    /// The width of an integer, or of a vector's integers.
+    pub fn width(&mut self, slot: Slot) -> Result<Size, Mismatch> {
+        let (_, element) = self.split(slot)?;
+        match self.known(element).clone() {
+            Known::Int(width) => Ok(self.resolve(&width)),
+            Known::Nothing => {
+                let (width, root) = (self.size_var(None, SizeKind::Width), self.root(element));
+                self.slots[root.0] = Known::Int(width.clone());
+                Ok(width)
+            }
+            _ => Err(self.expected("an integer", slot)),
+        }
+    }
+
+    pub fn float(&mut self, slot: Slot) -> Result<(), Mismatch> {
+        let ((_, element), float) = (self.split(slot)?, self.any_float_element());
+        self.merge(element, float).then_some(()).ok_or_else(|| self.expected("a float", slot))
+    }
+
+    pub fn scalar(&mut self, slot: Slot) -> Result<(), Mismatch> {
+        let ((shape, _), scalar) = (self.split(slot)?, self.scalar_shape());
+        self.merge(shape, scalar).then_some(()).ok_or_else(|| self.expected("a scalar", slot))
+    }
+
+    /// The lane count of a vector.
+    pub fn lanes(&mut self, slot: Slot) -> Result<Size, Mismatch> {
+        let (shape, _) = self.split(slot)?;
+        match self.known(shape).clone() {
+            Known::VectorShape(lanes) => Ok(self.resolve(&lanes)),
+            Known::Nothing => {
+                let (lanes, root) = (self.size_var(None, SizeKind::Lanes), self.root(shape));
+                self.slots[root.0] = Known::VectorShape(lanes.clone());
+                Ok(lanes)
+            }
+            _ => Err(self.expected("a vector", slot)),
+        }
+    }
+
+    pub fn is_vector(&self, slot: Slot) -> bool {
+        matches!(self.known(slot), Known::Leaf { shape, .. } if matches!(self.known(*shape), Known::VectorShape(_)))
+    }
+
+    pub fn is_float(&self, slot: Slot) -> bool {
+        matches!(self.known(slot), Known::Leaf { element, .. } if matches!(self.known(*element), Known::Float(_)))
+    }
+
+    pub fn field(&self, slot: Slot, index: u32) -> Result<Slot, Mismatch> {
+        let field = match self.known(slot) {
+            Known::Struct(fields) => fields.get(index as usize).copied(),
+            Known::Array(length, element) => (index < *length).then_some(*element),
+            _ => return Err(self.expected("a struct or array", slot)),
+        };
+        field.ok_or_else(|| Mismatch(format!("{} has no field {index}", self.describe(slot))))
+    }
+
+    pub fn field_count(&self, slot: Slot) -> Option<usize> {
+        match self.known(slot) {
+            Known::Struct(fields) => Some(fields.len()),
+            _ => None,
+        }
+    }
+
+    pub fn unify(&mut self, expected: Slot, found: Slot) -> Result<(), Mismatch> {
+        if self.merge(expected, found) { Ok(()) } else { Err(self.expected(&self.describe(expected), found)) }
+    }
+
+    /// Gives `slot` the shape of `like`.
+    pub fn same_shape(&mut self, like: Slot, slot: Slot) -> Result<(), Mismatch> {
+        let ((shape, _), (own, _)) = (self.split(like)?, self.split(slot)?);
+        self.merge(shape, own).then_some(()).ok_or_else(|| {
+            Mismatch(format!("{} and {} differ in their number of lanes", self.describe(like), self.describe(slot)))
+        })
+    }
+
+    fn merge(&mut self, left: Slot, right: Slot) -> bool {
+        let (left, right) = (self.root(left), self.root(right));
+        if left == right {
+            return true;
+        }
+        let agree = match (self.known(left).clone(), self.known(right).clone()) {
+            (_, Known::Nothing) => !self.occurs(right, left),
+            (Known::Nothing, _) | (Known::Float(None), Known::Float(Some(_))) => return self.merge(right, left),
+            (Known::Float(_), Known::Float(None)) => true,
+            (Known::Leaf { shape, element }, Known::Leaf { shape: other_shape, element: other_element }) => {
+                self.merge(shape, other_shape) && self.merge(element, other_element)
+            }
+            (Known::Struct(fields), Known::Struct(others)) => {
+                fields.len() == others.len()
+                    && fields.into_iter().zip(others).all(|(field, other)| self.merge(field, other))
+            }
+            (Known::Array(length, element), Known::Array(other_length, other)) => {
+                length == other_length && self.merge(element, other)
+            }
+            (Known::Int(size), Known::Int(other)) | (Known::VectorShape(size), Known::VectorShape(other)) => {
+                self.equate(&size, &other)
+            }
+            (known, other) => known == other,
+        };
+        if agree {
+            self.slots[right.0] = Known::Same(left);
+        }
+        agree
+    }
+
+    fn occurs(&self, needle: Slot, within: Slot) -> bool {
+        self.root(within) == needle
+            || match self.known(within) {
+                Known::Struct(fields) => fields.iter().any(|field| self.occurs(needle, *field)),
+                Known::Array(_, element) => self.occurs(needle, *element),
+                _ => false,
+            }
+    }
+
+    /// A variable with no name is given one when inference ends.
+    pub fn size_var(&mut self, name: Option<&str>, kind: SizeKind) -> Size {
+        self.solved.push(None);
+        self.domain.declare(name.unwrap_or_default().to_owned(), kind)
+    }
+
+    pub fn resolve(&self, size: &Size) -> Size {
+        if size.vars().all(|var| self.solved[var.0].is_none()) {
+            return size.clone();
+        }
+        size.substitute(&|var| self.solved[var.0].as_ref().map_or_else(|| Size::var(var), |value| self.resolve(value)))
+    }
+
+    /// False if the condition can be seen never to hold.
+    pub fn require(&mut self, condition: Condition) -> bool {
+        let condition = Condition { size: self.resolve(&condition.size), ..condition };
+        let possible = !condition.is_false();
+        if !possible || condition.size.as_constant().is_none() {
+            self.domain.conditions.push(condition);
+        }
+        possible
+    }
+
+    fn require_positive(&mut self, size: &Size) {
+        if size.as_var().is_none() {
+            self.require(Condition::at_least(size, &Size::of(1)));
+        }
+    }
+
+    pub fn equate(&mut self, left: &Size, right: &Size) -> bool {
+        let difference = self.resolve(&(left - right));
+        if let Some(difference) = difference.as_constant() {
+            return difference == 0;
+        }
+        let solutions = difference.terms().iter().filter_map(|(vars, factor)| {
+            let [var] = vars[..] else { return None };
+            let value = (&Size::var(var).times(*factor) - &difference).divide_exactly(*factor)?;
+            let is_free = value.vars().all(|other| other != var);
+            (is_free && value.is_modest()).then_some((var, value))
+        });
+        // The user's own variables should survive, and `M = N + K` reads better than `K = M - N`.
+        let subtracts = |value: &Size| value.terms().iter().any(|(_, factor)| *factor < 0);
+        let best =
+            solutions.max_by_key(|(var, value)| (self.domain.vars[var.0].name.is_empty(), !subtracts(value), *var));
+        match best {
+            Some((_, value)) if value.as_constant().is_some_and(|size| size < 1) => false,
+            Some((var, value)) => {
+                self.require_positive(&value);
+                self.solved[var.0] = Some(value);
+                true
+            }
+            None if difference.terms().len() == 1 && difference.linear().is_some() => false,
+            None => self.require(Condition::equal(&difference, &Size::of(0))),
+        }
+    }
+
+    pub fn expected(&self, wanted: &str, found: Slot) -> Mismatch {
+        Mismatch(format!("expected {wanted}, found {}", self.describe(found)))
+    }
+
+    pub fn describe(&self, slot: Slot) -> String {
+        let size = |size: &Size| Some(self.resolve(size)).filter(|size| size.vars().all(|var| self.is_named(var)));
+        match self.known(slot) {
+            Known::Void => "void".to_owned(),
+            Known::Leaf { shape, element } => match self.known(*shape) {
+                Known::VectorShape(lanes) => {
+                    format!(
+                        "<{} x {}>",
+                        size(lanes).map_or("?".to_owned(), |it| self.domain.render(&it)),
+                        self.describe(*element)
+                    )
+                }
+                _ => self.describe(*element),
+            },
+            Known::Struct(fields) => {
+                format!("{{ {} }}", fields.iter().map(|it| self.describe(*it)).collect::<Vec<_>>().join(", "))
+            }
+            Known::Array(length, element) => format!("[{length} x {}]", self.describe(*element)),
+            Known::Int(width) => {
+                size(width).map_or("an integer".to_owned(), |width| Scalar::Int(width).render(&self.domain))
+            }
+            Known::Float(format) => format.map_or("a float", FloatFormat::name).to_owned(),
+            Known::Pointer => "ptr".to_owned(),
+            _ => "any type".to_owned(),
+        }
+    }
+
+    /// Makes the shapes left open in `slot` stand for a scalar and for every lane count.
+    pub fn generalise(&mut self, slot: Slot) {
+        match self.known(slot).clone() {
+            Known::Nothing | Known::Leaf { .. } => {
+                let Ok((shape, _)) = self.split(slot) else { return };
+                if *self.known(shape) == Known::Nothing {
+                    let (lanes, root) = (self.size_var(None, SizeKind::LanesOrScalar), self.root(shape));
+                    self.slots[root.0] = Known::VectorShape(lanes);
+                }
+            }
+            Known::Struct(fields) => fields.into_iter().for_each(|field| self.generalise(field)),
+            Known::Array(_, element) => self.generalise(element),
+            _ => {}
+        }
+    }
+
+    pub fn deferred_count(&self) -> usize {
+        self.deferred.len()
+    }
+
+    /// Blames `span` for the constraints that were deferred since there were `first` of them.
+    pub fn place_deferred(&mut self, first: usize, span: Span) {
+        self.deferred[first..].iter_mut().for_each(|(_, place)| *place = span);
+    }
+
+    /// Ties the shapes that `select` and `bitcast` leave open.
+    pub fn settle_shapes(&mut self) -> Result<(), (Span, Mismatch)> {
+        for (deferred, span) in self.deferred.clone() {
+            self.settle_shape(deferred).map_err(|mismatch| (span, mismatch))?;
+        }
+        Ok(())
+    }
+
+    fn settle_shape(&mut self, deferred: Deferred) -> Result<(), Mismatch> {
+        match deferred {
+            Deferred::Condition { condition, value } => {
+                let (shape, _) = self.split(condition)?;
+                match (self.known(shape), self.known(value)) {
+                    (Known::ScalarShape, _) => Ok(()),
+                    (_, Known::Struct(_) | Known::Array(..)) => self.scalar(condition),
+                    _ => self.same_shape(value, condition),
+                }
+            }
+            Deferred::SameBits(from, to) => match (self.is_vector(from), self.is_vector(to)) {
+                (false, false) => self.same_shape(from, to),
+                (true, false) => self.scalar(to),
+                (false, true) => self.scalar(from),
+                (true, true) => Ok(()),
+            },
+            Deferred::Narrower(..) => Ok(()),
+        }
+    }
+
+    /// One inference for each way to fill the float types that are still open, with its choices.
+    pub fn settle_floats(self) -> Result<Vec<(Inference, Vec<FloatFormat>)>, (Span, Mismatch)> {
+        let open: Vec<usize> = (0..self.slots.len()).filter(|&slot| self.slots[slot] == Known::Float(None)).collect();
+        let count = FloatFormat::ALL.len().saturating_pow(open.len() as u32);
+        if count > limits::VARIANTS {
+            return Err((
+                Span::default(),
+                Mismatch(format!("{} float types are left open, which is too many", open.len())),
+            ));
+        }
+        let (mut settled, mut failure) = (Vec::new(), None);
+        for number in 0..count {
+            let formats: Vec<_> =
+                (0..open.len() as u32).map(|place| FloatFormat::ALL[number / 5usize.pow(place) % 5]).collect();
+            let mut inference = self.clone();
+            for (&slot, &format) in open.iter().zip(&formats) {
+                inference.slots[slot] = Known::Float(Some(format));
+            }
+            match inference.settle_sizes() {
+                Ok(()) => settled.push((inference, formats)),
+                Err(error) => failure = Some(error),
+            }
+        }
+        match failure {
+            Some(error) if settled.is_empty() => Err(error),
+            _ => Ok(settled),
+        }
+    }
+
+    fn settle_sizes(&mut self) -> Result<(), (Span, Mismatch)> {
+        for (deferred, span) in std::mem::take(&mut self.deferred) {
+            let (Deferred::SameBits(from, to) | Deferred::Narrower(from, to)) = deferred else { continue };
+            let (from, to) = (self.close(from), self.close(to));
+            let bits = |ty: &Type| &ty.lanes() * &ty.element().map_or(Size::of(0), Scalar::width);
+            let is_pointer = |ty: &Type| ty.element() == Some(&Scalar::Pointer);
+            let (holds, complaint) = match deferred {
+                Deferred::SameBits(..) if is_pointer(&from) != is_pointer(&to) => (false, "cannot be cast to"),
+                Deferred::SameBits(..) => (self.equate(&bits(&from), &bits(&to)), "differs in size from"),
+                _ => (from.element().map(Scalar::width) < to.element().map(Scalar::width), "is not narrower than"),
+            };
+            if !holds {
+                return Err((
+                    span,
+                    Mismatch(format!("{} {complaint} {}", from.render(&self.domain), to.render(&self.domain))),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// The type of `slot`, taking what is still open to be a scalar integer.
+    pub fn close(&mut self, slot: Slot) -> Type {
+        match self.known(slot).clone() {
+            Known::Void => Type::Void,
+            Known::Struct(fields) => Type::Struct(fields.into_iter().map(|field| self.close(field)).collect()),
+            Known::Array(length, element) => Type::Array(length, Box::new(self.close(element))),
+            _ => {
+                let (shape, element) = self.split(slot).expect("every other type is a leaf");
+                let scalar = match self.known(element) {
+                    Known::Float(format) => Scalar::Float(format.expect("floats are settled first")),
+                    Known::Pointer => Scalar::Pointer,
+                    _ => Scalar::Int(self.width(slot).expect("an open element can be an integer")),
+                };
+                match self.known(shape) {
+                    Known::VectorShape(lanes) => Type::Vector(self.resolve(lanes), scalar),
+                    _ => Type::Scalar(scalar),
+                }
+            }
+        }
+    }
+
+    pub fn is_named(&self, var: SizeVar) -> bool {
+        !self.domain.vars[var.0].name.is_empty()
+    }
+
+    /// Whether some condition keeps `var` from growing.
+    pub fn is_bounded_above(&self, var: SizeVar) -> bool {
+        let domain = Domain { conditions: self.conditions().collect(), vars: Vec::new() };
+        domain
+            .inequalities()
+            .iter()
+            .any(|size| size.terms().iter().any(|(vars, factor)| vars.contains(&var) && *factor < 0))
+    }
+
+    fn conditions(&self) -> impl Iterator<Item = Condition> + '_ {
+        self.domain.conditions.iter().map(|condition| Condition { size: self.resolve(&condition.size), ..*condition })
+    }
+
+    /// The domain of the unsolved variables, and the size in it that each variable stands for.
+    pub fn finish(&self) -> (Domain, Vec<Size>) {
+        let mut domain = Domain::default();
+        let mut kept = vec![Size::of(0); self.solved.len()];
+        for (index, info) in self.domain.vars.iter().enumerate().filter(|(index, _)| self.solved[*index].is_none()) {
+            let letters = if info.kind == SizeKind::Width { ["N", "M", "K"].as_slice() } else { &["L"] };
+            let spare = letters
+                .iter()
+                .map(|letter| letter.to_string())
+                .chain((2..).map(|number| format!("{}{number}", letters[0])));
+            let mut spare =
+                spare.filter(|name| self.domain.vars.iter().chain(&domain.vars).all(|taken| taken.name != *name));
+            let name = if info.name.is_empty() {
+                spare.next().expect("numbered names never run out")
+            } else {
+                info.name.clone()
+            };
+            kept[index] = domain.declare(name, info.kind);
+        }
+        let renumber = |var: SizeVar| kept[var.0].clone();
+        for condition in self.conditions().map(|condition| condition.substitute(&renumber)) {
+            if (condition.is_false() || condition.size.as_constant().is_none())
+                && !domain.conditions.contains(&condition)
+            {
+                domain.conditions.push(condition);
+            }
+        }
+        let sizes = self.domain.all_vars().map(|var| self.resolve(&Size::var(var)).substitute(&renumber)).collect();
+        (domain, sizes)
+    }
+}

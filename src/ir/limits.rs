@@ -1,0 +1,11 @@
+//! Sizes past which input is refused. `docs/commands.md` lists them for users.
+
+pub const FILE_BYTES: u64 = 256 << 20;
+pub const WIDTH: u32 = 1 << 16;
+/// Counts the scalars of an aggregate too.
+pub const LANES: u32 = 1 << 12;
+pub const NESTING: usize = 256;
+/// Variants of one rule, from `For:` sets and from predicates and float types left open.
+pub const VARIANTS: usize = 4096;
+/// Nodes that one rule's operation definitions may expand to.
+pub const EXPANSION: usize = 100_000;

@@ -1,0 +1,106 @@
+//! The claim that a target refines a source. A rule and a pair of functions both become one.
+
+use super::{Body, Domain, Node, Op, Scalar, Size, SizeKind, SizeVar, Type, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Source,
+    Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputKind {
+    /// May be poison or undef.
+    Value,
+    /// A register that is neither.
+    Defined,
+    /// A symbolic constant, or the answer of an analysis. Scalar, and never poison or undef.
+    Constant,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: String,
+    pub ty: Type,
+    pub kind: InputKind,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rewrite {
+    pub domain: Domain,
+    pub inputs: Vec<Input>,
+    /// An `i1` node of the source.
+    pub precondition: Option<Value>,
+    pub source: Body,
+    pub target: Body,
+    /// What to call each value that the two sides return.
+    pub results: Vec<String>,
+    pub big_endian: bool,
+    /// The choices that set this apart from the rule's other variants, such as `op=add`.
+    pub variant: Vec<(String, String)>,
+}
+
+impl Rewrite {
+    pub fn body(&self, side: Side) -> &Body {
+        match side {
+            Side::Source => &self.source,
+            Side::Target => &self.target,
+        }
+    }
+
+    pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        self.source.contains(test) || self.target.contains(test)
+    }
+
+    /// The scalar and vector types that occur, with repeats.
+    pub fn leaf_types(&self) -> Vec<Type> {
+        let mut types: Vec<Type> = self.inputs.iter().flat_map(|input| input.ty.leaves()).cloned().collect();
+        for body in [&self.source, &self.target] {
+            body.visit(&mut |node| types.extend(node.ty.leaves().into_iter().cloned()));
+        }
+        types
+    }
+
+    /// Fixes the size variables for which `sizes` has a value, and renumbers the rest.
+    pub fn specialise(&self, sizes: &[Option<u32>]) -> Rewrite {
+        let (domain, values) = self.domain.specialise(sizes);
+        let value = |var: SizeVar| values[var.0].clone();
+        let is_scalar = |lanes: &Size| {
+            lanes
+                .as_var()
+                .is_some_and(|var| self.domain.vars[var.0].kind == SizeKind::LanesOrScalar && sizes[var.0] == Some(1))
+        };
+        let leaf = |ty: &Type| {
+            let element = match ty.element().expect("a leaf has an element") {
+                Scalar::Int(width) => Scalar::Int(width.substitute(&value)),
+                other => other.clone(),
+            };
+            match ty {
+                Type::Vector(lanes, _) if !is_scalar(lanes) => Type::Vector(lanes.substitute(&value), element),
+                _ => Type::Scalar(element),
+            }
+        };
+        let mut rewrite = Rewrite { domain, ..self.clone() };
+        rewrite.retype(&leaf, &|size| size.substitute(&value));
+        rewrite
+    }
+
+    /// Fixes every size variable.
+    pub fn at(&self, typing: &[u32]) -> Rewrite {
+        self.specialise(&typing.iter().copied().map(Some).collect::<Vec<_>>())
+    }
+
+    pub fn retype(&mut self, leaf: &impl Fn(&Type) -> Type, number: &impl Fn(&Size) -> Size) {
+        for input in &mut self.inputs {
+            input.ty = input.ty.map_leaves(leaf);
+        }
+        for body in [&mut self.source, &mut self.target] {
+            body.visit_mut(&mut |node| {
+                node.ty = node.ty.map_leaves(leaf);
+                if let Op::Size(size) = &mut node.op {
+                    *size = number(size);
+                }
+            });
+        }
+    }
+}

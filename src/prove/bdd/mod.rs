@@ -1,0 +1,8 @@
+//! Binary decision diagrams. With the bits of all words interleaved, sums, comparisons and bit
+//! logic stay small at any fixed width, and quantifiers come almost free.
+
+mod blast;
+mod manager;
+
+pub use blast::decide;
+pub use manager::{Bdd, Manager};

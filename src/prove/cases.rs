@@ -1,0 +1,126 @@
+//! Splits a formula into cases, and simplifies each by what it assumes. Works at any width.
+
+use crate::term::{Assignment, FALSE, Op, Program, Substitution, TRUE, Term, Terms};
+
+/// Past this many conjuncts, they are not used to simplify each other.
+const MOST_CONJUNCTS: usize = 200;
+
+#[derive(Clone)]
+pub struct Case {
+    pub formula: Term,
+    /// The variables that were solved for, in order, and their values.
+    solved: Vec<(Term, Term)>,
+}
+
+impl Case {
+    pub fn of(terms: &mut Terms, formula: Term) -> Case {
+        Case { formula, solved: Vec::new() }.assuming(terms, TRUE)
+    }
+
+    pub fn assuming(&self, terms: &mut Terms, condition: Term) -> Case {
+        let mut case = Case { formula: terms.and(self.formula, condition), solved: self.solved.clone() };
+        for _ in 0..8 {
+            let before = case.formula;
+            case.solve(terms);
+            case.formula = propagate(terms, case.formula);
+            if case.formula == before {
+                break;
+            }
+        }
+        case
+    }
+
+    /// Eliminates each variable that a conjunct defines.
+    fn solve(&mut self, terms: &mut Terms) {
+        let conjuncts = terms.conjuncts(self.formula);
+        let literals: Substitution = conjuncts
+            .iter()
+            .map(|&conjunct| literal(terms, conjunct))
+            .filter(|(atom, _)| terms.as_var(*atom).is_some())
+            .collect();
+        self.solved.extend(literals.iter().map(|(&var, &value)| (var, value)));
+        self.formula = terms.substitute(self.formula, &literals);
+        for _ in 0..MOST_CONJUNCTS {
+            let Some((var, value)) =
+                terms.conjuncts(self.formula).into_iter().find_map(|conjunct| definition(terms, conjunct))
+            else {
+                return;
+            };
+            self.solved.push((var, value));
+            self.formula = terms.replace(self.formula, var, value);
+        }
+    }
+
+    /// The cases of the last disjunction, which in a violation is the list of faults.
+    pub fn split(&self, terms: &mut Terms) -> Option<Vec<Case>> {
+        let conjuncts = terms.conjuncts(self.formula);
+        let (position, parts) = conjuncts.iter().enumerate().rev().find_map(|(position, &conjunct)| {
+            Some((position, terms.disjuncts(conjunct))).filter(|(_, parts)| parts.len() > 1)
+        })?;
+        let rest = terms
+            .all(conjuncts.iter().enumerate().filter(|(index, _)| *index != position).map(|(_, &conjunct)| conjunct));
+        let rest = Case { formula: rest, solved: self.solved.clone() };
+        Some(parts.into_iter().map(|part| rest.assuming(terms, part)).filter(|case| case.formula != FALSE).collect())
+    }
+
+    pub fn split_on(&self, terms: &mut Terms, condition: Term) -> Vec<Case> {
+        let sides = [condition, terms.not(condition)];
+        sides.into_iter().map(|side| self.assuming(terms, side)).filter(|case| case.formula != FALSE).collect()
+    }
+
+    /// Extends a model of this case to the variables that were solved for. Widths must be fixed.
+    pub fn complete(&self, terms: &Terms, mut model: Assignment) -> Assignment {
+        for &(var, value) in self.solved.iter().rev() {
+            let value = Program::new(terms, &[value]).run_on(&model).value(value).clone();
+            model.insert(terms.as_var(var).expect("only variables are solved for"), value);
+        }
+        model
+    }
+}
+
+/// A conjunct's atom, and the truth value that it gives it.
+pub fn literal(terms: &Terms, conjunct: Term) -> (Term, Term) {
+    terms.operands(conjunct, Op::Not).map_or((conjunct, TRUE), |[atom]| (atom, FALSE))
+}
+
+fn definition(terms: &mut Terms, conjunct: Term) -> Option<(Term, Term)> {
+    let [a, b] = terms.operands(conjunct, Op::Eq)?;
+    [(b, a), (a, b)].into_iter().find_map(|(side, other)| {
+        let node = terms[side];
+        let (var, value) = match (node.op, node.args()) {
+            (Op::Var(_), _) => (side, other),
+            (Op::Not, &[x]) if terms.as_var(x).is_some() => (x, terms.not(other)),
+            (Op::Xor, &[x, y] | &[y, x]) if terms.as_var(x).is_some() => (x, terms.xor(other, y)),
+            (Op::Add, &[x, y] | &[y, x]) if terms.as_var(x).is_some() => (x, terms.sub(other, y)),
+            _ => return None,
+        };
+        (!terms.contains(value, |term| term == var)).then_some((var, value))
+    })
+}
+
+/// Each conjunct is simplified by the atoms that the others assert. An atom is only replaced
+/// inside a larger one, so by induction on size no conjunct is justified by itself.
+fn propagate(terms: &mut Terms, formula: Term) -> Term {
+    let conjuncts = terms.conjuncts(formula);
+    if conjuncts.len() < 2 || conjuncts.len() > MOST_CONJUNCTS {
+        return formula;
+    }
+    let mut known = Substitution::default();
+    for &conjunct in &conjuncts {
+        let (atom, truth) = literal(terms, conjunct);
+        if known.insert(atom, truth).is_some_and(|other| other != truth) {
+            return FALSE;
+        }
+    }
+    let simplified: Vec<Term> = conjuncts
+        .iter()
+        .map(|&conjunct| {
+            let (atom, truth) = literal(terms, conjunct);
+            known.remove(&atom);
+            let simpler = terms.substitute(conjunct, &known);
+            known.insert(atom, truth);
+            simpler
+        })
+        .collect();
+    if simplified == conjuncts { formula } else { terms.all(simplified) }
+}

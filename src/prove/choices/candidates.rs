@@ -1,0 +1,193 @@
+//! Guesses, for each choice of the source, the terms that it may usefully be.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Problem;
+use crate::encode::{Choice, Obligation};
+use crate::ir::Side;
+use crate::term::{Op, Substitution, Term, Terms, Width};
+
+const MOST_CANDIDATES: usize = 20;
+const MOST_INVERSIONS: usize = 400;
+
+/// For each choice, terms with no choice of the source in them; the likeliest is first.
+pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Term>> {
+    let in_problem: FxHashSet<Term> = obligation.terms.reachable(&[problem.violation]).into_iter().collect();
+    let target: Vec<Choice> =
+        obligation.choices_of(Side::Target).filter(|choice| in_problem.contains(&choice.var)).copied().collect();
+    let given: Vec<Term> = problem.given(&obligation.terms);
+    let terms = &mut obligation.terms;
+    let chosen: FxHashSet<Term> = problem.source.iter().map(|choice| choice.var).collect();
+
+    let alike = |terms: &Terms, choice: &Choice| -> Vec<Term> {
+        let is_alike = |other: &&Choice| {
+            other.reads == choice.reads
+                && terms.width(other.var) == terms.width(choice.var)
+                && (choice.reads.is_some() || other.live == choice.live)
+        };
+        target.iter().filter(is_alike).map(|other| other.var).collect()
+    };
+    // The source's n-th read of an input is guessed to be the target's n-th.
+    let mut seen: FxHashMap<(Option<Term>, bool, Width), usize> = FxHashMap::default();
+    let aligned: Substitution = problem
+        .source
+        .iter()
+        .map(|choice| {
+            let (others, count) = (
+                alike(terms, choice),
+                seen.entry((choice.reads, choice.reads.is_some() || choice.live, terms.width(choice.var))).or_default(),
+            );
+            *count += 1;
+            let guess = others.get((*count - 1) % others.len().max(1)).copied();
+            (choice.var, guess.or(choice.reads).unwrap_or_else(|| terms.constant_like(0, choice.var)))
+        })
+        .collect();
+
+    let mut inverter =
+        Inverter { chosen: &chosen, found: FxHashMap::default(), steps: 0, has_choice: FxHashMap::default() };
+    let compared: Vec<(Term, Term)> = obligation
+        .compared
+        .iter()
+        .copied()
+        .filter(|&(old, _)| terms.vars_in(&[old]).iter().any(|var| chosen.contains(var)))
+        .collect();
+    for &(old, new) in &compared {
+        inverter.steps = 0;
+        inverter.solve(terms, old, new);
+    }
+    let hidden: Substitution = problem.hidden.iter().map(|&var| (var, terms.constant_like(0, var))).collect();
+
+    let lists = problem.source.iter().map(|choice| {
+        let (width, reads) = (terms.width(choice.var), alike(terms, choice));
+        let solved: Vec<Term> = inverter
+            .found
+            .get(&choice.var)
+            .into_iter()
+            .flatten()
+            .take(4)
+            .map(|&value| terms.substitute(value, &aligned))
+            .collect();
+        let results: Vec<Term> =
+            compared.iter().map(|&(_, new)| new).filter(|&new| terms.width(new) == width).take(2).collect();
+        let mut list = match choice.reads {
+            Some(_) => {
+                [&merged(terms, problem.violation, &reads), &[aligned[&choice.var]][..], &reads, &solved, &results]
+                    .concat()
+            }
+            None if choice.is_operations => [&results, &solved, &[aligned[&choice.var]][..], &reads].concat(),
+            None if reads.is_empty() => [solved, results].concat(),
+            None => [&[aligned[&choice.var]][..], &reads, &solved, &results].concat(),
+        };
+        if choice.is_operations
+            && let Some(&solved) = inverter.found.get(&choice.var).and_then(|found| found.first())
+        {
+            list.insert(0, terms.substitute(solved, &aligned));
+        }
+        list.extend([
+            terms.zero(width),
+            terms.ones(width),
+            terms.sign_bit(width),
+            terms.signed_max(width),
+            terms.constant(1, width),
+        ]);
+        if let [first, second, ..] = reads[..] {
+            list.extend([terms.and(first, second), terms.or(first, second)]);
+        }
+        list.extend(given.iter().filter(|&&var| terms.width(var) == width));
+        let mut distinct = FxHashSet::default();
+        let list = list.into_iter().map(|term| if choice.live { term } else { terms.substitute(term, &hidden) });
+        list.filter(|&term| distinct.insert(term)).take(MOST_CANDIDATES).collect()
+    });
+    lists.collect()
+}
+
+/// Where the target reads an input several times but takes a different slice each time, the
+/// one word that has all those slices.
+fn merged(terms: &mut Terms, violation: Term, reads: &[Term]) -> Vec<Term> {
+    if reads.len() < 2 {
+        return Vec::new();
+    }
+    let mut slices: Vec<(Term, Width, Width)> = Vec::new();
+    for term in terms.reachable(&[violation]) {
+        let node = terms[term];
+        // A slice of `ite(undef, read, bits)` may or may not have been pushed into the arms.
+        let read = |arg: Term| terms.operands(arg, Op::Ite).map_or(arg, |[_, read, _]| read);
+        if let (Op::Extract(offset), &[arg]) = (node.op, node.args())
+            && reads.contains(&read(arg))
+        {
+            slices.push((read(arg), offset, node.width));
+        }
+    }
+    if !reads.iter().all(|read| slices.iter().any(|(own, ..)| own == read)) {
+        return Vec::new();
+    }
+    let width = terms.width(reads[0]);
+    let word = slices.into_iter().fold(reads[0], |word, (read, offset, length)| {
+        let ones = terms.ones(length);
+        let mask = terms.zext(ones, width);
+        let mask = terms.shift_by(Op::Shl, mask, &terms.size(offset));
+        let (kept, taken) = (terms.and_not(word, mask), terms.and(read, mask));
+        terms.or(kept, taken)
+    });
+    vec![word]
+}
+
+/// Works back from "the source's result equals the target's" to the choices that would make it so.
+struct Inverter<'c> {
+    chosen: &'c FxHashSet<Term>,
+    found: FxHashMap<Term, Vec<Term>>,
+    steps: usize,
+    has_choice: FxHashMap<Term, bool>,
+}
+
+impl Inverter<'_> {
+    fn has_choice(&mut self, terms: &Terms, root: Term) -> bool {
+        for term in terms.reachable_until(&[root], |term| self.has_choice.contains_key(&term)) {
+            if !self.has_choice.contains_key(&term) {
+                let has = self.chosen.contains(&term) || terms[term].args().iter().any(|arg| self.has_choice[arg]);
+                self.has_choice.insert(term, has);
+            }
+        }
+        self.has_choice[&root]
+    }
+
+    fn solve(&mut self, terms: &mut Terms, term: Term, wanted: Term) {
+        self.steps += 1;
+        if self.steps > MOST_INVERSIONS || !self.has_choice(terms, term) {
+            return;
+        }
+        let node = terms[term];
+        let goals: Vec<(Term, Term)> = match (node.op, node.args()) {
+            (Op::Var(_), _) => return self.found.entry(term).or_default().push(wanted),
+            (Op::Not | Op::Bswap | Op::BitReverse, &[a]) => vec![(a, terms.apply(node.op, &[wanted], node.width))],
+            (Op::Add, &[a, b]) => vec![(a, terms.sub(wanted, b)), (b, terms.sub(wanted, a))],
+            (Op::Sub, &[a, b]) => vec![(a, terms.add(wanted, b)), (b, terms.sub(a, wanted))],
+            (Op::Xor, &[a, b]) => vec![(a, terms.xor(wanted, b)), (b, terms.xor(wanted, a))],
+            (Op::And | Op::Or | Op::Mul, &[a, b]) | (Op::Ite, &[_, a, b]) => vec![(a, wanted), (b, wanted)],
+            (Op::Shl, &[a, amount]) => vec![(a, terms.shift(Op::LShr, wanted, amount))],
+            (Op::LShr | Op::AShr, &[a, amount]) => vec![(a, terms.shift(Op::Shl, wanted, amount))],
+            (Op::URem | Op::SRem, &[a, _]) => vec![(a, wanted)],
+            (Op::ZExt | Op::SExt, &[a]) => vec![(a, terms.trunc(wanted, terms.width(a)))],
+            (Op::Extract(offset), &[a]) => vec![(a, placed(terms, wanted, offset, terms.width(a)))],
+            (Op::Concat, &[high, low]) => {
+                vec![
+                    (high, terms.extract(wanted, terms.width(low), terms.width(high))),
+                    (low, terms.trunc(wanted, terms.width(low))),
+                ]
+            }
+            _ => Vec::new(),
+        };
+        goals.into_iter().for_each(|(term, wanted)| self.solve(terms, term, wanted));
+    }
+}
+
+/// A word of `width` that has `slice` at `offset`. If the slice was cut from such a word, that word.
+fn placed(terms: &mut Terms, slice: Term, offset: Width, width: Width) -> Term {
+    match terms.operands(slice, Op::Extract(offset)) {
+        Some([whole]) if terms.width(whole) == width => whole,
+        _ => {
+            let wide = terms.zext(slice, width);
+            terms.shift_by(Op::Shl, wide, &terms.size(offset))
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! When a proof for inputs that are not undef carries over to those that are.
+//!
+//! If the target reads each input at most once, a run of it on undef is a run on the values
+//! that it read. The source can read those same values at every use, and then the proof
+//! applies. That fails if the target has UB on undef as such, or if the source makes a choice
+//! once that would have to follow the target from one use of the result to the next.
+
+use crate::encode::Obligation;
+use crate::ir::{Body, Exit, InputKind, Node, Op, Rewrite, Side, Type};
+
+/// `without_undef` is the rewrite's encoding for inputs that are not undef.
+pub fn undef_is_harmless(rewrite: &Rewrite, without_undef: &Obligation) -> bool {
+    let is_given = |node: &Node| match node.op {
+        Op::Input(index) => rewrite.inputs[index].kind == InputKind::Value,
+        Op::Call(_) => node.ty != Type::Void,
+        _ => false,
+    };
+    if !rewrite.source.nodes.iter().chain(&rewrite.target.nodes).any(is_given) {
+        return true;
+    }
+    let commits = rewrite.source.contains(&|node| node.op == Op::Freeze)
+        || without_undef.choices_of(Side::Source).any(|choice| !choice.live);
+    !commits && reads_each_once(&rewrite.target, is_given)
+}
+
+fn reads_each_once(body: &Body, is_given: impl Fn(&Node) -> bool) -> bool {
+    let mut varies: Vec<bool> = Vec::new();
+    for node in &body.nodes {
+        varies.push(is_given(node) || node.op != Op::Freeze && node.args.iter().any(|arg| varies[arg.0]));
+    }
+    let mut reads = vec![0u8; body.nodes.len()];
+    for block in &body.blocks {
+        let times = if matches!(block.exit, Exit::Switch { .. }) { 2 } else { 1 };
+        block.exit.operands().iter().for_each(|value| reads[value.0] = reads[value.0].saturating_add(times));
+    }
+    for (index, node) in body.nodes.iter().enumerate().rev() {
+        if is_given(node) && reads[index] > 1 {
+            return false;
+        }
+        let times = match node.op {
+            Op::NoUndef => 2,
+            Op::Freeze | Op::Call(_) => 1,
+            _ => reads[index].max(node.has_effect().into()),
+        };
+        node.args.iter().filter(|arg| varies[arg.0]).for_each(|arg| reads[arg.0] = reads[arg.0].saturating_add(times));
+    }
+    true
+}

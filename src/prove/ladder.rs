@@ -1,0 +1,242 @@
+//! The order in which the methods are tried on a whole claim, and what their results add up to.
+
+use super::answer::{GaveUp, Provers};
+use super::budget::Budget;
+use super::coverage::{Coverage, Lanes, Part, Widths};
+use super::task::{Failure, Reach, Task};
+use super::vacuity::{self, Applies};
+use super::{Settings, Verdict, typings};
+use crate::ir::{Rewrite, SizeKind, limits};
+use crate::syntax::Claim;
+
+/// The tasks that together prove one variant.
+pub struct Plan {
+    pub tasks: Vec<Task>,
+    lanes: Lanes,
+}
+
+impl Plan {
+    /// One lane for all, where that is sound.
+    pub fn of(rewrite: &Rewrite, settings: Settings) -> Plan {
+        let Some(scalar) = rewrite.one_lane().filter(|_| !settings.only_z3) else {
+            return Plan::by_lane_count(rewrite, settings);
+        };
+        let is_free = rewrite.domain.vars.len() > scalar.domain.vars.len();
+        Plan {
+            tasks: vec![Task { rewrite: scalar, lanes: Vec::new(), settings }],
+            lanes: if is_free { Lanes::Every } else { Lanes::AsOne },
+        }
+    }
+
+    fn by_lane_count(rewrite: &Rewrite, settings: Settings) -> Plan {
+        let domain = &rewrite.domain;
+        let vars: Vec<_> = domain.all_vars().filter(|var| domain.vars[var.0].kind != SizeKind::Width).collect();
+        let (lists, are_complete): (Vec<_>, Vec<_>) = vars.iter().map(|&var| typings::values(domain, var)).unzip();
+        let (mut tasks, mut counts) = (Vec::new(), vec![Vec::new(); vars.len()]);
+        let mut combinations = typings::combinations(lists);
+        let mut is_whole = true;
+        for combination in combinations.by_ref().take(limits::VARIANTS) {
+            let sizes: Vec<Option<u32>> = domain
+                .all_vars()
+                .map(|var| vars.iter().position(|own| *own == var).map(|at| combination[at]))
+                .collect();
+            if domain.specialise(&sizes).0.is_plainly_empty() {
+                continue;
+            }
+            let rewrite = rewrite.specialise(&sizes);
+            if rewrite.leaf_types().iter().any(|ty| ty.lanes().offset() > (4 * limits::LANES).into()) {
+                is_whole = false;
+                continue;
+            }
+            counts
+                .iter_mut()
+                .zip(&combination)
+                .for_each(|(seen, count)| seen.extend((!seen.contains(count)).then_some(*count)));
+            let named = vars
+                .iter()
+                .zip(combination)
+                .filter(|(var, count)| domain.vars[var.0].kind != SizeKind::LanesOrScalar || *count > 1);
+            tasks.push(Task {
+                rewrite,
+                lanes: named.map(|(var, count)| (domain.vars[var.0].name.clone(), count)).collect(),
+                settings,
+            });
+        }
+        counts.iter_mut().for_each(|seen| seen.sort_unstable());
+        let lanes = match () {
+            _ if !is_whole || combinations.next().is_some() => Lanes::TooMany,
+            _ if vars.is_empty() => Lanes::AsWritten,
+            _ => Lanes::Listed {
+                counts: vars.iter().map(|var| domain.vars[var.0].name.clone()).zip(counts).collect(),
+                is_all: !are_complete.contains(&false),
+            },
+        };
+        Plan { tasks, lanes }
+    }
+}
+
+pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
+    let mut plans: Vec<Plan> = claim.variants.iter().map(|rewrite| Plan::of(rewrite, settings)).collect();
+    let mut doubt = None;
+    // Faults are looked for everywhere first, so that a hard variant cannot hide a wrong one.
+    let is_single = plans.len() == 1 && plans[0].tasks.len() == 1 && plans[0].tasks[0].domain().vars.is_empty();
+    let search = budget.share(0.3);
+    for (plan, rewrite) in plans.iter_mut().zip(&claim.variants).filter(|_| !is_single && !settings.only_z3) {
+        let mut found = plan.search(&search);
+        if found.is_some() && plan.is_reduced() && !plan.stands_for(rewrite) {
+            *plan = Plan::by_lane_count(rewrite, settings);
+            found = plan.search(&search);
+        }
+        match found.map(|(task, failure)| plan.tasks[task].confirm(failure, budget)) {
+            Some(Ok(counterexample)) => return Verdict::Refuted(Box::new(counterexample)),
+            Some(Err(reason)) => doubt = Some(reason),
+            None => {}
+        }
+    }
+    if let Some(reason) = doubt {
+        return Verdict::Unknown(reason, String::new());
+    }
+
+    let (mut parts, mut gave_up, mut vacuous) = (Vec::new(), None, None);
+    for (number, (plan, rewrite)) in plans.iter().zip(&claim.variants).enumerate() {
+        match establish(plan, rewrite, claim.erased.get(number), budget) {
+            Progress::Proved(part) => parts.push(part),
+            Progress::Vacuous(reason) => vacuous = Some(reason),
+            Progress::Refuted(counterexample) => return Verdict::Refuted(counterexample),
+            Progress::Open(reason, done) => gave_up = gave_up.or(Some((reason, done))),
+        }
+    }
+    match (gave_up, vacuous) {
+        (Some((reason, done)), _) => Verdict::Unknown(reason, done),
+        (None, Some(reason)) if parts.is_empty() => Verdict::Vacuous(reason),
+        _ => Verdict::Proved(Coverage::of(claim, parts, settings)),
+    }
+}
+
+enum Progress {
+    Proved(Part),
+    Vacuous(String),
+    Refuted(Box<super::Counterexample>),
+    Open(GaveUp, String),
+}
+
+impl Plan {
+    fn search(&self, budget: &Budget) -> Option<(usize, Box<Failure>)> {
+        self.tasks.iter().enumerate().find_map(|(number, task)| Some((number, task.search(budget)?)))
+    }
+
+    fn is_reduced(&self) -> bool {
+        matches!(self.lanes, Lanes::Every | Lanes::AsOne)
+    }
+
+    /// Whether the scalar is itself a case of the rule, so that its counterexample is the rule's.
+    fn stands_for(&self, rewrite: &Rewrite) -> bool {
+        let kinds = || rewrite.domain.vars.iter().map(|info| info.kind);
+        kinds().any(|kind| kind == SizeKind::LanesOrScalar)
+            && kinds().all(|kind| matches!(kind, SizeKind::Width | SizeKind::LanesOrScalar))
+    }
+}
+
+fn establish(
+    plan: &Plan,
+    rewrite: &Rewrite,
+    erased: Option<&(Rewrite, Vec<(String, u32)>)>,
+    budget: &Budget,
+) -> Progress {
+    if typings::first_typing(&rewrite.domain).is_none() && vacuity::has_no_typing(&rewrite.domain, budget) {
+        return Progress::Vacuous("no types meet the rule's conditions".to_owned());
+    }
+    if plan.tasks.is_empty() || matches!(plan.lanes, Lanes::TooMany) || typings::first_typing(&rewrite.domain).is_none()
+    {
+        return Progress::Open(GaveUp::because("the rule's widths or lane counts are past the limits"), String::new());
+    }
+    let settings = plan.tasks[0].settings;
+    let general = erased
+        .filter(|_| !settings.only_z3)
+        .and_then(|(erased, widths)| generalise(erased, widths, settings, &budget.share(0.3).at_most(3000)));
+    let mut part = Part {
+        domain: plan.tasks[0].domain().clone(),
+        widths: Widths::Every,
+        lanes: plan.lanes.clone(),
+        provers: Provers::empty(),
+        general: None,
+    };
+    if plan.tasks.len() > 1 {
+        part.domain = rewrite.domain.clone();
+    }
+    part.provers.set(Provers::ONE_LANE, plan.is_reduced());
+
+    // A proof with the annotations erased covers a rule that has no other width.
+    let is_covered = general.is_some()
+        && plan.tasks.iter().all(|task| task.domain().vars.is_empty())
+        && !matches!(plan.lanes, Lanes::Listed { .. });
+    for task in plan.tasks.iter().filter(|_| !is_covered) {
+        if plan.tasks.len() > 1
+            && typings::first_typing(task.domain()).is_none()
+            && vacuity::has_no_typing(task.domain(), budget)
+        {
+            continue;
+        }
+        match task.establish(budget) {
+            Reach::EveryWidth(provers) => part.provers |= provers,
+            Reach::EachTyping(provers) => {
+                part.provers |= provers;
+                part.widths = Widths::Each;
+            }
+            Reach::Partly(count, reason) => return Progress::Open(reason, Coverage::partial(task, count)),
+            Reach::Refuted(_) if plan.is_reduced() && !plan.stands_for(rewrite) => {
+                return establish(&Plan::by_lane_count(rewrite, settings), rewrite, None, budget);
+            }
+            Reach::Refuted(failure) => {
+                return task
+                    .confirm(failure, budget)
+                    .map_or_else(|reason| Progress::Open(reason, String::new()), |it| Progress::Refuted(Box::new(it)));
+            }
+        }
+    }
+    if let Some((domain, provers)) = general {
+        part.provers |= provers;
+        part.general = Some(domain);
+    }
+
+    let mut gave_up = None;
+    for task in &plan.tasks {
+        match vacuity::applies(task, budget) {
+            Applies::Sometimes => return Progress::Proved(part),
+            Applies::Unknown(reason) => gave_up = Some(reason),
+            Applies::Never => {}
+        }
+    }
+    match gave_up {
+        Some(reason) => Progress::Open(reason, "the rewrite, but not that its precondition can hold".to_owned()),
+        None => Progress::Vacuous("the precondition never holds".to_owned()),
+    }
+}
+
+/// Proves a rule with its annotations erased, for a domain that includes the annotated widths.
+fn generalise(
+    erased: &Rewrite,
+    widths: &[(String, u32)],
+    settings: Settings,
+    budget: &Budget,
+) -> Option<(crate::ir::Domain, Provers)> {
+    use crate::ir::{Condition, Size};
+    let written = |name: &str| widths.iter().find(|(own, _)| own == name).map(|(_, width)| *width);
+    let sizes: Vec<Option<u32>> = erased.domain.vars.iter().map(|info| written(&info.name)).collect();
+    let rest = erased.domain.specialise(&sizes).0;
+    if sizes.iter().flatten().count() < widths.len() || rest.is_plainly_empty() {
+        return None;
+    }
+    let from_written = erased
+        .domain
+        .all_vars()
+        .zip(&sizes)
+        .filter_map(|(var, size)| Some(Condition::at_least(&Size::var(var), &Size::of((*size)?))));
+    let narrowed = from_written.fold(erased.domain.clone(), |domain, condition| domain.with(condition));
+    [erased.domain.clone(), narrowed].into_iter().find_map(|domain| {
+        let plan = Plan::of(&Rewrite { domain, ..erased.clone() }, settings);
+        let [task] = plan.tasks.as_slice() else { return None };
+        let is_general = !matches!(plan.lanes, Lanes::Listed { .. } | Lanes::TooMany) && task.search(budget).is_none();
+        is_general.then(|| Some((task.domain().clone(), task.prove_every_width(&budget.share(0.7))?)))?
+    })
+}

@@ -1,0 +1,72 @@
+//! Spells bit counts, bit reversals and overflow tests with simpler operations, at fixed widths.
+
+use crate::term::{Op, Overflow, Term, Terms, Width};
+
+pub fn lower(terms: &mut Terms, formula: Term) -> Term {
+    terms.rewrite(formula, |terms, _, term| {
+        let node = terms[term];
+        match (node.op, node.args()) {
+            (Op::Overflows(kind), &[a, b]) => overflows(terms, kind, a, b),
+            (Op::Ctpop | Op::Ctlz | Op::Cttz, &[a]) => {
+                let count = count(terms, node.op, a);
+                terms.zext(count, node.width)
+            }
+            (Op::Bswap | Op::BitReverse, &[a]) => {
+                let group = if node.op == Op::Bswap { 8 } else { 1 };
+                let pieces: Vec<Term> =
+                    (0..terms.bits(a) / group).map(|piece| terms.slice(a, piece * group, group)).collect();
+                terms.concat_all(&pieces)
+            }
+            _ => term,
+        }
+    })
+}
+
+/// At any width.
+pub fn overflows(terms: &mut Terms, kind: Overflow, a: Term, b: Term) -> Term {
+    match kind {
+        Overflow::UAdd => {
+            let sum = terms.add(a, b);
+            terms.ult(sum, a)
+        }
+        Overflow::SAdd | Overflow::SSub => {
+            let result = if kind == Overflow::SAdd { terms.add(a, b) } else { terms.sub(a, b) };
+            let [a, b, result] = [a, b, result].map(|word| terms.is_negative(word));
+            let (signs_differ, sign_changes) = (terms.xor(a, b), terms.xor(a, result));
+            if kind == Overflow::SAdd {
+                terms.and_not(sign_changes, signs_differ)
+            } else {
+                terms.and(sign_changes, signs_differ)
+            }
+        }
+        Overflow::UMul | Overflow::SMul => {
+            let (signed, wide) = (kind == Overflow::SMul, terms.intern_size(&terms.size_of(a).times(2)));
+            let [x, y] = [a, b].map(|factor| terms.extend(signed, factor, wide));
+            let (exact, wrapped) = (terms.mul(x, y), terms.mul(a, b));
+            let high = terms.extract(exact, terms.width(a), terms.width(a));
+            let negative = if signed { terms.is_negative(wrapped) } else { crate::term::FALSE };
+            let fill = terms.sext(negative, terms.width(a));
+            terms.ne(high, fill)
+        }
+    }
+}
+
+/// Counts each half, in a word that is just wide enough.
+fn count(terms: &mut Terms, op: Op, a: Term) -> Term {
+    let bits = terms.bits(a);
+    if bits == 1 {
+        return terms.unary(op, a);
+    }
+    let width = Width::Fixed(bits.ilog2() + 1);
+    let (low, high) = (terms.slice(a, 0, bits / 2), terms.slice(a, bits / 2, bits - bits / 2));
+    let (first, second) = if op == Op::Ctlz { (high, low) } else { (low, high) };
+    let [in_first, in_second] = [first, second].map(|half| {
+        let count = count(terms, op, half);
+        terms.zext(count, width)
+    });
+    if op == Op::Ctpop {
+        return terms.add(in_first, in_second);
+    }
+    let (is_empty, past_first) = (terms.equals(first, 0), terms.plus(in_second, terms.bits(first).into()));
+    terms.ite(is_empty, past_first, in_first)
+}

@@ -1,0 +1,107 @@
+//! Looks for a small change to the target that makes a refuted claim right.
+
+use super::budget::Budget;
+use super::{Counterexample, Settings, Verdict, ladder};
+use crate::eval::Datum;
+use crate::ir::{Flags, Node, Op, Rewrite, Span, Value};
+use crate::syntax::Claim;
+
+const MOST_TRIES: usize = 8;
+
+enum Fix {
+    /// From the instructions at these places, each with its name.
+    DropFlags(Vec<(Span, String, Flags)>),
+    Freeze(Vec<usize>),
+}
+
+/// A fix that has been proved, in words.
+pub fn find(claim: &Claim, counterexample: &Counterexample, settings: Settings, budget: &Budget) -> Option<String> {
+    let rewrite = &counterexample.rewrite;
+    let is_own = |node: &Node| {
+        !rewrite.source.nodes.iter().any(|old| (old.span, &old.name, old.flags) == (node.span, &node.name, node.flags))
+            || !claim.is_rule
+    };
+    let blamed = counterexample
+        .target
+        .trace
+        .iter()
+        .filter(|(.., cause)| cause.is_some())
+        .map(|(value, ..)| &rewrite.target[*value])
+        .filter(|node| is_own(node));
+    let mut flags: Vec<(Span, String, Flags)> = Vec::new();
+    for node in blamed {
+        let name = node.name.clone().unwrap_or_else(|| node.op.name());
+        let own = (node.flags - Flags::TOTAL - Flags::APPROXIMATE).iter().map(|flag| (node.span, name.clone(), flag));
+        flags.extend(own.filter(|flag| !flags.contains(flag)).collect::<Vec<_>>());
+    }
+    let is_read = |input: &usize| rewrite.target.nodes.iter().any(|node| node.op == Op::Input(*input));
+    let is_odd = |input: &usize| counterexample.inputs[*input].iter().any(|lane| !matches!(lane, Datum::Bits(_)));
+    let read: Vec<usize> = (0..rewrite.inputs.len())
+        .filter(|&input| rewrite.inputs[input].kind == crate::ir::InputKind::Value)
+        .filter(is_read)
+        .collect();
+    let odd: Vec<usize> = read.iter().copied().filter(is_odd).collect();
+
+    let singles = flags
+        .iter()
+        .map(|flag| Fix::DropFlags(vec![flag.clone()]))
+        .chain(odd.iter().map(|&input| Fix::Freeze(vec![input])));
+    let several = [
+        (flags.len() > 1).then(|| Fix::DropFlags(flags.clone())),
+        (!odd.is_empty() && read.len() > 1).then_some(Fix::Freeze(read)),
+    ];
+    let is_proved = |fix: &Fix| {
+        let fixed = Claim {
+            variants: claim.variants.iter().map(|variant| fix.applied(variant)).collect(),
+            erased: Vec::new(),
+            ..*claim
+        };
+        !budget.is_spent() && matches!(ladder::climb(&fixed, settings, &budget.share(0.6)), Verdict::Proved(_))
+    };
+    singles.take(MOST_TRIES).chain(several.into_iter().flatten()).find(is_proved).map(|fix| fix.describe(rewrite))
+}
+
+impl Fix {
+    fn applied(&self, rewrite: &Rewrite) -> Rewrite {
+        let mut fixed = rewrite.clone();
+        match self {
+            Fix::DropFlags(flags) => {
+                for node in &mut fixed.target.nodes {
+                    flags.iter().filter(|(span, ..)| *span == node.span).for_each(|(.., flag)| node.flags -= *flag);
+                }
+            }
+            Fix::Freeze(inputs) => {
+                for &input in inputs {
+                    // A parameter's attributes apply before anything in the body can freeze it.
+                    let name = Some(&rewrite.inputs[input].name);
+                    let Some(at) = fixed.target.nodes.iter().rposition(|node| {
+                        node.op == Op::Input(input) || matches!(node.op, Op::Restrict(_)) && node.name.as_ref() == name
+                    }) else {
+                        continue;
+                    };
+                    let node = &fixed.target.nodes[at];
+                    if !fixed.target.nodes.iter().any(|user| user.op == Op::NoUndef && user.span == node.span) {
+                        fixed.target.interpose(Node::new(Op::Freeze, vec![Value(at)], node.ty.clone(), node.span));
+                    }
+                }
+            }
+        }
+        fixed
+    }
+
+    fn describe(&self, rewrite: &Rewrite) -> String {
+        let list = |items: Vec<String>| items.join(" and ");
+        match self {
+            Fix::DropFlags(flags) => format!(
+                "drop {} in the target",
+                list(
+                    flags.iter().map(|(_, name, flag)| format!("`{}` from `{name}`", flag.words().concat())).collect()
+                )
+            ),
+            Fix::Freeze(inputs) => format!(
+                "freeze {} in the target",
+                list(inputs.iter().map(|&input| format!("`{}`", rewrite.inputs[input].name)).collect())
+            ),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Runs a prover's counterexample on the interpreter, which must agree before anyone sees it.
+
+use indexmap::IndexMap;
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::answer::GaveUp;
+use super::choices::Witness;
+use crate::encode::Obligation;
+use crate::eval::{self, Chooser, Datum, Difference, Ending, Freedom, Lane, Machine, Outcome};
+use crate::ir::{BlockId, Flags, Op, Rewrite, Side, Site, Value, word};
+use crate::term::Term;
+
+/// Up to this many ways to choose, the source is run on all of them; past it, on a sample.
+const MOST_RUNS: usize = 64;
+const SAMPLES: u64 = 12;
+
+pub struct Run {
+    pub outcome: Outcome,
+    pub last_block: BlockId,
+    /// Each evaluation of a node, with the cause of any poison that it created.
+    pub trace: Vec<(Value, Vec<Lane>, Option<&'static str>)>,
+    /// What the run chose and what its callees answered, in the order first asked.
+    pub choices: Vec<(Freedom, BigUint)>,
+}
+
+pub struct Counterexample {
+    /// At the sizes at which it fails.
+    pub rewrite: Rewrite,
+    pub sizes: Vec<(String, u32)>,
+    /// Every narrower typing was decided.
+    pub is_smallest: bool,
+    pub inputs: Vec<Vec<Datum>>,
+    pub source: Run,
+    pub target: Run,
+    /// Another use of the target's results, which the source can match only by choosing otherwise.
+    pub other_use: Option<Run>,
+    pub difference: Difference,
+    /// The source had choices, and none of them helps.
+    pub source_chooses: bool,
+    pub safe_widths: Option<String>,
+    pub fix: Option<String>,
+}
+
+pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> Result<Counterexample, GaveUp> {
+    let terms = &obligation.terms;
+    let value = |term: Term| terms.as_var(term).and_then(|var| witness.model.get(&var)).cloned().unwrap_or_default();
+    let datum = |lane: &crate::encode::Lane| match () {
+        _ if value(lane.poison).bit(0) => Datum::Poison,
+        _ if value(lane.undef).bit(0) => Datum::Undef,
+        _ => Datum::Bits(value(lane.bits)),
+    };
+    let inputs: Vec<Vec<Datum>> = obligation.inputs.iter().map(|lanes| lanes.iter().map(datum).collect()).collect();
+    let table = |entries: &mut dyn Iterator<Item = (Site, Term)>| -> FxHashMap<(Site, u32), BigUint> {
+        entries.map(|(site, var)| ((site, terms.bits(var)), value(var))).collect()
+    };
+    let answers = || obligation.answers.iter().copied();
+    let first_use = || answers().chain(obligation.choices_of(Side::Target).map(|choice| (choice.site, choice.var)));
+    let lookup = |table: FxHashMap<(Site, u32), BigUint>| {
+        move |site: Site, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default()
+    };
+
+    let mut targets = vec![run(&rewrite, Side::Target, &inputs, &mut lookup(table(&mut first_use())))];
+    if !witness.second_use.is_empty() {
+        targets.push(run(
+            &rewrite,
+            Side::Target,
+            &inputs,
+            &mut lookup(table(&mut first_use().chain(witness.second_use.iter().copied()))),
+        ));
+    }
+    let mut world = lookup(table(&mut answers()));
+    let source = run(&rewrite, Side::Source, &inputs, &mut world);
+    if let Some(doubt) = doubt(&rewrite, &source, &targets[0]) {
+        return Err(doubt);
+    }
+    let hints: Vec<BigUint> = witness.model.values().cloned().chain(targets.iter().flat_map(results)).collect();
+    let unmatched = (!source_can_match(&rewrite, &inputs, &targets, &hints, &mut world)).then(|| {
+        targets
+            .iter()
+            .enumerate()
+            .find_map(|(position, target)| Some((position, eval::difference(&source.outcome, &target.outcome)?)))
+    });
+    let Some((position, difference)) = unmatched.flatten() else {
+        let is_exhausted = [&source, &targets[0]].iter().any(|run| run.outcome.ending == Ending::Exhausted);
+        return Err(if is_exhausted {
+            crate::encode::TooLarge.into()
+        } else {
+            GaveUp::because("the interpreter does not confirm the prover's counterexample; this is a bug in foldproof")
+        });
+    };
+    let (target, source_chooses) = (
+        targets.remove(position),
+        source.choices.iter().any(|(freedom, _)| matches!(freedom, Freedom::Live | Freedom::Once)),
+    );
+    Ok(Counterexample {
+        rewrite,
+        sizes: Vec::new(),
+        is_smallest: false,
+        inputs,
+        source,
+        target,
+        other_use: targets.pop(),
+        difference,
+        source_chooses,
+        safe_widths: None,
+        fix: None,
+    })
+}
+
+fn run(rewrite: &Rewrite, side: Side, inputs: &[Vec<Datum>], chooser: &mut dyn Chooser) -> Run {
+    let mut asked: IndexMap<Site, (Freedom, BigUint)> = IndexMap::new();
+    let mut recording = |site: Site, freedom: Freedom, width: u32| {
+        asked.entry(site).or_insert_with(|| (freedom, chooser.choose(site, freedom, width))).1.clone()
+    };
+    let mut machine = Machine::new(rewrite.body(side), inputs, rewrite.big_endian, &mut recording);
+    machine.trace = Some(Vec::new());
+    let (outcome, last_block, trace) = (machine.run(), machine.block, machine.trace.take().unwrap_or_default());
+    Run { outcome, last_block, trace, choices: asked.into_values().collect() }
+}
+
+fn results(run: &Run) -> Vec<BigUint> {
+    let returned = if let Ending::Returned(values) = &run.outcome.ending { values.as_slice() } else { &[] };
+    returned
+        .iter()
+        .chain(run.outcome.calls.iter().flat_map(|call| &call.args))
+        .flatten()
+        .filter_map(|lane| lane.bits.clone())
+        .collect()
+}
+
+/// What LLVM may know, or be allowed, that would make the counterexample a false alarm.
+fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
+    if rewrite.source.contains(&|node| {
+        matches!(node.op, Op::Lane(op) | Op::Reduce(op) if op.rounds()) && node.flags.intersects(Flags::APPROXIMATE)
+    }) {
+        return Some(GaveUp::because("the results differ, but the source's fast-math flags may allow that"));
+    }
+    let mut calls = [(Side::Source, source), (Side::Target, target)]
+        .into_iter()
+        .flat_map(|(side, run)| run.outcome.calls.iter().map(move |call| &rewrite.body(side)[call.node].op));
+    calls.find_map(|op| match op {
+        Op::Call(callee) if callee.partly_known => Some(GaveUp::Other(format!(
+            "the sides differ if `@{}` may do anything, but LLVM knows more of it",
+            callee.name
+        ))),
+        _ => None,
+    })
+}
+
+/// Whether some once-made choices of the source leave it able to match each use of the target.
+fn source_can_match(
+    rewrite: &Rewrite,
+    inputs: &[Vec<Datum>],
+    targets: &[Run],
+    hints: &[BigUint],
+    world: &mut dyn Chooser,
+) -> bool {
+    let matches_all = |committed: &mut dyn Chooser| {
+        let outcomes = each_way(Freedom::Live, hints, committed, |chooser| {
+            let mut machine = Machine::new(&rewrite.source, inputs, rewrite.big_endian, chooser);
+            rewrite.precondition.is_none_or(|precondition| machine.satisfies(precondition)).then(|| machine.run())
+        });
+        targets.iter().all(|target| {
+            outcomes.iter().any(|outcome| outcome.as_ref().is_none_or(|source| eval::allows(source, &target.outcome)))
+        })
+    };
+    each_way(Freedom::Once, hints, world, matches_all).contains(&true)
+}
+
+fn each_way<T>(
+    open: Freedom,
+    hints: &[BigUint],
+    rest: &mut dyn Chooser,
+    mut run: impl FnMut(&mut dyn Chooser) -> T,
+) -> Vec<T> {
+    eval::each_run(MOST_RUNS, |freedom| freedom == open, rest, &mut run).unwrap_or_else(|| {
+        let samples = (0..SAMPLES).map(|sample| {
+            run(&mut |site: Site, freedom: Freedom, width: u32| {
+                let mut rng = fastrand::Rng::with_seed(site.seed() ^ sample);
+                match hints.get(rng.usize(0..=2 * hints.len())) {
+                    _ if freedom != open => rest.choose(site, freedom, width),
+                    Some(hint) => word::truncate(hint.clone(), width),
+                    None => word::corner(&mut rng, width),
+                }
+            })
+        });
+        samples.collect()
+    })
+}

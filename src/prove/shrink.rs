@@ -1,0 +1,86 @@
+//! Makes a counterexample's values as plain as they can be while it still fails.
+
+use num_bigint::BigUint;
+
+use super::answer::Answer;
+use super::budget::Budget;
+use super::choices::Witness;
+use super::fixed::Effort;
+use crate::encode::Obligation;
+use crate::ir::word;
+use crate::term::{Assignment, Program, Term, Var};
+
+/// Up to this many words, every combination of plain values is tried.
+const FEW_WORDS: usize = 4;
+
+/// Plainest first.
+fn plain_values(width: u32) -> Vec<BigUint> {
+    let mut values = Vec::new();
+    for value in
+        [BigUint::ZERO, 1u8.into(), word::ones(width), 2u8.into(), word::power(width - 1), word::ones(width - 1)]
+    {
+        let value = word::truncate(value, width);
+        values.extend((!values.contains(&value)).then_some(value));
+    }
+    values
+}
+
+pub fn simplify(obligation: &mut Obligation, witness: &mut Witness, budget: &Budget) {
+    let (problem, terms) = (witness.problem.clone(), &mut obligation.terms);
+    let identify = |var: Term| (terms.as_var(var).expect("it is a variable"), terms.bits(var));
+    let (flags, words): (Vec<(Var, u32)>, Vec<(Var, u32)>) =
+        problem.given(terms).into_iter().map(identify).partition(|(_, width)| *width == 1);
+    let returns: Vec<Var> = obligation.returns.iter().map(|&var| identify(var).0).collect();
+    let mut program = Program::new(terms, &[problem.violation()]);
+    let mut attempt = |model: &mut Assignment, changes: Vec<(Var, BigUint)>| {
+        let mut changed = model.clone();
+        changed.extend(changes);
+        // With the source's choices at zero, a violation is necessary, and cheap to look for.
+        let still_fails = !budget.is_spent()
+            && program.run_on(&changed).holds(problem.violation())
+            && (!problem.has_choices()
+                || matches!(problem.escape(terms, &changed, Effort::Quick, budget), Answer::Unsat(_)));
+        if still_fails {
+            *model = changed;
+        }
+        still_fails
+    };
+
+    let model = &mut witness.model;
+    model.retain(|var, _| flags.iter().chain(&words).any(|(own, _)| own == var));
+    let usual = |var: Var| (var, BigUint::from(returns.contains(&var)));
+    // A call that does not matter is taken to return.
+    model.extend(returns.iter().filter(|var| !flags.contains(&(**var, 1))).map(|&var| usual(var)));
+    for _ in 0..2 {
+        if !attempt(model, flags.iter().map(|&(var, _)| usual(var)).collect()) {
+            flags.iter().for_each(|&(var, _)| drop(attempt(model, vec![usual(var)])));
+        }
+        words.iter().for_each(|&(var, _)| drop(attempt(model, vec![(var, BigUint::ZERO)])));
+        let is_set = |model: &Assignment, var: &Var| model.get(var).is_some_and(|value| *value != BigUint::ZERO);
+        let open: Vec<(Var, u32)> =
+            words.iter().copied().filter(|(var, _)| words.len() <= FEW_WORDS || is_set(model, var)).collect();
+        let lists: Vec<Vec<BigUint>> = open.iter().map(|&(_, width)| plain_values(width)).collect();
+        let positions =
+            super::typings::combinations(lists.iter().map(|list| (0..list.len() as u32).collect()).collect());
+        let mut combinations = positions.map(|picks| {
+            open.iter()
+                .zip(&lists)
+                .zip(picks)
+                .map(|((&(var, _), list), pick)| (var, list[pick as usize].clone()))
+                .collect()
+        });
+        if open.len() <= FEW_WORDS && combinations.any(|changes| attempt(model, changes)) {
+            continue;
+        }
+        for (&(var, width), list) in open.iter().zip(lists) {
+            if !list.into_iter().any(|value| attempt(model, vec![(var, value)])) {
+                for bit in (0..width).rev() {
+                    let value = model.get(&var).cloned().unwrap_or_default();
+                    if value.bit(bit.into()) {
+                        attempt(model, vec![(var, value ^ word::power(bit))]);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The worker's side: reads queries from standard input and answers on standard output.
+
+use std::io::{BufRead, Write};
+use std::sync::mpsc;
+
+use z3::{Params, SatResult, Solver, Tactic};
+
+use super::{Request, Response, Strategy};
+
+/// Holds the memory limit in MB, and marks the process as a worker.
+pub const VARIABLE: &str = "FOLDPROOF_SOLVER_WORKER";
+
+/// A worker is the running program, started again. Taking over before `main` lets any
+/// program that links this library serve as its own worker, test binaries included.
+#[used]
+#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+static TAKE_OVER: extern "C" fn() = {
+    extern "C" fn take_over() {
+        if let Some(megabytes) = std::env::var(VARIABLE).ok().and_then(|text| text.parse().ok()) {
+            serve(megabytes);
+        }
+    }
+    take_over
+};
+
+fn serve(megabytes: u64) -> ! {
+    let limit = |resource, bytes: u64| {
+        // SAFETY: the pointer is to a live local.
+        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
+    };
+    limit(libc::RLIMIT_DATA, megabytes.saturating_mul(1 << 20));
+    limit(libc::RLIMIT_CORE, 0);
+    // Z3 otherwise installs a handler of its own around each query.
+    z3::set_global_param("ctrl_c", "false");
+
+    let (sender, requests) = mpsc::channel();
+    // Standard input closes when the parent dies, however it dies and whatever Z3 is doing.
+    let listen = move || {
+        for line in std::io::stdin().lock().lines().map_while(Result::ok) {
+            sender.send(line).ok();
+        }
+        leave();
+    };
+    if std::thread::Builder::new().stack_size(64 << 10).spawn(listen).is_ok() {
+        let mut solvers: Vec<(Strategy, Solver)> = Vec::new();
+        for request in requests.iter().map_while(|line| serde_json::from_str(&line).ok()) {
+            let response = serde_json::to_string(&answer(&mut solvers, request)).expect("a response is plain data");
+            if writeln!(std::io::stdout(), "{response}").is_err() {
+                break;
+            }
+        }
+    }
+    leave()
+}
+
+fn leave() -> ! {
+    // SAFETY: it ends the process without running destructors that Z3 may be racing with.
+    unsafe { libc::_exit(0) }
+}
+
+fn new_solver(strategy: Strategy) -> Solver {
+    let chain = |names: &[&str]| {
+        names[1..].iter().fold(Tactic::new(names[0]), |all, name| all.and_then(&Tactic::new(name))).solver()
+    };
+    match strategy {
+        Strategy::Bits => chain(&["qfbv"]),
+        Strategy::Floats => chain(&["simplify", "propagate-values", "fpa2bv", "simplify", "ackermannize_bv", "qfbv"]),
+        Strategy::Quantified => Solver::new(),
+        Strategy::Linear => chain(&["qflia"]),
+        Strategy::LinearSimplex | Strategy::Arithmetic => chain(&["simplify", "propagate-values", "solve-eqs", "smt"]),
+        Strategy::Algebraic => chain(&["simplify", "propagate-values", "solve-eqs", "qfnra-nlsat"]),
+    }
+}
+
+fn answer(solvers: &mut Vec<(Strategy, Solver)>, request: Request) -> Response {
+    solvers.clear();
+    solvers.push((request.strategy, new_solver(request.strategy)));
+    let solver = &solvers[0].1;
+    let mut params = Params::new();
+    params.set_u32("timeout", request.milliseconds.max(1));
+    if request.strategy == Strategy::LinearSimplex {
+        params.set_u32("arith.solver", 2);
+    }
+    solver.set_params(&params);
+    solver.from_string(request.script);
+    // Z3 adds nothing from a script that has an error, and reports none.
+    if solver.get_assertions().is_empty() {
+        return Response::Unknown("Z3 could not read the query".to_owned());
+    }
+    match (solver.check(), solver) {
+        (SatResult::Unsat, _) => Response::Unsat,
+        (SatResult::Unknown, solver) => Response::Unknown(solver.get_reason_unknown().unwrap_or_default()),
+        (SatResult::Sat, solver) => Response::Sat(solver.get_model().map_or(Vec::new(), |model| {
+            let constants = model.iter().filter(|declaration| declaration.arity() == 0);
+            constants
+                .filter_map(|constant| Some((constant.name(), model.eval(&constant.apply(&[]), true)?.to_string())))
+                .collect()
+        })),
+    }
+}

@@ -1,0 +1,125 @@
+//! The widths and lane counts at which a rule is tried, smallest first.
+
+use super::budget::Budget;
+use crate::ir::{Domain, Op, Rewrite, SizeKind, SizeVar, Typing, limits};
+
+/// An unbounded width is checked at least up to this.
+pub const WIDEST: u32 = 128;
+const LANE_COUNTS: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
+/// Where machine words end, and far beyond.
+const PROBES: [u32; 6] = [65, 127, 128, 129, 256, 1024];
+
+/// The values that one variable takes, and whether those are all that it can.
+pub fn values(domain: &Domain, var: SizeVar) -> (Vec<u32>, bool) {
+    let least = domain.minima()[var.0];
+    let is_width = domain.vars[var.0].kind == SizeKind::Width;
+    let limit = if is_width { limits::WIDTH } else { limits::LANES };
+    let is_possible = |value: &u32| {
+        !domain
+            .specialise(&domain.all_vars().map(|each| (each == var).then_some(*value)).collect::<Vec<_>>())
+            .0
+            .is_plainly_empty()
+    };
+    match domain.maximum(var) {
+        Some(most) if most <= limit.into() => ((least..=most.max(0) as u32).collect(), true),
+        _ if is_width => ((least..=WIDEST.max(least + 63).min(limit)).collect(), false),
+        _ => {
+            // The usual counts may all be ruled out, so the first few possible ones join them.
+            let mut counts: Vec<u32> = (least..=limit)
+                .filter(is_possible)
+                .take(4)
+                .chain(LANE_COUNTS.into_iter().filter(is_possible))
+                .collect();
+            counts.sort_unstable();
+            counts.dedup();
+            (counts, false)
+        }
+    }
+}
+
+/// Each way to pick one value from each list. Those whose furthest pick is earlier come first.
+pub fn combinations(lists: Vec<Vec<u32>>) -> impl Iterator<Item = Vec<u32>> {
+    let shells = if lists.iter().any(Vec::is_empty) { 0 } else { lists.iter().map(Vec::len).max().unwrap_or(1) };
+    let lengths: Vec<usize> = lists.iter().map(Vec::len).collect();
+    let positions = (0..shells).flat_map(move |shell| {
+        let lengths = lengths.clone();
+        // `first` is the first variable that is at the shell's edge.
+        let firsts: Vec<usize> = (0..lengths.len().max(1))
+            .rev()
+            .filter(|&first| lengths.get(first).is_none_or(|length| shell < *length))
+            .collect();
+        firsts.into_iter().flat_map(move |first| {
+            let spans: Vec<usize> = lengths
+                .iter()
+                .enumerate()
+                .map(|(var, &length)| if var == first { 1 } else { length.min(shell + usize::from(var > first)) })
+                .collect();
+            (0..spans.iter().fold(1usize, |count, &span| count.saturating_mul(span))).map(move |mut number| {
+                let digits = spans.iter().enumerate().map(|(var, &span)| {
+                    let digit = number % span;
+                    number /= span;
+                    if var == first { shell } else { digit }
+                });
+                digits.collect::<Vec<usize>>()
+            })
+        })
+    });
+    positions.map(move |positions| positions.iter().zip(&lists).map(|(&position, list)| list[position]).collect())
+}
+
+/// The admitted typings. It ends early if the budget does, so callers must check for that.
+pub fn ascending<'d>(domain: &'d Domain, budget: &'d Budget) -> impl Iterator<Item = Typing> + 'd {
+    let lists = if domain.is_plainly_empty() {
+        vec![Vec::new()]
+    } else {
+        domain.all_vars().map(|var| values(domain, var).0).collect()
+    };
+    let in_time = combinations(lists).enumerate().take_while(|(number, _)| number % 1024 != 1023 || !budget.is_spent());
+    in_time.map(|(_, typing)| typing).filter(|typing| domain.admits(typing))
+}
+
+pub fn is_bounded(domain: &Domain) -> bool {
+    domain.all_vars().all(|var| values(domain, var).1)
+}
+
+pub fn first_typing(domain: &Domain) -> Option<Typing> {
+    ascending(domain, &Budget::new(std::time::Duration::from_secs(1), 0)).next()
+}
+
+/// A few wide typings: the usual suspects, and those near a number that the rule mentions.
+pub fn probes(rewrite: &Rewrite) -> Vec<Typing> {
+    let mut widths = PROBES.to_vec();
+    for body in [&rewrite.source, &rewrite.target] {
+        body.visit(&mut |node| {
+            let Op::Literal(value) = &node.op else { return };
+            let numbers = [u32::try_from(value.magnitude()).ok(), u32::try_from(value.bits()).ok()];
+            widths.extend(
+                numbers
+                    .into_iter()
+                    .flatten()
+                    .filter(|number| (WIDEST..=4096).contains(number))
+                    .flat_map(|number| [number, number + 1]),
+            );
+            // A shift by `k` sets apart the widths from `2^k` on, where a count has that bit.
+            widths.extend(u32::try_from(value).ok().filter(|steps| (9..=12).contains(steps)).map(|steps| 1 << steps));
+        });
+    }
+    let (domain, minima) = (&rewrite.domain, rewrite.domain.minima());
+    let mut typings = Vec::new();
+    for width in widths.into_iter().take(24) {
+        for raised in (1..1u32 << minima.len().min(3)).map(|subset| move |var: usize| subset >> var.min(2) & 1 == 1) {
+            let top = (0..minima.len()).filter(|&var| raised(var)).map(|var| minima[var]).max().unwrap_or(0);
+            let at = |width: u32| {
+                minima
+                    .iter()
+                    .enumerate()
+                    .map(|(var, &least)| least + if raised(var) { width.saturating_sub(top) } else { 0 })
+                    .collect::<Typing>()
+            };
+            typings.extend((width..width + 16).map(at).find(|typing| domain.admits(typing)));
+        }
+    }
+    typings.sort_by_key(|typing| (typing.iter().max().copied(), typing.clone()));
+    typings.dedup();
+    typings
+}

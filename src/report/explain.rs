@@ -1,0 +1,414 @@
+//! Puts a counterexample into words, and beside the lines that it is about.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::value;
+use crate::eval::{Datum, Difference, Ending, Freedom, Lane};
+use crate::ir::{Body, Exit, Op, Side, Span, Type};
+use crate::prove::{self, Run};
+use crate::syntax::{Entry, Excerpt};
+
+/// How many reads of one undef value are shown.
+const MOST_READS: usize = 3;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Counterexample {
+    /// The widths and lane counts at which it fails.
+    pub sizes: BTreeMap<String, u32>,
+    /// The members of the rule's sets, its float types and its byte order.
+    pub variant: BTreeMap<String, String>,
+    pub smallest: bool,
+    pub inputs: Vec<Binding>,
+    /// The first lane that differs, in a vector.
+    pub lane: Option<usize>,
+    pub cause: String,
+    pub source: Vec<Binding>,
+    pub target: Vec<Binding>,
+    pub safe_widths: Option<String>,
+    pub fix: Option<String>,
+    pub commands: Vec<String>,
+    #[serde(skip)]
+    pub place: String,
+    #[serde(skip)]
+    pub listings: Vec<Listing>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Binding {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// Each lane in decimal, or `poison` or `undef`.
+    pub lanes: Vec<String>,
+    pub hex: Vec<Option<String>>,
+    #[serde(skip)]
+    pub text: String,
+}
+
+/// A rule's or function's own lines.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub file: String,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub line: usize,
+    pub code: String,
+    pub notes: Vec<String>,
+    /// What goes wrong here.
+    pub blame: Option<String>,
+}
+
+struct Explainer<'e> {
+    entry: &'e Entry<'e>,
+    found: &'e prove::Counterexample,
+    /// The lane that differs, and how many its vector has.
+    lane: Option<(usize, usize)>,
+}
+
+pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Counterexample {
+    let mut explainer = Explainer { entry, found, lane: None };
+    explainer.lane = explainer
+        .compared()
+        .and_then(|(_, ty, _, lane)| matches!(ty, Type::Vector(..)).then(|| (lane, ty.lane_count())));
+    let inputs = found
+        .rewrite
+        .inputs
+        .iter()
+        .zip(&found.inputs)
+        .map(|(input, lanes)| explainer.binding(&input.name, &input.ty, lanes));
+    let choices = found
+        .sizes
+        .iter()
+        .map(|(name, size)| format!("{name}={size}"))
+        .chain(found.rewrite.variant.iter().map(|(name, member)| format!("{name}={member}")));
+    let choices: Vec<String> = choices.collect();
+    let (cause, blame) = explainer.cause();
+    Counterexample {
+        sizes: found.sizes.iter().cloned().collect(),
+        variant: found.rewrite.variant.iter().cloned().collect(),
+        smallest: found.is_smallest,
+        inputs: inputs.collect(),
+        lane: explainer.lane.map(|(lane, _)| lane),
+        cause,
+        source: explainer.values(Side::Source),
+        target: explainer.values(Side::Target),
+        safe_widths: found.safe_widths.clone(),
+        fix: found.fix.clone(),
+        commands: explainer.commands(&choices, lifted),
+        place: choices.join(", "),
+        listings: explainer.listings(blame),
+    }
+}
+
+impl Explainer<'_> {
+    fn side(&self, side: Side) -> (&Body, &Run, &Excerpt<'_>) {
+        match side {
+            Side::Source => (&self.found.rewrite.source, &self.found.source, &self.entry.sides[0]),
+            Side::Target => (&self.found.rewrite.target, &self.found.target, &self.entry.sides[1]),
+        }
+    }
+
+    fn show(&self, lanes: &[Datum], ty: &Type) -> String {
+        value::whole(lanes, ty, self.lane.filter(|(_, count)| *count == lanes.len()).map(|(lane, _)| lane))
+    }
+
+    fn binding(&self, name: &str, ty: &Type, lanes: &[Datum]) -> Binding {
+        let typed = || lanes.iter().zip(ty.scalars());
+        let hex = typed()
+            .map(|(lane, scalar)| if let Datum::Bits(bits) = lane { Some(value::hex(bits, scalar)) } else { None })
+            .collect();
+        Binding {
+            name: name.to_owned(),
+            ty: ty.to_string(),
+            lanes: typed().map(|(lane, scalar)| value::short(lane, scalar)).collect(),
+            hex,
+            text: self.show(lanes, ty),
+        }
+    }
+
+    /// The last value that each register took.
+    fn values(&self, side: Side) -> Vec<Binding> {
+        let (body, run, _) = self.side(side);
+        let last: BTreeMap<_, _> = run.trace.iter().map(|(value, lanes, _)| (*value, lanes)).collect();
+        let computed = last
+            .into_iter()
+            .map(|(value, lanes)| (&body[value], lanes))
+            .filter(|(node, _)| !matches!(node.op, Op::Input(_)));
+        computed
+            .filter_map(|(node, lanes)| Some(self.binding(node.name.as_ref()?, &node.ty, &value::data(lanes))))
+            .collect()
+    }
+
+    fn observed<'r>(&self, run: &'r Run) -> Option<&'r [Lane]> {
+        match (self.found.difference, &run.outcome.ending) {
+            (Difference::Argument { call, argument, .. }, _) => Some(run.outcome.calls.get(call)?.args.get(argument)?),
+            (Difference::Result { result, .. }, Ending::Returned(values)) => Some(values.get(result)?),
+            _ => None,
+        }
+    }
+
+    /// The value that differs: what to call it, its type, its place in the target, and the lane.
+    fn compared(&self) -> Option<(String, &Type, Span, usize)> {
+        let (body, run, _) = self.side(Side::Target);
+        match self.found.difference {
+            Difference::Argument { call, argument, lane } => {
+                let call = &run.outcome.calls[call];
+                Some((
+                    format!("argument {} of `@{}`", argument + 1, call.callee),
+                    &call.types[argument],
+                    body[call.node].span,
+                    lane,
+                ))
+            }
+            Difference::Result { result, lane } => {
+                let block = &body.blocks[run.last_block.0];
+                let (node, name) = (&body[*block.exit.operands().get(result)?], &self.found.rewrite.results[result]);
+                let name = if name.starts_with('%') { format!("`{name}`") } else { name.clone() };
+                Some((name, &node.ty, if self.entry.is_rule { node.span } else { block.exit_span }, lane))
+            }
+            _ => None,
+        }
+    }
+
+    fn code(&self, span: Span) -> String {
+        let text = self.entry.sides[1].file.text.get(span.range()).unwrap_or("");
+        text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(100).collect()
+    }
+
+    /// The cause in a sentence, and the target's line that is to blame with a word on why.
+    fn cause(&self) -> (String, Option<(Span, String)>) {
+        let (found, (body, run, _)) = (self.found, self.side(Side::Target));
+        let (subject, ty, span, lane) = match (found.difference, &run.outcome.ending) {
+            (Difference::TargetUndefined, Ending::Undefined(fault)) => {
+                let cause = format!(
+                    "the target has undefined behaviour at `{}`: {}. The source has none",
+                    self.code(fault.span),
+                    fault.cause
+                );
+                return (cause, Some((fault.span, "undefined behaviour".to_owned())));
+            }
+            (Difference::Call(number), _) => {
+                let [old, new] = [&found.source, run].map(|run| run.outcome.calls.get(number));
+                let [does, did] = [new, old].map(|call| {
+                    call.map_or("makes no further call".to_owned(), |call| format!("calls `@{}`", call.callee))
+                });
+                return (
+                    format!("the target {does} where the source {did}"),
+                    new.map(|call| (body[call.node].span, "differs".to_owned())),
+                );
+            }
+            _ => self.compared().expect("any other difference is in a value"),
+        };
+        let subject = if self.lane.is_some() { format!("lane {lane} of {subject}") } else { subject };
+        let shown = |run: &Run| {
+            self.observed(run)
+                .map_or("nothing".to_owned(), |lanes| value::long(&value::data(lanes)[lane], ty.scalars()[lane]))
+        };
+        let (old, new) = (shown(&found.source), shown(run));
+        if new == "poison" {
+            let (why, blame) = self.origin_of_poison();
+            return (
+                format!("{subject} is poison in the target but {old} in the source: {why}"),
+                Some((blame.unwrap_or(span), "poison".to_owned())),
+            );
+        }
+        let cause = match &found.other_use {
+            Some(other) => format!(
+                "{subject} is still undef in the target, so that one use can see {new} and another {}. In the source all uses agree",
+                Some(shown(other)).filter(|other| *other != new).unwrap_or_else(|| "something else".to_owned())
+            ),
+            None if found.source_chooses => {
+                format!("{subject} can be {new} in the target, but never in the source, which gives for example {old}")
+            }
+            None => format!("{subject} is {new} in the target but {old} in the source"),
+        };
+        let is_read_twice = |index: &usize| {
+            run.trace
+                .iter()
+                .filter(|(value, lanes, _)| {
+                    body[*value].op == Op::Input(*index) && lanes.iter().any(|lane| lane.varies)
+                })
+                .count()
+                > 1
+        };
+        let twice = (0..found.inputs.len()).find(is_read_twice).filter(|_| found.other_use.is_none());
+        let note = twice.map_or(String::new(), |index| {
+            format!(
+                ". The target reads `{}` more than once, and each read of undef may differ",
+                found.rewrite.inputs[index].name
+            )
+        });
+        (cause + &note, Some((span, "differs".to_owned())))
+    }
+
+    /// Follows poison back from the value that differs.
+    fn origin_of_poison(&self) -> (String, Option<Span>) {
+        let (body, run, _) = self.side(Side::Target);
+        let mut pending = match self.found.difference {
+            Difference::Argument { call, argument, .. } => vec![body[run.outcome.calls[call].node].args[argument]],
+            Difference::Result { result, .. } => vec![body.blocks[run.last_block.0].exit.operands()[result]],
+            _ => Vec::new(),
+        };
+        let poisoned = run.trace.iter().filter(|(_, lanes, _)| lanes.iter().any(|lane| lane.bits.is_none()));
+        let mut poisoned: BTreeMap<_, _> = poisoned.map(|(value, _, cause)| (*value, *cause)).collect();
+        let mut origins = Vec::new();
+        while let Some(value) = pending.pop() {
+            let (node, Some(cause)) = (&body[value], poisoned.remove(&value)) else { continue };
+            match (&node.op, cause) {
+                (Op::Input(index), _) => origins.push((
+                    1,
+                    format!(
+                        "it comes from `{}`, whose poison the source does not pass on",
+                        self.found.rewrite.inputs[*index].name
+                    ),
+                    None,
+                )),
+                (Op::Call(callee), _) => origins.push((
+                    1,
+                    format!("`@{}` returns poison, which the source does not pass on", callee.name),
+                    Some(node.span),
+                )),
+                (Op::Poison, _) => origins.push((2, "it comes from the constant `poison`".to_owned(), Some(node.span))),
+                (_, Some(cause)) => {
+                    origins.push((0, format!("in `{}`, {cause}", self.code(node.span)), Some(node.span)))
+                }
+                _ => pending.extend(node.args.iter().rev()),
+            }
+        }
+        origins
+            .into_iter()
+            .min_by_key(|(rank, ..)| *rank)
+            .map_or(("an operand is poison".to_owned(), None), |(_, why, span)| (why, span))
+    }
+
+    fn listings(&self, blame: Option<(Span, String)>) -> Vec<Listing> {
+        let mut listings: Vec<Listing> = Vec::new();
+        for side in [Side::Source, Side::Target] {
+            let (body, run, Excerpt { file, span, .. }) = self.side(side);
+            let (first, last) = (file.position(span.start).0, file.position(span.end).0);
+            if side == Side::Source || !self.entry.is_rule {
+                let rows = (first..=last).map(|line| Row {
+                    line,
+                    code: file.line(line).to_owned(),
+                    notes: Vec::new(),
+                    blame: None,
+                });
+                listings.push(Listing { file: file.path.clone(), rows: rows.collect() });
+            }
+            let rows = &mut listings.last_mut().expect("the source has a listing").rows;
+            let mut at = |span: Span, change: &mut dyn FnMut(&mut Row)| {
+                rows.get_mut(file.position(span.start).0.wrapping_sub(first)).map(change)
+            };
+            for (span, note) in self.notes(body, run, side) {
+                at(span, &mut |row| row.notes.push(note.clone()));
+            }
+            if let Some((span, word)) = blame.as_ref().filter(|_| side == Side::Target) {
+                at(*span, &mut |row| row.blame = Some(word.clone()));
+            }
+        }
+        listings
+    }
+
+    fn notes(&self, body: &Body, run: &Run, side: Side) -> Vec<(Span, String)> {
+        let mut reads: IndexMap<usize, Vec<String>> = IndexMap::new();
+        for (value, lanes, _) in &run.trace {
+            let (seen, text) = (reads.entry(value.0).or_default(), self.show(&value::data(lanes), &body[*value].ty));
+            seen.extend((seen.len() < MOST_READS && !seen.contains(&text)).then_some(text));
+        }
+        reads.sort_keys();
+        // What a rule's target reads of the source is shown once, in the source.
+        let is_copy = |span: Span| {
+            side == Side::Target
+                && self.entry.is_rule
+                && self.found.rewrite.source.nodes.iter().any(|old| old.span == span)
+        };
+        let mut notes: Vec<(Span, String)> = Vec::new();
+        for (node, seen) in reads.into_iter().map(|(index, seen)| (&body.nodes[index], seen)) {
+            match (&node.op, &node.name) {
+                (Op::Input(index), _) if side == Side::Target && self.found.inputs[*index].contains(&Datum::Undef) => {
+                    let span = if self.entry.is_rule { body.blocks[0].exit_span } else { node.span };
+                    notes.push((
+                        span,
+                        format!("{} is read as {}", self.found.rewrite.inputs[*index].name, seen.join(", then ")),
+                    ));
+                }
+                (Op::Input(_), _) | (_, None) => {}
+                (_, Some(name)) => notes
+                    .extend((!is_copy(node.span)).then(|| (node.span, format!("{name} = {}", seen.join(", then "))))),
+            }
+        }
+        for call in run.outcome.calls.iter().filter(|call| !call.args.is_empty()) {
+            let args = call.args.iter().zip(&call.types).map(|(lanes, ty)| self.show(&value::data(lanes), ty));
+            notes.push((body[call.node].span, format!("passes {}", args.collect::<Vec<_>>().join(", "))));
+        }
+        let block = &body.blocks[run.last_block.0];
+        match (&run.outcome.ending, &block.exit, run.outcome.calls.last()) {
+            (Ending::Returned(values), Exit::Return(returned), _) if !self.entry.is_rule && !values.is_empty() => {
+                notes.push((
+                    block.exit_span,
+                    format!("returns {}", self.show(&value::data(&values[0]), &body[returned[0]].ty)),
+                ));
+            }
+            (Ending::Stopped, _, Some(call)) => notes.push((body[call.node].span, "does not return".to_owned())),
+            _ => {}
+        }
+        notes
+    }
+
+    fn commands(&self, choices: &[String], lifted: bool) -> Vec<String> {
+        let found = self.found;
+        let chosen = |run: &Run| {
+            let is_default =
+                |(freedom, value): &(Freedom, num_bigint::BigUint)| *value == (*freedom == Freedom::Returns).into();
+            let count = run.choices.iter().rposition(|choice| !is_default(choice)).map_or(0, |last| last + 1);
+            run.choices[..count]
+                .iter()
+                .map(|(_, value)| if value.bits() > 16 { format!("{value:#x}") } else { value.to_string() })
+                .collect::<Vec<_>>()
+                .join(",")
+        };
+        let command = |excerpt: &Excerpt, runs: &[(&str, &Run)]| {
+            let name = if self.entry.is_rule && (excerpt.name.is_empty() || self.entry.has_namesake) {
+                format!(":{}", self.entry.line())
+            } else {
+                excerpt.name.clone()
+            };
+            let mut words = vec!["foldproof".to_owned(), "run".to_owned()];
+            words.extend(choices.iter().flat_map(|choice| ["--at".to_owned(), choice.clone()]));
+            words.extend(
+                runs.iter()
+                    .map(|(flag, run)| (flag, chosen(run)))
+                    .filter(|(_, list)| !list.is_empty())
+                    .flat_map(|(flag, list)| [flag.to_string(), list]),
+            );
+            words.extend([excerpt.file.path.clone(), name]);
+            words.extend(
+                found.rewrite.inputs.iter().zip(&found.inputs).map(|(input, lanes)| value::argument(lanes, &input.ty)),
+            );
+            words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+        };
+        if self.entry.is_rule || lifted {
+            vec![
+                command(&self.entry.sides[0], &[("--choose", &found.source), ("--choose-target", &found.target)])
+                    .replacen(" run", if lifted { " run --all-widths" } else { " run" }, 1),
+            ]
+        } else {
+            vec![
+                command(&self.entry.sides[0], &[("--choose", &found.source)]),
+                command(&self.entry.sides[1], &[("--choose", &found.target)]),
+            ]
+        }
+    }
+}
+
+fn quote(word: &str) -> String {
+    let is_plain = !word.is_empty()
+        && word.chars().all(|character| character.is_ascii_alphanumeric() || "=,-_./:+".contains(character));
+    if is_plain { word.to_owned() } else { shlex::try_quote(word).map_or_else(|_| "''".to_owned(), String::from) }
+}

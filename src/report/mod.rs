@@ -1,0 +1,162 @@
+//! One result type, and one file for each way to print it.
+
+mod explain;
+pub mod json;
+pub mod text;
+pub mod value;
+
+use serde::Serialize;
+
+use crate::ir::{Side, Span};
+use crate::prove::{self, GaveUp};
+use crate::syntax::{Diagnostic, Entry, Severity, Source};
+
+/// What became of one rule or function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Right for all that [`Outcome::covered`] says.
+    Proved,
+    /// Wrong: there is a counterexample, and the interpreter has replayed it.
+    Refuted,
+    /// Neither proved nor refuted, as when time ran out.
+    Unknown,
+    /// It uses something that is not modelled.
+    Unsupported,
+    /// Its types or its precondition can never hold.
+    Vacuous,
+    /// It could not be read.
+    Error,
+}
+
+/// The result for one rule or function. It serialises as an element of the JSON report's `results`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub file: String,
+    /// The first line that is not a comment, from 1.
+    pub line: usize,
+    /// A rule's `Name:`, or the source function's name without `@`.
+    pub name: String,
+    pub verdict: Verdict,
+    /// True only for a proof that holds at unbounded width.
+    pub every_width: bool,
+    /// What was proved, in words.
+    pub covered: String,
+    pub seconds: f64,
+    pub(crate) counterexample: Option<explain::Counterexample>,
+    pub(crate) provers: Vec<String>,
+    /// Why the verdict is not `proved`.
+    pub reason: Option<String>,
+    pub(crate) diagnostic: Option<Fault>,
+}
+
+/// Where an input is wrong or unsupported.
+#[derive(Clone, Debug, Serialize)]
+pub struct Fault {
+    file: String,
+    line: usize,
+    column: usize,
+    message: String,
+    hint: Option<String>,
+    /// The line's text, and the part of it that is at fault.
+    #[serde(skip)]
+    excerpt: (String, Span),
+}
+
+impl Verdict {
+    pub(crate) const ALL: [Verdict; 6] =
+        [Self::Proved, Self::Refuted, Self::Unknown, Self::Unsupported, Self::Vacuous, Self::Error];
+
+    pub(crate) fn word(self) -> &'static str {
+        ["proved", "refuted", "unknown", "unsupported", "vacuous", "error"][self as usize]
+    }
+}
+
+impl Fault {
+    pub fn new(file: &Source, diagnostic: Diagnostic) -> Fault {
+        let (line, column) = file.position(diagnostic.span.start);
+        let text = file.line(line);
+        let start = text.char_indices().nth(column - 1).map_or(text.len(), |(offset, _)| offset);
+        let span =
+            Span { start, end: (start + diagnostic.span.end.saturating_sub(diagnostic.span.start)).min(text.len()) };
+        let shown = if diagnostic.span == Span::default() { "" } else { text };
+        Fault {
+            file: file.path.clone(),
+            line,
+            column,
+            message: diagnostic.message,
+            hint: diagnostic.hint,
+            excerpt: (shown.to_owned(), span),
+        }
+    }
+}
+
+impl Outcome {
+    fn bare(entry: &Entry, verdict: Verdict, reason: Option<String>) -> Outcome {
+        Outcome {
+            file: entry.sides[0].file.path.clone(),
+            line: entry.line(),
+            name: entry.name.clone(),
+            verdict,
+            every_width: false,
+            covered: String::new(),
+            seconds: 0.0,
+            counterexample: None,
+            provers: Vec::new(),
+            reason,
+            diagnostic: None,
+        }
+    }
+
+    pub(crate) fn undecided(entry: &Entry, reason: String) -> Outcome {
+        Outcome::bare(entry, Verdict::Unknown, Some(reason))
+    }
+
+    pub(crate) fn unread(entry: &Entry, diagnostic: Diagnostic) -> Outcome {
+        let verdict = if diagnostic.severity == Severity::Error { Verdict::Error } else { Verdict::Unsupported };
+        let fault = Fault::new(entry.sides[usize::from(diagnostic.side == Side::Target)].file, diagnostic);
+        Outcome { diagnostic: Some(fault.clone()), ..Outcome::bare(entry, verdict, Some(fault.message)) }
+    }
+
+    /// `lifted` says that the claim is not the entry as written, but its lifting to all widths.
+    pub(crate) fn checked(entry: &Entry, verdict: prove::Verdict, lifted: bool) -> Outcome {
+        match verdict {
+            prove::Verdict::Proved(coverage) => Outcome {
+                every_width: coverage.every_width,
+                covered: coverage.text,
+                provers: coverage.provers.names(),
+                ..Outcome::bare(entry, Verdict::Proved, None)
+            },
+            prove::Verdict::Refuted(found) => {
+                let counterexample = explain::explain(entry, &found, lifted);
+                Outcome {
+                    counterexample: Some(counterexample.clone()),
+                    ..Outcome::bare(entry, Verdict::Refuted, Some(counterexample.cause))
+                }
+            }
+            prove::Verdict::Vacuous(reason) => Outcome::bare(entry, Verdict::Vacuous, Some(reason)),
+            prove::Verdict::Unknown(gave_up, covered) => {
+                let reason = match gave_up {
+                    GaveUp::Time if prove::is_interrupted() => "interrupted".to_owned(),
+                    GaveUp::Time => "time ran out; `--timeout` gives more".to_owned(),
+                    GaveUp::Memory => "the solver ran out of memory; `--memory` gives more".to_owned(),
+                    GaveUp::Other(reason) => reason,
+                };
+                Outcome { covered, ..Outcome::undecided(entry, reason) }
+            }
+        }
+    }
+}
+
+/// 0 if all is proved; 1 if anything is refuted; else 2 for bad input; else 3.
+pub fn exit_status(outcomes: &[Outcome]) -> u8 {
+    let has = |verdict: Verdict| outcomes.iter().any(|outcome| outcome.verdict == verdict);
+    match () {
+        _ if has(Verdict::Refuted) => 1,
+        _ if has(Verdict::Error) || outcomes.is_empty() => 2,
+        _ if outcomes.iter().all(|outcome| outcome.verdict == Verdict::Proved) => 0,
+        _ => 3,
+    }
+}

@@ -1,0 +1,189 @@
+//! The report for people. It is written with colours, which the stream strips where unwanted.
+
+use std::io::{Result, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+
+use super::explain::{Counterexample, Listing, Row};
+use super::{Fault, Outcome, Verdict};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const VALUE: Style = AnsiColor::Cyan.on_default();
+const BLAME: Style = AnsiColor::Red.on_default().bold();
+/// A line's values go below it if they would pass this column.
+const WIDTH: usize = 100;
+/// A longer listing is cut down to the lines around the one to blame and the last.
+const MOST_ROWS: usize = 40;
+
+fn colour(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Proved => AnsiColor::Green,
+        Verdict::Refuted | Verdict::Error => AnsiColor::Red,
+        _ => AnsiColor::Yellow,
+    }
+    .on_default()
+    .bold()
+}
+
+/// Keeps a user's text from driving the terminal.
+fn tame(text: &str) -> String {
+    text.replace('\t', "    ").replace(char::is_control, "\u{fffd}")
+}
+
+pub fn outcome(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
+    let place = tame(&format!("{}:{}", outcome.file, outcome.line));
+    let (style, word, name) = (
+        colour(outcome.verdict),
+        outcome.verdict.word(),
+        if outcome.name.is_empty() { place.clone() } else { tame(&outcome.name) },
+    );
+    let reason = tame(outcome.reason.as_deref().unwrap_or(""));
+    let heading = format!("{style}{word:<7}{style:#} {BOLD}{name}{BOLD:#}");
+    match (&outcome.counterexample, &outcome.diagnostic) {
+        (Some(counterexample), _) => {
+            writeln!(out, "{heading}  {DIM}{}{DIM:#}", if outcome.name.is_empty() { "" } else { &place })?;
+            self::counterexample(out, counterexample)
+        }
+        (_, Some(fault)) if outcome.verdict == Verdict::Error => writeln!(out, "{}\n", self::fault(fault)),
+        (_, Some(fault)) => {
+            writeln!(out, "{heading}  {reason}  {DIM}{}:{}:{}{DIM:#}", tame(&fault.file), fault.line, fault.column)
+        }
+        _ if outcome.verdict == Verdict::Proved => {
+            writeln!(out, "{heading}  {}  {DIM}{}{DIM:#}", tame(&outcome.covered), outcome.provers.join(", "))
+        }
+        _ if outcome.covered.is_empty() => writeln!(out, "{heading}  {reason}  {DIM}{place}{DIM:#}"),
+        _ => writeln!(out, "{heading}  {reason}. Proved so far: {}  {DIM}{place}{DIM:#}", tame(&outcome.covered)),
+    }
+}
+
+pub fn fault(fault: &Fault) -> String {
+    let (text, span) = &fault.excerpt;
+    let group = Group::with_title(Level::ERROR.primary_title(&fault.message));
+    let group = if text.is_empty() || text.len() > 4000 {
+        group.element(Origin::path(&fault.file).line(fault.line).char_column(fault.column))
+    } else {
+        group.element(
+            Snippet::source(text)
+                .line_start(fault.line)
+                .path(&fault.file)
+                .annotation(AnnotationKind::Primary.span(span.range())),
+        )
+    };
+    Renderer::styled().render(&[group.elements(fault.hint.as_deref().map(|hint| Level::HELP.message(tame(hint))))])
+}
+
+fn counterexample(out: &mut impl Write, found: &Counterexample) -> Result<()> {
+    let mut cause = tame(&found.cause);
+    if let Some(first) = cause.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    writeln!(out, "{}\n", wrap(&format!("{cause}.")))?;
+    if !found.place.is_empty() {
+        writeln!(
+            out,
+            "  At {BOLD}{}{BOLD:#}{}",
+            tame(&found.place),
+            if found.smallest { ", the smallest at which it fails" } else { "" }
+        )?;
+    }
+    let (names, types) = (
+        found.inputs.iter().map(|input| input.name.chars().count()).max(),
+        found.inputs.iter().map(|input| input.ty.len()).max(),
+    );
+    for input in &found.inputs {
+        let (types, names) = (types.unwrap_or(0), names.unwrap_or(0));
+        writeln!(out, "    {:<types$} {:<names$} = {VALUE}{}{VALUE:#}", input.ty, tame(&input.name), input.text)?;
+    }
+    for listing in &found.listings {
+        let has_two_files = found.listings.iter().any(|other| other.file != listing.file);
+        writeln!(
+            out,
+            "{}",
+            if has_two_files { format!("\n  {DIM}{}{DIM:#}", tame(&listing.file)) } else { String::new() }
+        )?;
+        self::listing(out, listing)?;
+    }
+    writeln!(out)?;
+    let commands = found
+        .commands
+        .iter()
+        .enumerate()
+        .map(|(index, command)| (if index == 0 { "Replay:" } else { "" }, Some(command)));
+    for (label, text) in
+        [("Safe widths:", found.safe_widths.as_ref()), ("Proved fix:", found.fix.as_ref())].into_iter().chain(commands)
+    {
+        if let Some(text) = text {
+            writeln!(out, "  {BOLD}{label:<12}{BOLD:#} {}", tame(text))?;
+        }
+    }
+    writeln!(out)
+}
+
+fn wrap(text: &str) -> String {
+    let mut lines = vec![String::from(" ")];
+    for word in text.split(' ') {
+        if lines[lines.len() - 1].chars().count() + word.chars().count() >= WIDTH {
+            lines.push(String::from(" "));
+        }
+        lines.last_mut().expect("there is a line").extend([" ", word]);
+    }
+    lines.join("\n")
+}
+
+fn listing(out: &mut impl Write, listing: &Listing) -> Result<()> {
+    let code = |row: &Row| tame(row.code.split(';').next().unwrap_or("").trim_end());
+    let rows: Vec<(&Row, String)> =
+        listing.rows.iter().map(|row| (row, code(row))).filter(|(_, code)| !code.is_empty()).collect();
+    let blamed = rows.iter().position(|(row, _)| row.blame.is_some()).unwrap_or(0);
+    let is_shown = |index: usize| {
+        rows.len() <= MOST_ROWS
+            || index == 0
+            || index.abs_diff(blamed) <= MOST_ROWS / 4
+            || index + MOST_ROWS / 4 >= rows.len()
+    };
+    let gutter = rows.last().map_or(1, |(row, _)| row.line.to_string().len());
+    let column = rows
+        .iter()
+        .filter(|(row, _)| !row.notes.is_empty())
+        .map(|(_, code)| code.chars().count())
+        .filter(|length| *length <= WIDTH / 2)
+        .max()
+        .unwrap_or(0);
+    for (index, (row, code)) in rows.iter().enumerate() {
+        if !is_shown(index) {
+            if is_shown(index - 1) {
+                writeln!(out, "  {DIM}{:>gutter$} |{DIM:#}", "…")?;
+            }
+            continue;
+        }
+        let (notes, blame) = (
+            tame(&row.notes.join("; ")),
+            row.blame.as_ref().map_or(String::new(), |word| format!("  {BLAME}<- {word}{BLAME:#}")),
+        );
+        write!(out, "  {DIM}{:>gutter$} |{DIM:#} ", row.line)?;
+        match code.chars().count().max(column) + notes.chars().count() + gutter + 8 {
+            _ if notes.is_empty() => writeln!(out, "{code}{blame}")?,
+            length if length <= WIDTH => writeln!(out, "{code:<column$}   {VALUE}{notes}{VALUE:#}{blame}")?,
+            _ => writeln!(out, "{code}\n  {DIM}{:gutter$} |{DIM:#}       {VALUE}{notes}{VALUE:#}{blame}", "")?,
+        }
+    }
+    Ok(())
+}
+
+pub fn summary(out: &mut impl Write, outcomes: &[Outcome], seconds: f64) -> Result<()> {
+    let counts = Verdict::ALL.into_iter().filter_map(|verdict| {
+        let (count, style) = (outcomes.iter().filter(|outcome| outcome.verdict == verdict).count(), colour(verdict));
+        let every = outcomes.iter().filter(|outcome| verdict == Verdict::Proved && outcome.every_width).count();
+        let plural = if verdict == Verdict::Error && count > 1 { "s" } else { "" };
+        (count > 0).then(|| {
+            format!(
+                "{style}{count} {}{plural}{style:#}{}",
+                verdict.word(),
+                if every > 0 { format!(" ({every} at every width)") } else { String::new() }
+            )
+        })
+    });
+    writeln!(out, "{} in {seconds:.2} s", counts.collect::<Vec<_>>().join(", "))
+}

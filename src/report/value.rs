@@ -1,0 +1,105 @@
+//! Values as people read them, and as `run` takes them.
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use crate::eval::{Datum, Lane};
+use crate::ir::{FloatFormat, Scalar, Type, class, ieee, word};
+
+/// A vector with more lanes than this is shown around the one that matters.
+const MOST_LANES: usize = 8;
+
+pub fn data(lanes: &[Lane]) -> Vec<Datum> {
+    lanes.iter().map(|lane| lane.bits.clone().map_or(Datum::Poison, Datum::Bits)).collect()
+}
+
+fn float(format: FloatFormat, bits: u128) -> String {
+    let sign = if bits & format.sign_bit() == 0 { "" } else { "-" };
+    match format.classify(bits) {
+        class::SNAN => format!("{sign}snan"),
+        class::QNAN => format!("{sign}nan"),
+        class::NINF | class::PINF => format!("{sign}inf"),
+        _ => {
+            let text = ieee::print(format, bits).to_lowercase();
+            if text.contains(['.', 'e']) { text } else { format!("{text}.0") }
+        }
+    }
+}
+
+pub fn hex(bits: &BigUint, scalar: &Scalar) -> String {
+    format!("0x{bits:0digits$x}", digits = scalar.width().fixed().div_ceil(4) as usize)
+}
+
+/// Integers are signed, as in LLVM IR.
+pub fn short(datum: &Datum, scalar: &Scalar) -> String {
+    match (datum, scalar) {
+        (Datum::Undef, _) => "undef".to_owned(),
+        (Datum::Poison, _) => "poison".to_owned(),
+        (Datum::Bits(bits), Scalar::Float(format)) => {
+            float(*format, bits.to_u128().expect("a float has at most 128 bits"))
+        }
+        (Datum::Bits(bits), _) if scalar.width().fixed() == 1 => bits.bit(0).to_string(),
+        (Datum::Bits(bits), _) => word::signed(bits, scalar.width().fixed()).to_string(),
+    }
+}
+
+/// In decimal and hexadecimal.
+pub fn long(datum: &Datum, scalar: &Scalar) -> String {
+    let (text, width) = (short(datum, scalar), scalar.width().fixed());
+    match datum {
+        Datum::Bits(bits) if width > 128 && text.len() > 24 => hex(bits, scalar),
+        Datum::Bits(bits) if width > 128 => {
+            format!("{text} (0x{bits:x})").chars().take(text.len() + if bits.bits() > 128 { 0 } else { 40 }).collect()
+        }
+        Datum::Bits(bits) if text.starts_with('-') && scalar.format().is_none() && width <= 32 => {
+            format!("{text} ({}, unsigned {bits})", hex(bits, scalar))
+        }
+        Datum::Bits(bits) if width > 1 => format!("{text} ({})", hex(bits, scalar)),
+        _ => text,
+    }
+}
+
+/// A whole value. In a vector, lane `marked` is set off, and given in hexadecimal too.
+pub fn whole(lanes: &[Datum], ty: &Type, marked: Option<usize>) -> String {
+    match ty {
+        Type::Void => "void".to_owned(),
+        Type::Scalar(scalar) => long(&lanes[0], scalar),
+        Type::Vector(_, scalar) => {
+            let marked = marked.filter(|_| lanes.len() > 1);
+            let start = marked.unwrap_or(0).saturating_sub(MOST_LANES / 2).min(lanes.len().saturating_sub(MOST_LANES));
+            let shown = if marked.is_some() { start..lanes.len().min(start + MOST_LANES) } else { 0..lanes.len() };
+            let texts = shown.clone().map(|lane| {
+                if marked == Some(lane) {
+                    format!("[{}]", long(&lanes[lane], scalar))
+                } else {
+                    short(&lanes[lane], scalar)
+                }
+            });
+            let gap = |is_there: bool| is_there.then(|| "…".to_owned());
+            let items: Vec<String> =
+                gap(shown.start > 0).into_iter().chain(texts).chain(gap(shown.end < lanes.len())).collect();
+            format!("<{}>", items.join(", "))
+        }
+        Type::Struct(_) | Type::Array(..) => {
+            let fields = (0..).map_while(|index| {
+                Some(whole(&lanes[ty.field(index).map(|_| ty.field_lanes(&[index]))?], ty.field(index)?, None))
+            });
+            format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+/// As an argument of `run`: floats by their bits, and lanes joined by commas.
+pub fn argument(lanes: &[Datum], ty: &Type) -> String {
+    let texts = lanes.iter().zip(ty.scalars()).map(|(lane, scalar)| match lane {
+        Datum::Bits(bits) if scalar.format().is_some() || word::signed(bits, scalar.width().fixed()).bits() > 32 => {
+            hex(bits, scalar)
+        }
+        _ => short(lane, scalar),
+    });
+    let mut texts: Vec<String> = texts.collect();
+    if texts.iter().all(|text| *text == texts[0]) && matches!(ty, Type::Vector(..)) {
+        texts.truncate(1);
+    }
+    texts.join(",")
+}

@@ -1,0 +1,69 @@
+//! What is wrong with an input, and where.
+
+use crate::ir::{Mismatch, Side, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    /// The input may be valid, but uses something that is not modelled.
+    Unsupported,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub span: Span,
+    /// Whose file the span is in.
+    pub side: Side,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+pub type Parsed<T> = Result<T, Diagnostic>;
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Error, span, side: Side::Source, message: message.into(), hint: None }
+    }
+
+    pub fn unsupported(span: Span, construct: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic {
+            severity: Severity::Unsupported,
+            ..Diagnostic::error(span, format!("{construct} is not supported"))
+        }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Diagnostic {
+        Diagnostic { hint: Some(hint.into()), ..self }
+    }
+
+    /// Suggests the candidate nearest to `word`, if one is near.
+    pub fn suggest<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        let distances =
+            candidates.into_iter().filter(|candidate| candidate.len().abs_diff(word.len()) <= 2 && word.len() <= 64);
+        let nearest = distances
+            .map(|candidate| (strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase()), candidate))
+            .min();
+        match nearest {
+            Some((distance, nearest)) if distance <= word.len().div_ceil(4) && word.len() > 2 => {
+                self.hint(format!("did you mean `{nearest}`?"))
+            }
+            _ => self,
+        }
+    }
+
+    pub fn on(self, side: Side) -> Diagnostic {
+        Diagnostic { side, ..self }
+    }
+}
+
+/// Gives a type error its place.
+pub trait At<T> {
+    fn at(self, span: Span) -> Parsed<T>;
+}
+
+impl<T> At<T> for Result<T, Mismatch> {
+    fn at(self, span: Span) -> Parsed<T> {
+        self.map_err(|Mismatch(message)| Diagnostic::error(span, message))
+    }
+}

@@ -1,0 +1,144 @@
+//! Splits rules and LLVM IR into tokens. The two differ only in a few characters.
+
+use crate::ir::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Rules,
+    Llvm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// `%x`
+    Local,
+    /// `@f`
+    Global,
+    /// `!0` or `!range`; LLVM only.
+    Metadata,
+    /// `#0` or `#dbg_value`; LLVM only.
+    Hash,
+    /// `entry:`, without the colon; LLVM only.
+    Label,
+    /// In rules a number has no sign.
+    Number,
+    String,
+    Symbol,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub text: &'a str,
+    pub span: Span,
+    pub starts_line: bool,
+    /// No space comes before it.
+    pub is_joined: bool,
+}
+
+impl<'a> Token<'a> {
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text && matches!(self.kind, Kind::Word | Kind::Symbol)
+    }
+
+    /// A name without its sigil and quotes.
+    pub fn name(&self) -> &'a str {
+        let has_sigil = matches!(self.kind, Kind::Local | Kind::Global);
+        self.text[usize::from(has_sigil)..].trim_matches('"')
+    }
+
+    /// +1 for an opening bracket, -1 for a closing one.
+    pub fn nesting(&self) -> i32 {
+        match (self.kind, self.text) {
+            (Kind::Symbol, "(" | "[" | "{") => 1,
+            (Kind::Symbol, ")" | "]" | "}") => -1,
+            _ => 0,
+        }
+    }
+}
+
+/// Longest first.
+const RULE_SYMBOLS: [&str; 16] =
+    ["u>>", "u<=", "u>=", "u<", "u>", "=>", "->", "==", "!=", "<=", ">=", "<<", ">>", "&&", "||", "/u"];
+
+/// The tokens of `text[span]`.
+pub fn tokens(text: &str, span: Span, dialect: Dialect) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let (mut at, mut starts_line, mut is_joined) = (span.start, true, false);
+    while let Some(first) = text[at..span.end].chars().next() {
+        let rest = &text[at..span.end];
+        if first.is_whitespace() || first == ';' {
+            starts_line |= first == '\n';
+            is_joined = false;
+            at += if first == ';' { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() };
+        } else if dialect == Dialect::Llvm && rest.starts_with("/*") {
+            at += rest.find("*/").map_or(rest.len(), |end| end + 2);
+        } else {
+            let (kind, length) = measure(rest, first, dialect);
+            tokens.push(Token {
+                kind,
+                text: &rest[..length],
+                span: Span { start: at, end: at + length },
+                starts_line,
+                is_joined,
+            });
+            at += length + usize::from(kind == Kind::Label);
+            (starts_line, is_joined) = (false, true);
+        }
+    }
+    tokens
+}
+
+fn measure(text: &str, first: char, dialect: Dialect) -> (Kind, usize) {
+    let is_llvm = dialect == Dialect::Llvm;
+    let is_name =
+        |character: char| character.is_alphanumeric() || "_.$".contains(character) || is_llvm && character == '-';
+    let name = |text: &str| match text.strip_prefix('"') {
+        Some(quoted) => quoted.find(['"', '\n']).filter(|end| quoted[*end..].starts_with('"')).map_or(0, |end| end + 2),
+        None => text.find(|character| !is_name(character)).unwrap_or(text.len()),
+    };
+    let sigil = match first {
+        '%' => Some(Kind::Local),
+        '@' => Some(Kind::Global),
+        '!' if is_llvm => Some(Kind::Metadata),
+        '#' if is_llvm => Some(Kind::Hash),
+        _ => None,
+    };
+    if let Some(kind) = sigil.filter(|_| name(&text[1..]) > 0) {
+        return (kind, 1 + name(&text[1..]));
+    }
+    if !is_llvm && let Some(symbol) = RULE_SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {
+        // `/umax(a, b)` divides by a function's result.
+        let splits_word = *symbol == "/u" && text[2..].starts_with(char::is_lowercase);
+        return (Kind::Symbol, if splits_word { 1 } else { symbol.len() });
+    }
+    let sign = usize::from(is_llvm && (first == '-' || first == '+'));
+    match name(text) {
+        length if is_llvm && length > 0 && text[length..].starts_with(':') => (Kind::Label, length),
+        _ if text[sign..].starts_with(|character: char| character.is_ascii_digit()) => {
+            (Kind::Number, sign + number(&text[sign..]))
+        }
+        0 => (Kind::Symbol, first.len_utf8()),
+        length => (if first == '"' { Kind::String } else { Kind::Word }, length),
+    }
+}
+
+fn number(text: &str) -> usize {
+    let run = |from: usize, test: fn(&u8) -> bool| {
+        from + text.as_bytes()[from..].iter().take_while(|byte| test(byte)).count()
+    };
+    if text.starts_with("0x") {
+        return run(2, u8::is_ascii_alphanumeric);
+    }
+    let mut end = run(0, u8::is_ascii_digit);
+    if text[end..].starts_with('.') {
+        end = run(end + 1, u8::is_ascii_digit);
+    }
+    if text[end..].starts_with(['e', 'E']) {
+        let digits = end + 1 + usize::from(text[end + 1..].starts_with(['+', '-']));
+        end = Some(run(digits, u8::is_ascii_digit)).filter(|after| *after > digits).unwrap_or(end);
+    }
+    end
+}

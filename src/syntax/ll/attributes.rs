@@ -1,0 +1,319 @@
+//! Attributes. A few have a meaning here; of the rest, a target may only keep what its source had.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use num_bigint::BigInt;
+
+use super::super::cursor::Cursor;
+use super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::lexer::Kind;
+use super::constant::starts_value;
+use super::module::Module;
+use super::types::{TypeReader, starts_type};
+use crate::ir::{Restriction, Scalar, Span, Type, class};
+
+/// The function attributes that make some behaviour UB.
+const FUNCTION_PROMISES: [&str; 18] = [
+    "nounwind",
+    "willreturn",
+    "mustprogress",
+    "memory",
+    "readnone",
+    "readonly",
+    "writeonly",
+    "argmemonly",
+    "inaccessiblememonly",
+    "inaccessiblemem_or_argmemonly",
+    "nofree",
+    "nosync",
+    "norecurse",
+    "nocallback",
+    "nodivergencesource",
+    "speculatable",
+    "nocreateundeforpoison",
+    "vscale_range",
+];
+/// The function promises that a body with no calls can still break.
+const NOT_IMPLIED: [&str; 3] = ["speculatable", "nocreateundeforpoison", "vscale_range"];
+/// What may stand before a result's type and say nothing of its value.
+const LINKAGE: [&str; 19] = [
+    "private",
+    "internal",
+    "available_externally",
+    "linkonce",
+    "weak",
+    "common",
+    "extern_weak",
+    "linkonce_odr",
+    "weak_odr",
+    "external",
+    "dso_local",
+    "dso_preemptable",
+    "default",
+    "hidden",
+    "protected",
+    "dllimport",
+    "dllexport",
+    "ccc",
+    "immarg",
+];
+
+/// The attributes of a parameter or a result.
+#[derive(Clone, Default)]
+pub struct ValueAttributes {
+    pub is_noundef: bool,
+    /// With the width that a `range` is written at.
+    pub restrictions: Vec<(Restriction, Option<Type>, Span)>,
+    pub others: Vec<String>,
+    pub span: Span,
+}
+
+#[derive(Clone, Default)]
+pub struct FunctionAttributes {
+    words: BTreeSet<String>,
+    /// Subnormals may be flushed, or the rounding mode changed.
+    pub odd_floats: Option<Span>,
+}
+
+pub struct Header {
+    pub result: (Type, ValueAttributes),
+    pub parameters: Vec<(Type, ValueAttributes, Option<String>, Span)>,
+    pub attributes: FunctionAttributes,
+}
+
+/// The attributes of a function, and of its calls, that are not modelled.
+#[derive(Default)]
+pub struct Promises {
+    pub function: BTreeSet<String>,
+    pub values: BTreeSet<String>,
+    /// For each callee, the promises of each call to it.
+    pub calls: BTreeMap<String, Vec<BTreeSet<String>>>,
+}
+
+impl Promises {
+    /// A promise that only the target makes could be a new source of UB.
+    pub fn check_against(&self, source: &Promises, span: Span) -> Parsed<()> {
+        let added = |promise: &String, place: &str| {
+            Err(Diagnostic::unsupported(span, format_args!("adding the attribute `{promise}`{place}")))
+        };
+        if let Some(promise) = self.values.difference(&source.values).next() {
+            return added(promise, "");
+        }
+        for promise in self.function.difference(&source.function) {
+            let is_kept_by_calls = self.calls.values().flatten().all(|call| call.contains(promise));
+            if !is_kept_by_calls || NOT_IMPLIED.iter().any(|name| promise.starts_with(name)) {
+                return added(promise, "");
+            }
+        }
+        for (callee, calls) in &self.calls {
+            let earlier = source.calls.get(callee).map_or([].as_slice(), Vec::as_slice);
+            // Which call a run makes is not known here, so every call must have had the promise.
+            let is_new = |promise: &&String| earlier.iter().any(|call| !call.contains(*promise));
+            if let Some(promise) = calls.iter().flatten().find(is_new) {
+                return added(promise, &format!(" to a call of `@{callee}`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ValueAttributes {
+    pub fn merge(&mut self, other: &ValueAttributes) {
+        self.is_noundef |= other.is_noundef;
+        self.restrictions.extend(other.restrictions.iter().cloned());
+        self.others.extend(other.others.iter().cloned());
+    }
+
+    pub fn check(&self, ty: &Type) -> Parsed<()> {
+        for (restriction, written, span) in &self.restrictions {
+            let fits = match restriction {
+                Restriction::Ranges(_) => {
+                    matches!(ty.element(), Some(Scalar::Int(_)))
+                        && written.as_ref().and_then(Type::element) == ty.element()
+                }
+                Restriction::NoFloatClass(_) => {
+                    ty.leaves().iter().all(|leaf| leaf.element().and_then(Scalar::format).is_some())
+                }
+            };
+            if !fits {
+                return Err(Diagnostic::error(*span, "this attribute does not fit the value's type"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FunctionAttributes {
+    pub fn has(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    pub fn merge(&mut self, other: &FunctionAttributes) {
+        self.words.extend(other.words.iter().cloned());
+    }
+
+    pub fn promises(&self) -> BTreeSet<String> {
+        self.words
+            .iter()
+            .filter(|word| FUNCTION_PROMISES.contains(&word.split('(').next().unwrap_or(word)))
+            .cloned()
+            .collect()
+    }
+
+    /// Whether LLVM may drop or merge calls with these attributes.
+    pub fn writes_nothing(&self) -> bool {
+        self.words.iter().any(|word| {
+            word == "readnone"
+                || word == "readonly"
+                || word == "speculatable"
+                || word.starts_with("memory(") && !word.contains("write")
+        })
+    }
+
+    /// Reads up to a `{`, `[` or `,`, or to the end of the line if `one_line`.
+    pub fn read(&mut self, module: &Module, cursor: &mut Cursor, one_line: bool) {
+        loop {
+            let token = cursor.peek();
+            let ends_call =
+                one_line && (token.starts_line || token.kind == Kind::Local || super::instruction::is_opcode(token));
+            match token.kind {
+                _ if ends_call || cursor.is_done() || ["{", "[", ",", "}"].iter().any(|text| token.is(text)) => return,
+                // A group that was left out of a pasted function is taken to be empty.
+                Kind::Hash => {
+                    if let Some(mut group) = module
+                        .named(cursor.next().text)
+                        .filter(|group| group.rest().iter().all(|it| it.kind != Kind::Hash))
+                    {
+                        group.eat("{");
+                        self.read(module, &mut group, false);
+                    }
+                }
+                Kind::Word => {
+                    self.odd_floats = self.odd_floats.or(token.is("strictfp").then_some(token.span));
+                    self.words.insert(cursor.attribute());
+                }
+                Kind::String
+                    if token.name().starts_with("denormal-fp-math")
+                        && cursor.ahead(2).name().split(',').any(|mode| mode != "ieee") =>
+                {
+                    self.odd_floats = Some(cursor.next().span);
+                }
+                Kind::String if token.name().starts_with("no-builtin") => {
+                    cursor.next();
+                    self.words.insert("no-builtins".to_owned());
+                }
+                _ => drop(cursor.skip_group()),
+            }
+        }
+    }
+}
+
+impl<'a> TypeReader<'_, 'a> {
+    /// The attributes before a result's type, or between a parameter's type and its value.
+    pub fn attributes(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<ValueAttributes> {
+        let mut attributes = ValueAttributes { span: cursor.peek().span, ..ValueAttributes::default() };
+        while cursor.peek().kind == Kind::Word
+            && !starts_type(cursor.peek())
+            && !starts_value(cursor)
+            && !cursor.peek().is("...")
+            || cursor.peek().kind == Kind::String
+        {
+            let first = cursor.peek();
+            if cursor.eat("noundef") {
+                attributes.is_noundef = true;
+            } else if cursor.eat("range") {
+                cursor.expect("(")?;
+                let (ty, low) = (self.read(cursor)?, cursor.integer()?);
+                cursor.expect(",")?;
+                let high = cursor.integer()?;
+                cursor.expect(")")?;
+                attributes.restrictions.push((
+                    Restriction::Ranges(vec![(low, high)]),
+                    Some(ty),
+                    cursor.since(first.span),
+                ));
+            } else if cursor.eat("nofpclass") {
+                attributes.restrictions.push((
+                    Restriction::NoFloatClass(class_mask(cursor)?),
+                    None,
+                    cursor.since(first.span),
+                ));
+            } else {
+                let mut text = cursor.attribute();
+                if (first.is("align") || first.is("cc")) && cursor.peek().kind == Kind::Number
+                    || first.kind == Kind::String && cursor.eat("=")
+                {
+                    text = format!("{text} {}", cursor.next().text);
+                }
+                attributes.others.extend((!LINKAGE.contains(&first.text)).then_some(text));
+            }
+        }
+        attributes.span = cursor.since(attributes.span);
+        Ok(attributes)
+    }
+
+    /// From `define` or `declare` to the body.
+    pub fn header(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Header> {
+        cursor.next();
+        while cursor.peek().kind == Kind::Metadata {
+            cursor.next();
+        }
+        let (returned, ty) = (self.attributes(cursor)?, self.read(cursor)?);
+        returned.check(&ty)?;
+        cursor.take(Kind::Global, "the function's name")?;
+        cursor.expect("(")?;
+        let parameters = cursor.list(")", |cursor| {
+            if cursor.eat("...") {
+                return Ok(None);
+            }
+            let (start, ty, attributes) = (cursor.peek().span, self.value_type(cursor)?, self.attributes(cursor)?);
+            attributes.check(&ty)?;
+            let name = (cursor.peek().kind == Kind::Local).then(|| cursor.next().name().to_owned());
+            Ok(Some((ty, attributes, name, cursor.since(start))))
+        })?;
+        let mut attributes = FunctionAttributes::default();
+        attributes.read(self.module, cursor, false);
+        Ok(Header { result: (ty, returned), parameters: parameters.into_iter().flatten().collect(), attributes })
+    }
+
+    /// The pairs of a `!range` node.
+    pub fn ranges(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Vec<(BigInt, BigInt)>, Option<Type>)> {
+        let span = cursor.peek().span;
+        let bounds = self.numbers(cursor)?;
+        if bounds.is_empty() || bounds.len() % 2 != 0 {
+            return Err(Diagnostic::error(span, "`!range` needs pairs of bounds"));
+        }
+        Ok((bounds.chunks(2).map(|pair| (pair[0].1.clone(), pair[1].1.clone())).collect(), Some(bounds[0].0.clone())))
+    }
+
+    /// A metadata node of typed integers, in line or by name.
+    pub fn numbers(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Vec<(Type, BigInt)>> {
+        let name = cursor.peek();
+        let mut read = |cursor: &mut Cursor<'_, 'a>| {
+            cursor.expect("!")?;
+            cursor.expect("{")?;
+            cursor.list("}", |cursor| Ok((self.read(cursor)?, cursor.integer()?)))
+        };
+        if name.kind != Kind::Metadata {
+            return read(cursor);
+        }
+        cursor.next();
+        let node = self.module.named(name.text);
+        self.numbers(&mut node.filter(|node| node.peek().is("!")).ok_or_else(|| {
+            Diagnostic::error(name.span, format!("`{}` is not defined as a list of numbers", name.text))
+        })?)
+    }
+}
+
+fn class_mask(cursor: &mut Cursor) -> Parsed<u32> {
+    cursor.expect("(")?;
+    let mut mask = 0;
+    while !cursor.eat(")") {
+        mask |= match class::NAMES.iter().find(|(name, _)| cursor.eat(name)) {
+            Some((_, bits)) => *bits,
+            None if cursor.peek().kind == Kind::Number => cursor.count("a class mask", 0, 1023)?,
+            None => return Err(cursor.unexpected("a float class, such as `nan`")),
+        };
+    }
+    Ok(mask)
+}

@@ -1,0 +1,155 @@
+//! Finds a function's blocks and their order, before their instructions are read.
+
+use rustc_hash::FxHashMap;
+
+use super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::lexer::{Kind, Token};
+use crate::ir::{BlockId, Span};
+
+const TERMINATORS: [&str; 4] = ["ret", "br", "switch", "unreachable"];
+
+/// The blocks that control can reach, each after all that lead to it.
+pub struct Layout<'t, 'a> {
+    pub blocks: Vec<&'t [Token<'a>]>,
+    /// `None` for a block that is never reached.
+    labels: FxHashMap<String, Option<BlockId>>,
+    pub predecessors: Vec<Vec<BlockId>>,
+    dominators: Vec<BlockId>,
+}
+
+struct Written<'t, 'a> {
+    label: String,
+    tokens: &'t [Token<'a>],
+    span: Span,
+}
+
+impl<'t, 'a> Layout<'t, 'a> {
+    /// `unnamed` is the number of the first value or block that has no name.
+    pub fn of(tokens: &'t [Token<'a>], unnamed: usize, end: Span) -> Parsed<Self> {
+        let written = split(tokens, unnamed, end);
+        let mut numbers: FxHashMap<&str, usize> = FxHashMap::default();
+        for (number, block) in written.iter().enumerate() {
+            if numbers.insert(&block.label, number).is_some() {
+                return Err(Diagnostic::error(block.span, format!("the label `{}` is defined twice", block.label)));
+            }
+            if block.tokens.is_empty() {
+                return Err(Diagnostic::error(block.span, "this block has no instructions"));
+            }
+        }
+        let successors = written.iter().map(|block| {
+            let targets = block.tokens.windows(2).filter(|pair| pair[0].is("label") && pair[1].kind == Kind::Local);
+            targets
+                .map(|pair| Ok((*numbers.get(pair[1].name()).ok_or_else(|| no_such_label(pair[1]))?, pair[1].span)))
+                .collect()
+        });
+        let successors: Vec<Vec<(usize, Span)>> = successors.collect::<Parsed<_>>()?;
+
+        let order = topological_order(&successors)?;
+        let mut ids = vec![None; written.len()];
+        order.iter().enumerate().for_each(|(position, &number)| ids[number] = Some(BlockId(position)));
+        let mut predecessors = vec![Vec::new(); order.len()];
+        for (position, &number) in order.iter().enumerate() {
+            successors[number]
+                .iter()
+                .filter_map(|(next, _)| ids[*next])
+                .for_each(|next| predecessors[next.0].push(BlockId(position)));
+        }
+        let mut dominators = vec![BlockId(0); order.len()];
+        for block in 1..order.len() {
+            predecessors[block].dedup();
+            let common = predecessors[block].iter().copied().reduce(|mut a, mut b| {
+                while a != b {
+                    (a, b) = (a.min(b), dominators[a.max(b).0]);
+                }
+                a
+            });
+            dominators[block] = common.expect("a reached block has a predecessor");
+        }
+        let blocks = order.iter().map(|&number| written[number].tokens).collect();
+        Ok(Layout {
+            blocks,
+            labels: written.into_iter().map(|block| block.label).zip(ids).collect(),
+            predecessors,
+            dominators,
+        })
+    }
+
+    pub fn block(&self, label: Token) -> Parsed<Option<BlockId>> {
+        self.labels.get(label.name()).copied().ok_or_else(|| no_such_label(label))
+    }
+
+    pub fn dominates(&self, above: BlockId, mut block: BlockId) -> bool {
+        while block > above && above != BlockId(0) {
+            block = self.dominators[block.0];
+        }
+        block == above || above == BlockId(0)
+    }
+}
+
+fn no_such_label(label: Token) -> Diagnostic {
+    Diagnostic::error(label.span, format!("there is no block `{}`", label.text))
+}
+
+/// A block starts at a label, or on the line after a terminator, where it takes the next number.
+fn split<'t, 'a>(tokens: &'t [Token<'a>], mut unnamed: usize, end: Span) -> Vec<Written<'t, 'a>> {
+    let mut starts: Vec<(String, usize, Span)> = Vec::new();
+    let (mut depth, mut has_ended) = (0, true);
+    for (index, token) in tokens.iter().enumerate() {
+        let is_label = depth == 0 && token.kind == Kind::Label;
+        let continues = index > 0 && tokens[index - 1].is(",") || token.is("[") || token.is(",");
+        if is_label || has_ended && depth == 0 && (token.starts_line && !continues || index == 0) {
+            let label = if is_label { token.name().to_owned() } else { unnamed.to_string() };
+            unnamed = label.parse().map_or(unnamed, |number: usize| number.saturating_add(1));
+            starts.push((label, index + usize::from(is_label), token.span));
+            has_ended = false;
+        }
+        if token.kind == Kind::Local && tokens.get(index + 1).is_some_and(|next| next.is("=")) {
+            unnamed = token.name().parse().map_or(unnamed, |number: usize| number.saturating_add(1));
+        }
+        has_ended |= token.kind == Kind::Word && TERMINATORS.contains(&token.text);
+        depth += token.nesting();
+    }
+    if starts.is_empty() {
+        starts.push((String::new(), 0, end));
+    }
+    let ends: Vec<usize> = starts
+        .iter()
+        .skip(1)
+        .map(|(_, start, _)| start - usize::from(tokens[start - 1].kind == Kind::Label))
+        .chain([tokens.len()])
+        .collect();
+    starts
+        .into_iter()
+        .zip(ends)
+        .map(|((label, start, span), end)| Written { label, tokens: &tokens[start..end], span })
+        .collect()
+}
+
+fn topological_order(successors: &[Vec<(usize, Span)>]) -> Parsed<Vec<usize>> {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Visit {
+        New,
+        Open,
+        Done,
+    }
+    let (mut visits, mut order) = (vec![Visit::New; successors.len()], Vec::new());
+    let mut path = vec![(0, successors[0].iter())];
+    visits[0] = Visit::Open;
+    while let Some((block, rest)) = path.last_mut() {
+        match rest.next_back() {
+            Some(&(next, span)) if visits[next] == Visit::Open => return Err(Diagnostic::unsupported(span, "a loop")),
+            Some(&(next, _)) if visits[next] == Visit::New => {
+                visits[next] = Visit::Open;
+                path.push((next, successors[next].iter()));
+            }
+            Some(_) => {}
+            None => {
+                visits[*block] = Visit::Done;
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    Ok(order)
+}

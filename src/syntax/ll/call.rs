@@ -1,0 +1,216 @@
+//! Calls: to intrinsics, to functions with a built-in definition, and to unknown functions.
+
+use super::super::cursor::{Cursor, check_flags};
+use super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::lexer::Kind;
+use super::super::opt::expand_builtin;
+use super::attributes::{FunctionAttributes, ValueAttributes};
+use super::function::Reader;
+use crate::ir::{Callee, Flags, LaneOp, Op, Span, Type, Value};
+
+/// Intrinsics that say something to a debugger or an optimiser, and nothing about values.
+const NO_EFFECT: [&str; 5] =
+    ["llvm.dbg.", "llvm.donothing", "llvm.sideeffect", "llvm.pseudoprobe", "llvm.experimental.noalias.scope.decl"];
+const TRAPS: [&str; 2] = ["llvm.trap", "llvm.ubsantrap"];
+/// LLVM folds calls to these, and to their `f` and `l` forms, by what it knows of the C library.
+const LIBRARY: &str = "abs acos acosh asin asinh atan atan2 atanh atoi atol atoll cabs cbrt ceil copysign cos cosh erf exit exp exp10 exp2 expm1 \
+    fabs fdim ffs ffsl floor fls flsl fma fmax fmin fmod free frexp htonl htons hypot ilogb isascii isdigit labs ldexp llabs llrint llround log \
+    log10 log1p log2 logb lrint lround malloc calloc realloc memchr memcmp memcpy memmove memset bcmp nearbyint nextafter ntohl ntohs pow print \
+    putchar puts remainder rint round roundeven scalbn sin sinh sqrt strchr strcmp strcpy strlen strncmp tan tanh toascii trunc abort";
+
+struct Site<'a> {
+    name: &'a str,
+    args: Vec<Value>,
+    result: Type,
+    flags: Flags,
+    attributes: FunctionAttributes,
+    /// The attributes of the result and arguments that are not modelled.
+    others: Vec<String>,
+    span: Span,
+}
+
+impl<'t, 'a> Reader<'_, 't, 'a> {
+    pub fn call(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
+        if !cursor.next().is("call") {
+            cursor.expect("call")?;
+        }
+        let (flags, mut returned, result) = (cursor.flags(), self.types.attributes(cursor)?, self.types.read(cursor)?);
+        let callee = match cursor.peek() {
+            token if token.is("asm") => return Err(Diagnostic::unsupported(token.span, "inline assembly")),
+            token if token.kind == Kind::Local || token.kind == Kind::Word => {
+                return Err(Diagnostic::unsupported(token.span, "an indirect call"));
+            }
+            _ => cursor.take(Kind::Global, "a function's name")?,
+        };
+        let mut attributes = FunctionAttributes::default();
+        if NO_EFFECT.iter().any(|prefix| callee.name().starts_with(prefix)) {
+            cursor.skip_group();
+            attributes.read(self.types.module, cursor, true);
+            return Ok(self.push(Op::Aggregate, Vec::new(), Type::Void, cursor.since(start)));
+        }
+        cursor.expect("(")?;
+        let mut arguments: Vec<(Value, ValueAttributes)> = cursor.list(")", |cursor| {
+            let (ty, attributes) = (self.types.value_type(cursor)?, self.types.attributes(cursor)?);
+            Ok((self.operand(cursor, &ty)?, attributes))
+        })?;
+        attributes.read(self.types.module, cursor, true);
+        if cursor.peek().is("[") {
+            self.bundles(cursor, callee.name())?;
+        }
+
+        let span = cursor.since(start);
+        if let Some(mut declaration) = self.types.module.function(callee.name()) {
+            let header = self.types.header(&mut declaration)?;
+            let is_alike =
+                header.parameters.iter().zip(&arguments).all(|((ty, ..), (value, _))| *ty == self.body[*value].ty);
+            if header.result.0 != result || header.parameters.len() > arguments.len() || !is_alike {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("this call does not match the declaration of `{}`", callee.text),
+                ));
+            }
+            attributes.merge(&header.attributes);
+            returned.merge(&header.result.1);
+            arguments.iter_mut().zip(&header.parameters).for_each(|((_, own), (_, declared, ..))| own.merge(declared));
+        }
+        returned.check(&result)?;
+        let mut site = Site {
+            name: callee.name(),
+            args: Vec::new(),
+            result,
+            flags,
+            attributes,
+            others: returned.others.clone(),
+            span,
+        };
+        for (position, (value, attributes)) in arguments.iter().enumerate() {
+            attributes.check(&self.body[*value].ty)?;
+            site.args.push(self.restrict(*value, attributes, span));
+            site.others.extend(
+                attributes.others.iter().map(|attribute| format!("{attribute}` on `argument {}", position + 1)),
+            );
+        }
+        let value = match self.known_call(&site)? {
+            Some(_) if site.attributes.has("noreturn") => {
+                return Err(Diagnostic::unsupported(span, "`noreturn` on a function that returns"));
+            }
+            Some(value) => value,
+            None => self.unknown_call(site)?,
+        };
+        Ok(self.restrict(value, &returned, span))
+    }
+
+    fn bundles(&mut self, cursor: &mut Cursor<'t, 'a>, callee: &str) -> Parsed<()> {
+        cursor.expect("[")?;
+        let bundles = cursor.list("]", |cursor| {
+            let tag = cursor.take(Kind::String, "an operand bundle")?;
+            if callee != "llvm.assume" || tag.name() != "noundef" {
+                return Err(Diagnostic::unsupported(tag.span, format_args!("the operand bundle {}", tag.text)));
+            }
+            cursor.expect("(")?;
+            for value in cursor.list(")", |cursor| self.typed_operand(cursor))? {
+                self.push(Op::NoUndef, vec![value], Type::Void, cursor.since(tag.span));
+            }
+            Ok(())
+        });
+        bundles.map(drop)
+    }
+
+    fn known_call(&mut self, site: &Site) -> Parsed<Option<Value>> {
+        let Site { name, result, flags, span, .. } = site;
+        let types: Vec<Type> = site.args.iter().map(|&arg| self.body[arg].ty.clone()).collect();
+        let Some(intrinsic) = name.strip_prefix("llvm.") else {
+            let is_builtin = flags.is_empty()
+                && !site.attributes.has("nobuiltin")
+                && !self.header.attributes.has("no-builtins")
+                && !self.types.module.definitions.contains_key(name);
+            let op = is_builtin
+                .then(|| expand_builtin(&format!("libc.{name}"), &types, result, self.types.domain, *span)?.ok())
+                .flatten();
+            return Ok(op.map(|op| self.push(op, site.args.clone(), result.clone(), *span)));
+        };
+        if TRAPS.contains(name) {
+            return Ok(None);
+        }
+        let (base, mut args) = (without_type_suffixes(intrinsic), site.args.clone());
+        let reduction = base
+            .strip_prefix("vector.reduce.")
+            .or(base.strip_prefix("experimental.vector.reduce.").map(|old| old.trim_start_matches("v2.")));
+        let op = match (base, reduction) {
+            ("assume", _) => Op::Assume,
+            ("expect" | "expect.with.probability" | "ssa.copy", _) if !args.is_empty() => {
+                args.truncate(1);
+                Op::Copy
+            }
+            ("vscale", _)
+                if args.is_empty() && result.element().is_some_and(|scalar| scalar.width().offset() >= 32) =>
+            {
+                let scale = self.types.scale();
+                return Ok(Some(self.push(Op::Size(scale), args, result.clone(), *span)));
+            }
+            ("frexp", _) if result.field(1).and_then(Type::element) != Type::int(32).element() => {
+                return Err(Diagnostic::unsupported(*span, "`llvm.frexp` with an exponent other than i32"));
+            }
+            (_, Some(kind)) if LaneOp::reduction_in_llvm(kind).is_some() => {
+                Op::Reduce(LaneOp::reduction_in_llvm(kind).expect("it was just found"))
+            }
+            _ => match LaneOp::in_llvm(&format!("llvm.{base}")) {
+                Some(op) => Op::Lane(op),
+                None => {
+                    let mut defined =
+                        [intrinsic, base].into_iter().filter(|name| name.contains('.') && flags.is_empty());
+                    let op = defined.find_map(|name| expand_builtin(name, &types, result, self.types.domain, *span));
+                    let op =
+                        op.ok_or_else(|| Diagnostic::unsupported(*span, format_args!("the intrinsic `{name}`")))??;
+                    return Ok(Some(self.push(op, args, result.clone(), *span)));
+                }
+            },
+        };
+        // Before LLVM 3.1 these had no second operand.
+        if matches!(op, Op::Lane(LaneOp::Ctlz | LaneOp::Cttz)) && args.len() == 1 {
+            args.push(self.push(Op::Literal(0.into()), Vec::new(), Type::int(1), *span));
+        }
+        check_flags(*flags, op.allowed_flags(), name, *span)?;
+        self.checked(op, args, *flags, Some(result), *span).map(Some)
+    }
+
+    fn unknown_call(&mut self, site: Site) -> Parsed<Value> {
+        if !site.flags.is_empty() {
+            return Err(Diagnostic::unsupported(site.span, "fast-math flags on a call to an unknown function"));
+        }
+        let has = |word: &str| site.attributes.has(word) || self.header.attributes.has(word);
+        let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name);
+        let stems = [site.name, site.name.strip_suffix(['f', 'l']).unwrap_or(site.name)];
+        let is_library = site.name.starts_with("__") || LIBRARY.split_whitespace().any(|known| stems.contains(&known));
+        let is_pure = !never_returns && (site.attributes.writes_nothing() || self.header.attributes.writes_nothing());
+        // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
+        let always_returns = has("willreturn") && has("nounwind");
+        let partly_known = is_library
+            || is_pure
+            || has("willreturn") != always_returns
+            || site.others.iter().any(|attribute| attribute.starts_with("returned"))
+            || self.types.module.definitions.contains_key(site.name);
+
+        let mut promises = site.attributes.promises();
+        promises.extend(site.others);
+        self.promises.calls.entry(site.name.to_owned()).or_default().push(promises);
+        let callee = Callee { name: site.name.to_owned(), never_returns, always_returns, partly_known };
+        Ok(self.push(Op::Call(Box::new(callee)), site.args, site.result, site.span))
+    }
+}
+
+/// `ctpop.v4i32` is `ctpop`.
+fn without_type_suffixes(mut name: &str) -> &str {
+    while let Some((stem, last)) = name.rsplit_once('.') {
+        let scalar = last
+            .trim_start_matches("nx")
+            .strip_prefix('v')
+            .map_or(last, |rest| rest.trim_start_matches(char::is_numeric));
+        let letters = scalar.trim_end_matches(char::is_numeric);
+        if letters.len() == scalar.len() || !["i", "f", "bf", "p"].contains(&letters) {
+            break;
+        }
+        name = stem;
+    }
+    name
+}

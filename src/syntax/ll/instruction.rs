@@ -1,0 +1,260 @@
+//! Instructions other than calls and terminators, and constant expressions.
+
+use num_traits::ToPrimitive;
+
+use super::super::cursor::{Cursor, check_flags};
+use super::super::diagnostic::{At, Diagnostic, Parsed};
+use super::super::lexer::{Kind, Token};
+use super::super::opt::comparison;
+use super::function::Reader;
+use super::types::starts_type;
+use crate::ir::{BlockId, Flags, Inference, LaneOp, Op, Scalar, Span, Type, Value};
+
+const OPCODES: [&str; 18] = [
+    "icmp",
+    "fcmp",
+    "freeze",
+    "bitcast",
+    "extractelement",
+    "insertelement",
+    "shufflevector",
+    "extractvalue",
+    "insertvalue",
+    "phi",
+    "call",
+    "tail",
+    "musttail",
+    "notail",
+    "ret",
+    "br",
+    "switch",
+    "unreachable",
+];
+const UNSUPPORTED: [&str; 22] = [
+    "load",
+    "store",
+    "alloca",
+    "getelementptr",
+    "ptrtoint",
+    "ptrtoaddr",
+    "inttoptr",
+    "addrspacecast",
+    "fence",
+    "cmpxchg",
+    "atomicrmw",
+    "va_arg",
+    "invoke",
+    "callbr",
+    "indirectbr",
+    "resume",
+    "landingpad",
+    "catchswitch",
+    "catchpad",
+    "cleanuppad",
+    "catchret",
+    "cleanupret",
+];
+
+pub fn is_opcode(token: Token) -> bool {
+    token.kind == Kind::Word
+        && (OPCODES.contains(&token.text) || UNSUPPORTED.contains(&token.text) || LaneOp::in_llvm(token.text).is_some())
+}
+
+impl<'t, 'a> Reader<'_, 't, 'a> {
+    pub fn instruction(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
+        let opcode = cursor.peek();
+        match opcode.text {
+            "call" | "tail" | "musttail" | "notail" => self.call(cursor, start),
+            "phi" => self.phi(cursor, start),
+            _ if is_opcode(opcode) => self.operation(cursor, start, false),
+            name if opcode.kind == Kind::Word => {
+                let known = LaneOp::rule_names().filter(|name| LaneOp::in_llvm(name).is_some()).chain(OPCODES);
+                Err(Diagnostic::error(opcode.span, format!("there is no instruction `{name}`")).suggest(name, known))
+            }
+            _ => Err(cursor.unexpected("an instruction")),
+        }
+    }
+
+    pub fn constant_expression(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<Value> {
+        self.operation(cursor, cursor.peek().span, true)
+    }
+
+    fn operation(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span, in_parentheses: bool) -> Parsed<Value> {
+        let (opcode, flags) = (cursor.next(), cursor.flags());
+        let mut op = match opcode.text {
+            "icmp" | "fcmp" => Op::Lane(comparison(opcode.text, cursor.take(Kind::Word, "a predicate")?)?),
+            "freeze" => Op::Freeze,
+            "bitcast" => Op::Bitcast,
+            "extractelement" => Op::ExtractElement,
+            "insertelement" => Op::InsertElement,
+            "shufflevector" => Op::Shuffle(Vec::new()),
+            "extractvalue" => Op::ExtractValue(Vec::new()),
+            "insertvalue" => Op::InsertValue(Vec::new()),
+            name if UNSUPPORTED.contains(&name) => {
+                return Err(Diagnostic::unsupported(opcode.span, format_args!("`{name}`")));
+            }
+            name => Op::Lane(
+                LaneOp::in_llvm(name)
+                    .ok_or_else(|| Diagnostic::error(opcode.span, format!("`{name}` cannot be used here")))?,
+            ),
+        };
+        check_flags(flags, op.allowed_flags(), opcode.text, opcode.span)?;
+        if in_parentheses {
+            cursor.expect("(")?;
+        }
+        let mut args = vec![self.typed_operand(cursor)?];
+        let count = match op {
+            Op::Lane(op) => op.arity(),
+            Op::InsertElement | Op::Shuffle(_) => 3,
+            Op::ExtractElement | Op::InsertValue(_) => 2,
+            _ => 1,
+        };
+        while args.len() < count {
+            cursor.expect(",")?;
+            // A binary operator names its type once, though people and constant expressions repeat it.
+            let is_typed = !matches!(op, Op::Lane(_))
+                || count == 3
+                || in_parentheses
+                || cursor.peek().kind == Kind::Word && starts_type(cursor.peek());
+            args.push(if is_typed {
+                self.typed_operand(cursor)?
+            } else {
+                self.operand(cursor, &self.body[args[0]].ty.clone())?
+            });
+        }
+        if let Op::ExtractValue(path) | Op::InsertValue(path) = &mut op {
+            while path.is_empty() || cursor.peek().is(",") && cursor.ahead(1).kind == Kind::Number {
+                path.push(cursor.expect(",").and_then(|()| cursor.count("a field's number", 0, u32::MAX))?);
+            }
+        }
+        let is_cast = op == Op::Bitcast || matches!(op, Op::Lane(op) if op.is_cast());
+        let result = is_cast.then(|| cursor.expect("to").and_then(|()| self.types.value_type(cursor))).transpose()?;
+        if in_parentheses {
+            cursor.expect(")")?;
+        }
+
+        let span = cursor.since(start);
+        if matches!(op, Op::Lane(LaneOp::ICmp(_))) && self.body[args[0]].ty.element() == Some(&Scalar::Pointer) {
+            return Err(Diagnostic::unsupported(span, "comparing pointers"));
+        }
+        if matches!(op, Op::Shuffle(_)) {
+            self.shuffle(args, span)
+        } else {
+            self.checked(op, args, flags, result.as_ref(), span)
+        }
+    }
+
+    /// Adds a core operation, if its types are right.
+    pub fn checked(
+        &mut self,
+        op: Op,
+        args: Vec<Value>,
+        flags: Flags,
+        result: Option<&Type>,
+        span: Span,
+    ) -> Parsed<Value> {
+        let mut inference = Inference::within(self.types.domain);
+        let types: Vec<&Type> = args.iter().map(|&arg| &self.body[arg].ty).collect();
+        let slots: Vec<_> = types.iter().map(|ty| inference.exactly(ty)).collect();
+        let slot = inference.result_of(&op, &slots, span).at(span)?;
+        if let Some(result) = result {
+            let written = inference.exactly(result);
+            inference.unify(slot, written).at(span)?;
+        }
+        inference.settle_shapes().map_err(|(_, mismatch)| mismatch).at(span)?;
+        let (mut inference, _) = inference.settle_floats().map_err(|(_, mismatch)| mismatch).at(span)?.remove(0);
+        let ty = inference.close(slot);
+        if let Some(misuse) = op.misuse(flags, &types, &ty) {
+            return Err(Diagnostic::error(span, misuse));
+        }
+        if !self.types.domain.all_vars().all(|var| inference.resolve(&crate::ir::Size::var(var)).as_var() == Some(var))
+        {
+            return Err(Diagnostic::error(span, "this mixes scalable and fixed vectors"));
+        }
+        let value = self.push(op, args, ty, span);
+        self.body.nodes[value.0].flags = flags;
+        Ok(value)
+    }
+
+    fn shuffle(&mut self, mut args: Vec<Value>, span: Span) -> Parsed<Value> {
+        let mask = self.body[args.pop().expect("a shuffle has a mask")].clone();
+        let invalid = || {
+            Diagnostic::error(mask.span, "a shuffle's mask must be a constant vector of i32, with each lane in range")
+        };
+        let (Type::Vector(inputs, element), Type::Vector(lanes, _)) = (self.body[args[0]].ty.clone(), &mask.ty) else {
+            return Err(invalid());
+        };
+        let lane = |op: &Op| match op {
+            Op::Undef | Op::Poison => Ok(None),
+            Op::Literal(index) => {
+                index.to_u32().filter(|index| i64::from(*index) < 2 * inputs.eval(&[1])).map(Some).ok_or_else(invalid)
+            }
+            _ => Err(invalid()),
+        };
+        let indices = match lanes.as_constant() {
+            Some(_) if mask.op == Op::Aggregate => {
+                mask.args.iter().map(|&arg| lane(&self.body[arg].op)).collect::<Parsed<_>>()?
+            }
+            count => vec![lane(&mask.op)?; count.unwrap_or(1) as usize],
+        };
+        // The mask is not an operand, so its nodes go.
+        if mask.name.is_none() {
+            self.body.nodes.truncate(self.body.nodes.len() - 1 - mask.args.len());
+        }
+        if lanes.as_constant().is_some() && inputs.as_constant().is_some() {
+            return self.checked(Op::Shuffle(indices), args, Flags::empty(), None, span);
+        }
+        // A scalable shuffle can only be a splat of the first lane, or poison.
+        let ty = Type::Vector(lanes.clone(), element.clone());
+        match indices[..] {
+            [None] => Ok(self.push(Op::Poison, Vec::new(), ty, span)),
+            [Some(0)] => {
+                let zero = self.push(Op::Literal(0.into()), Vec::new(), Type::int(32), span);
+                let first = self.push(Op::ExtractElement, vec![args[0], zero], Type::Scalar(element), span);
+                Ok(self.push(Op::Splat, vec![first], ty, span))
+            }
+            _ => Err(invalid()),
+        }
+    }
+
+    fn phi(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
+        cursor.next();
+        let (block, flags, ty) = (self.user, cursor.flags(), self.types.value_type(cursor)?);
+        check_flags(flags, Flags::FAST, "phi", start)?;
+        let (mut sources, mut args): (Vec<BlockId>, Vec<Value>) = (Vec::new(), Vec::new());
+        loop {
+            cursor.clone().expect("[")?;
+            let group = cursor.skip_group();
+            let [_, value @ .., _, label, _] = group else {
+                return Err(Diagnostic::error(group[0].span, "expected `[ value, %block ]`"));
+            };
+            if let Some(source) = self.layout.block(*label)?.filter(|source| !sources.contains(source)) {
+                if !self.layout.predecessors[block.0].contains(&source) {
+                    return Err(Diagnostic::error(
+                        label.span,
+                        format!("`{}` does not branch to this block", label.text),
+                    ));
+                }
+                let mut value = Cursor::new(value);
+                self.user = source;
+                args.push(self.operand(&mut value, &ty)?);
+                value.finish()?;
+                sources.push(source);
+            }
+            if !(cursor.ahead(1).is("[") && cursor.eat(",")) {
+                break;
+            }
+        }
+        self.user = block;
+        let span = cursor.since(start);
+        if sources.is_empty() || sources.len() != self.layout.predecessors[block.0].len() {
+            return Err(Diagnostic::error(span, "this phi needs a value for each block that branches here"));
+        }
+        let value = self.push(Op::Phi(sources), args, ty.clone(), span);
+        match ty.element() {
+            _ if flags.is_empty() => Ok(value),
+            Some(_) => self.checked(Op::Lane(LaneOp::FCopy), vec![value], flags, None, span),
+            None => Err(Diagnostic::unsupported(span, "fast-math flags on an aggregate `phi`")),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! LLVM's textual IR: version 22, and the older spellings that bug reports still use.
+
+mod attributes;
+mod blocks;
+mod call;
+mod constant;
+mod function;
+mod instruction;
+mod module;
+mod print;
+mod types;
+
+use std::sync::Arc;
+
+pub use print::print;
+
+use super::diagnostic::Parsed;
+use super::{Claim, Diagnostic, Entry, Excerpt, Source};
+use crate::ir::{Domain, Input, InputKind, Rewrite, Side, Span};
+use function::Function;
+use module::Module;
+
+/// Each `@src`/`@tgt` pair with a shared suffix.
+pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
+    let module = Arc::new(Module::read(file));
+    let mut entries = module.faults();
+    for (name, definition) in &module.definitions {
+        let (partner, is_source) = match (name.strip_prefix("src"), name.strip_prefix("tgt")) {
+            (Some(suffix), _) => (format!("tgt{suffix}"), true),
+            (_, Some(suffix)) => (format!("src{suffix}"), false),
+            _ => continue,
+        };
+        if !module.definitions.contains_key(partner.as_str()) {
+            let fault = Diagnostic::error(definition.name_span, format!("`@{name}` has no `@{partner}` to go with it"));
+            entries.push(Entry::fault(file, name, fault));
+        } else if is_source {
+            entries.push(entry([(&module, name), (&module, &partner)], Diagnostic::error));
+        }
+    }
+    if entries.is_empty() {
+        let fault = Diagnostic::error(Span::default(), "there is no `@src`/`@tgt` pair in this file");
+        entries.push(Entry::fault(
+            file,
+            "",
+            fault.hint("name the functions `@src` and `@tgt`, or compare two files with `foldproof validate`"),
+        ));
+    }
+    entries.sort_by_key(|entry| entry.sides[0].span.start);
+    entries
+}
+
+/// Each function of `before` against its namesake in `after`.
+pub fn namesakes<'a>(before: &'a Source, after: &'a Source) -> Vec<Entry<'a>> {
+    let unreadable: Vec<Entry> =
+        [before, after].iter().filter_map(|file| Some(Entry::fault(file, "", file.fault.clone()?))).collect();
+    if !unreadable.is_empty() {
+        return unreadable;
+    }
+    let modules = [before, after].map(|file| Arc::new(Module::read(file)));
+    let mut entries = modules[0].faults();
+    for (name, definition) in &modules[0].definitions {
+        entries.push(if modules[1].definitions.contains_key(name) {
+            // An optimiser may change a signature, so that is no fault of the input.
+            entry([(&modules[0], name), (&modules[1], name)], |span, message| Diagnostic {
+                message,
+                ..Diagnostic::unsupported(span, "")
+            })
+        } else {
+            let message = format!("`@{name}` is not defined in {}", after.path);
+            Entry::fault(before, name, Diagnostic { message, ..Diagnostic::unsupported(definition.name_span, "") })
+        });
+    }
+    entries.sort_by_key(|entry| entry.sides[0].span.start);
+    entries.extend(modules[1].faults());
+    for module in modules.iter().filter(|module| module.definitions.is_empty()) {
+        entries.push(Entry::fault(
+            module.file,
+            "",
+            Diagnostic::error(Span::default(), "this file defines no function"),
+        ));
+    }
+    entries
+}
+
+/// One function, as the source of a rewrite with no target.
+pub fn function(file: &Source, name: &str) -> Parsed<Rewrite> {
+    let module = Module::read(file);
+    if !module.definitions.contains_key(name) {
+        let names: Vec<&str> = module.definitions.keys().copied().collect();
+        let fault = Diagnostic::error(Span::default(), format!("this file defines no function `@{name}`"));
+        return Err(fault
+            .hint(format!("it defines: {}", names[..names.len().min(10)].join(", ")))
+            .suggest(name, names));
+    }
+    let mut domain = Domain::default();
+    let source = Function::read(&module, name, &mut domain)?;
+    Ok(Rewrite {
+        inputs: inputs(&source),
+        domain,
+        source: source.body,
+        big_endian: module.big_endian,
+        results: vec!["the result".to_owned()],
+        ..Rewrite::default()
+    })
+}
+
+fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, String) -> Diagnostic) -> Entry<'a> {
+    let excerpts = sides.map(|(module, name)| Excerpt {
+        file: module.file,
+        span: module.definitions[name].span,
+        name: name.to_owned(),
+    });
+    let sides = sides.map(|(module, name)| (module.clone(), name.to_owned()));
+    let name = sides[0].1.clone();
+    let read =
+        move || Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], erased: Vec::new(), is_rule: false });
+    Entry { name, sides: excerpts, is_rule: false, has_namesake: false, read: Box::new(read) }
+}
+
+fn rewrite(
+    [(before, old), (after, new)]: &[(Arc<Module>, String); 2],
+    on_signatures: fn(Span, String) -> Diagnostic,
+) -> Parsed<Rewrite> {
+    let mut domain = Domain::default();
+    let source = Function::read(before, old, &mut domain)?;
+    let target = Function::read(after, new, &mut domain).map_err(|fault| fault.on(Side::Target))?;
+    let span = after.definitions[new.as_str()].name_span;
+    if before.big_endian != after.big_endian {
+        return Err(Diagnostic::error(span, "the two files differ in byte order").on(Side::Target));
+    }
+    if source.signature(&domain) != target.signature(&domain) {
+        let message = format!(
+            "the target's type is `{}`, but the source's is `{}`",
+            target.signature(&domain),
+            source.signature(&domain)
+        );
+        return Err(on_signatures(span, message).on(Side::Target));
+    }
+    target.promises.check_against(&source.promises, span).map_err(|fault| fault.on(Side::Target))?;
+    source.limit_scale(&mut domain);
+    let (inputs, results) = (inputs(&source), vec!["the result".to_owned()]);
+    Ok(Rewrite {
+        domain,
+        inputs,
+        source: source.body,
+        target: target.body,
+        results,
+        big_endian: before.big_endian,
+        ..Rewrite::default()
+    })
+}
+
+/// The source has UB on an undef or poison `noundef` argument, so there is none to consider.
+fn inputs(source: &Function) -> Vec<Input> {
+    let kind = |is_noundef: bool| if is_noundef { InputKind::Defined } else { InputKind::Value };
+    source
+        .parameters
+        .iter()
+        .map(|it| Input { name: it.name.clone(), ty: it.ty.clone(), kind: kind(it.is_noundef) })
+        .collect()
+}

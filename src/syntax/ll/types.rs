@@ -1,0 +1,134 @@
+//! Types.
+
+use super::super::cursor::{self, Cursor};
+use super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::lexer::{Kind, Token};
+use super::module::Module;
+use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Type, limits};
+
+const UNMODELLED: [&str; 8] = ["x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "metadata", "target", "opaque"];
+
+pub fn starts_type(token: Token) -> bool {
+    let is_word = || {
+        ["void", "ptr"].contains(&token.text)
+            || UNMODELLED.contains(&token.text)
+            || FloatFormat::named(token.text).is_some()
+    };
+    match token.kind {
+        Kind::Word => is_word() || cursor::int_type(token).is_some(),
+        kind => kind == Kind::Local || token.is("<") || token.is("[") || token.is("{"),
+    }
+}
+
+pub struct TypeReader<'m, 'a> {
+    pub module: &'m Module<'a>,
+    /// Gains `vscale` when a scalable vector is first seen.
+    pub domain: &'m mut Domain,
+    /// The named types being expanded.
+    pub expanding: Vec<&'a str>,
+}
+
+impl<'a> TypeReader<'_, 'a> {
+    pub fn scale(&mut self) -> Size {
+        if self.domain.vars.is_empty() {
+            self.domain.declare("vscale".to_owned(), SizeKind::Scale)
+        } else {
+            Size::var(SizeVar(0))
+        }
+    }
+
+    /// A function type stands for its result, as it does in a call.
+    pub fn read(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Type> {
+        let start = cursor.clone();
+        if !starts_type(cursor.peek()) {
+            return Err(cursor.unexpected("a type"));
+        }
+        // What an old typed pointer points to does not matter, and may be recursive.
+        let mut is_pointer = cursor.peek().is("ptr");
+        skip_base(cursor);
+        loop {
+            let is_signature = cursor.peek().is("(")
+                && (cursor.ahead(1).is(")") || cursor.ahead(1).is("...") || starts_type(cursor.ahead(1)));
+            if cursor.eat("addrspace") || is_signature {
+                cursor.skip_group();
+            } else if cursor.eat("*") {
+                is_pointer = true;
+            } else {
+                break;
+            }
+        }
+        if is_pointer {
+            return Ok(Type::Scalar(Scalar::Pointer));
+        }
+        let (span, ty) = (cursor.since(start.peek().span), start.clone().nested(|cursor| self.base(cursor))?);
+        if ty.lanes().eval(&[1]) > limits::LANES.into() {
+            return Err(Diagnostic::unsupported(span, format_args!("a value of more than {} scalars", limits::LANES)));
+        }
+        Ok(ty)
+    }
+
+    fn base(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Type> {
+        let first = cursor.next();
+        if let Some(width) = cursor::int_type(first) {
+            return Ok(Type::int(width?));
+        }
+        match first.text {
+            "void" => Ok(Type::Void),
+            "{" => Ok(Type::Struct(cursor.list("}", |cursor| self.value_type(cursor))?)),
+            "<" if cursor.peek().is("{") => self.base(cursor),
+            "<" => {
+                let scale = if cursor.eat("vscale") { cursor.expect("x").map(|()| self.scale())? } else { Size::of(1) };
+                let lanes = cursor.count("a lane count", 1, limits::LANES)?;
+                cursor.expect("x")?;
+                let span = cursor.peek().span;
+                let Type::Scalar(element) = self.read(cursor)? else {
+                    return Err(Diagnostic::error(span, "a vector's element must be a scalar"));
+                };
+                cursor.expect(">").map(|()| Type::Vector(scale.times(lanes.into()), element))
+            }
+            "[" => {
+                let length = u32::try_from(cursor.integer()?).unwrap_or(u32::MAX).min(limits::LANES + 1);
+                cursor.expect("x")?;
+                let element = self.value_type(cursor)?;
+                cursor.expect("]").map(|()| Type::Array(length, Box::new(element)))
+            }
+            _ if first.kind == Kind::Local => self.named(first),
+            name => FloatFormat::named(name)
+                .map(|format| Type::Scalar(Scalar::Float(format)))
+                .ok_or_else(|| Diagnostic::unsupported(first.span, format_args!("the type `{name}`"))),
+        }
+    }
+
+    fn named(&mut self, name: Token<'a>) -> Parsed<Type> {
+        let Some(mut definition) = self.module.named(name.text) else {
+            return Err(Diagnostic::error(name.span, format!("expected a type, found `{}`", name.text))
+                .hint("each operand needs its type before it, as in `i32 %x`"));
+        };
+        if self.expanding.contains(&name.text) || self.expanding.len() > limits::NESTING {
+            return Err(Diagnostic::error(name.span, format!("the type `{}` contains itself", name.text)));
+        }
+        self.expanding.push(name.text);
+        let ty = self.read(&mut definition);
+        self.expanding.pop();
+        ty
+    }
+
+    /// Any type but `void`.
+    pub fn value_type(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Type> {
+        let span = cursor.peek().span;
+        Some(self.read(cursor)?)
+            .filter(|ty| *ty != Type::Void)
+            .ok_or_else(|| Diagnostic::error(span, "no value has the type `void`"))
+    }
+}
+
+fn skip_base(cursor: &mut Cursor) {
+    let mut angles = 0;
+    loop {
+        angles += i32::from(cursor.peek().is("<")) - i32::from(cursor.peek().is(">"));
+        cursor.skip_group();
+        if angles <= 0 || cursor.is_done() {
+            return;
+        }
+    }
+}

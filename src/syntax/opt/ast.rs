@@ -1,0 +1,113 @@
+//! Rules and definitions as written, before names and types are resolved.
+
+use num_bigint::BigInt;
+
+use super::super::lexer::Token;
+use crate::ir::{Flags, FloatFormat, Span};
+
+pub struct Rule<'a> {
+    pub conditions: Vec<Expr<'a>>,
+    pub precondition: Option<Expr<'a>>,
+    /// `None` claims both byte orders.
+    pub big_endian: Option<bool>,
+    pub source: Vec<Statement<'a>>,
+    pub target: Vec<Statement<'a>>,
+    pub arrow: Span,
+}
+
+pub struct Definition<'a> {
+    pub parameters: Vec<(Token<'a>, TypeExpr<'a>)>,
+    pub results: Vec<TypeExpr<'a>>,
+    pub conditions: Vec<Expr<'a>>,
+    pub statements: Vec<Statement<'a>>,
+    pub returns: Vec<Expr<'a>>,
+    pub span: Span,
+}
+
+pub enum Statement<'a> {
+    /// A register of `_` discards a result. A call or `assume` may have none.
+    Assign {
+        registers: Vec<Token<'a>>,
+        value: Expr<'a>,
+        span: Span,
+    },
+    Return(Vec<Expr<'a>>, Span),
+}
+
+pub struct Expr<'a> {
+    pub kind: ExprKind<'a>,
+    pub span: Span,
+}
+
+pub enum ExprKind<'a> {
+    Register(&'a str),
+    /// A symbolic constant, a size, a lane index or a keyword such as `undef`.
+    Name(&'a str),
+    /// In hexadecimal it may also be a float's bits.
+    Integer {
+        value: BigInt,
+        is_hex: bool,
+    },
+    Float(String),
+    Typed(Box<TypeExpr<'a>>, Box<Expr<'a>>),
+    /// The elements of a vector, array or struct, by its opening bracket.
+    Aggregate(&'a str, Vec<Expr<'a>>),
+    /// An operator by its symbol, with `?` for a choice and `[` for a lane.
+    Operator(&'a str, Vec<Expr<'a>>),
+    /// `a < b <= c`
+    Chain(Vec<&'a str>, Vec<Expr<'a>>),
+    Function(&'a str, Vec<Expr<'a>>),
+    Instruction(Box<Instruction<'a>>),
+    Lanes {
+        index: &'a str,
+        lane: Box<Expr<'a>>,
+    },
+}
+
+impl<'a> Expr<'a> {
+    pub fn children(&self) -> &[Expr<'a>] {
+        match &self.kind {
+            ExprKind::Typed(_, only) | ExprKind::Lanes { lane: only, .. } => std::slice::from_ref(only),
+            ExprKind::Aggregate(_, all)
+            | ExprKind::Operator(_, all)
+            | ExprKind::Chain(_, all)
+            | ExprKind::Function(_, all) => all,
+            ExprKind::Instruction(instruction) => &instruction.operands,
+            _ => &[],
+        }
+    }
+
+    pub fn untyped(&self) -> &Expr<'a> {
+        match &self.kind {
+            ExprKind::Typed(_, inner) => inner,
+            _ => self,
+        }
+    }
+}
+
+pub struct Instruction<'a> {
+    pub opcode: Token<'a>,
+    pub flags: Flags,
+    pub predicate: Option<Token<'a>>,
+    pub callee: Option<Token<'a>>,
+    /// What follows a call's arguments, such as `memory(none)`.
+    pub attributes: Vec<String>,
+    pub operands: Vec<Expr<'a>>,
+    pub result: Option<TypeExpr<'a>>,
+}
+
+pub struct TypeExpr<'a> {
+    pub kind: TypeKind<'a>,
+    pub span: Span,
+}
+
+pub enum TypeKind<'a> {
+    Void,
+    Int(Expr<'a>),
+    Float(FloatFormat),
+    /// `Ty`, `Ty1` and so on.
+    Named(&'a str),
+    Vector(Expr<'a>, Box<TypeExpr<'a>>),
+    Array(u32, Box<TypeExpr<'a>>),
+    Struct(Vec<TypeExpr<'a>>),
+}

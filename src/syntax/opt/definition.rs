@@ -1,0 +1,220 @@
+//! Operations defined in the rule language: the user's, and those that are built in.
+
+use std::sync::{LazyLock, OnceLock};
+
+use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap;
+
+use super::super::diagnostic::{At, Diagnostic, Parsed};
+use super::super::lexer::Kind;
+use super::ast::{Definition, Statement, TypeKind};
+use super::draft::{Builder, DraftOp, Solution};
+use super::layout::{self, Section};
+use super::parser;
+use crate::ir::{Domain, Inference, Op, Slot, Span, Type, Value, limits};
+
+static PRELUDE_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/syntax/prelude");
+static PRELUDE: LazyLock<Definitions<'static>> = LazyLock::new(|| {
+    let texts = PRELUDE_FILES.files().map(|file| file.contents_utf8().expect("the prelude is text"));
+    Definitions::new(texts.flat_map(|text| layout::sections(text).expect("the prelude is in this version")).collect())
+});
+
+/// Each is parsed when it is first used.
+pub struct Definitions<'a> {
+    all: Vec<(Section<'a>, OnceLock<Parsed<Definition<'a>>>)>,
+    /// A name may have one definition on scalars and one on vectors.
+    by_name: FxHashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Definitions<'a> {
+    pub fn new(sections: Vec<Section<'a>>) -> Self {
+        let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (index, section) in sections.iter().enumerate() {
+            let lines = if section.text().contains("Alias") { section.lines() } else { Vec::new() };
+            let aliases = lines
+                .iter()
+                .filter(|line| line[0].is("Alias"))
+                .flat_map(|line| &line[1..])
+                .filter(|token| token.kind == Kind::Word);
+            for name in aliases.map(|token| token.text).chain([section.name]) {
+                by_name.entry(name).or_default().push(index);
+            }
+        }
+        Definitions { all: sections.into_iter().map(|section| (section, OnceLock::new())).collect(), by_name }
+    }
+
+    fn get(&self, index: usize) -> Parsed<&Definition<'a>> {
+        let (section, parsed) = &self.all[index];
+        parsed.get_or_init(|| parser::definition(&section.lines(), section.span)).as_ref().map_err(Diagnostic::clone)
+    }
+
+    fn choose(&self, name: &str, on_vectors: bool) -> Parsed<&Definition<'a>> {
+        let candidates = self.by_name[name].iter().map(|&index| self.get(index)).collect::<Parsed<Vec<_>>>()?;
+        Ok(candidates.iter().find(|candidate| takes_vector(candidate) == on_vectors).unwrap_or(&candidates[0]))
+    }
+
+    /// What is wrong with each definition, whether or not a rule uses it.
+    pub fn faults(&self) -> Vec<(&'a str, Diagnostic)> {
+        let check = |index: usize| {
+            let (section, definition) = (&self.all[index].0, self.get(index)?);
+            let earlier = self.by_name[section.name]
+                .iter()
+                .filter(|&&other| other < index)
+                .filter_map(|&other| self.get(other).ok());
+            if earlier.map(takes_vector).any(|on_vectors| on_vectors == takes_vector(definition)) {
+                return Err(Diagnostic::error(section.span, format!("`{}` is defined twice", section.name)));
+            }
+            let mut builder = Builder::new(Inference::default(), Some(self), false);
+            let args =
+                definition.parameters.iter().map(|_| builder.leaf(DraftOp::Core(Op::Poison), section.span)).collect();
+            builder.expand(section.name, definition, args, section.span).map(drop)
+        };
+        (0..self.all.len()).filter_map(|index| Some((self.all[index].0.name, check(index).err()?))).collect()
+    }
+}
+
+fn takes_vector(definition: &Definition) -> bool {
+    definition.parameters.first().is_some_and(|(_, ty)| matches!(ty.kind, TypeKind::Vector(..)))
+}
+
+/// The built-in operation `name` at these types, or `None` if there is none.
+pub fn expand_builtin(name: &str, args: &[Type], result: &Type, domain: &Domain, span: Span) -> Option<Parsed<Op>> {
+    PRELUDE.by_name.contains_key(name).then(|| {
+        let mut builder = Builder::new(Inference::within(domain), None, false);
+        let args = args.iter().map(|ty| {
+            let slot = builder.inference.exactly(ty);
+            builder.computed.push(slot);
+            builder.push(DraftOp::Core(Op::Poison), Vec::new(), slot, span)
+        });
+        let args = args.collect();
+        let (value, result) = (builder.apply_builtin(name, args, span)?, builder.inference.exactly(result));
+        builder.constrain(value, result, span)?;
+        builder.computed.push(result);
+        builder.inference.settle_shapes().map_err(|(_, mismatch)| mismatch).at(span)?;
+        let (mut inference, _) =
+            builder.inference.clone().settle_floats().map_err(|(_, mismatch)| mismatch).at(span)?.remove(0);
+        builder.widen_free_widths(&mut inference, &[&builder.scope.draft]);
+        let mut solution = Solution::new(inference);
+        let mut body = solution.body(&builder.scope.draft, span)?;
+        if solution.domain.vars.len() != domain.vars.len()
+            || solution.domain.conditions.iter().any(|it| !domain.conditions.contains(it))
+        {
+            return Err(Diagnostic::unsupported(span, format_args!("`{name}` at these types")));
+        }
+        Ok(body.nodes.swap_remove(value.0).op)
+    })
+}
+
+impl<'a, 'd> Builder<'a, 'd> {
+    /// The file's own definitions come first, so that new built-in ones change no stored rule.
+    fn own_definitions(&self, name: &str) -> Option<&'d Definitions<'a>> {
+        self.definitions.filter(|own| own.by_name.contains_key(name))
+    }
+
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.own_definitions(name).is_some() || PRELUDE.by_name.contains_key(name)
+    }
+
+    pub fn defined_names(&self) -> Vec<&str> {
+        self.definitions
+            .iter()
+            .flat_map(|own| own.by_name.keys().copied())
+            .chain(PRELUDE.by_name.keys().copied())
+            .collect()
+    }
+
+    pub fn apply(&mut self, name: &str, args: Vec<Value>, span: Span) -> Parsed<Value> {
+        let Some(own) = self.own_definitions(name) else { return self.apply_builtin(name, args, span) };
+        let definition = own.choose(name, self.starts_with_vector(&args));
+        definition
+            .and_then(|definition| self.expand(name, definition, args, span))
+            .map_err(|fault| in_definition(fault, name, span))
+    }
+
+    pub fn apply_builtin(&mut self, name: &str, args: Vec<Value>, span: Span) -> Parsed<Value> {
+        let definition = PRELUDE.choose(name, self.starts_with_vector(&args));
+        let own = self.definitions.take();
+        let value = definition.and_then(|definition| self.expand(name, definition, args, span));
+        self.definitions = own;
+        value.map_err(|fault| in_definition(fault, name, span))
+    }
+
+    fn starts_with_vector(&self, args: &[Value]) -> bool {
+        args.first().is_some_and(|&arg| self.inference.is_vector(self.slot(arg)))
+    }
+
+    fn expand(&mut self, name: &str, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
+        if args.len() != definition.parameters.len() {
+            return Err(Diagnostic::error(
+                span,
+                format!("it takes {} operand(s), not {}", definition.parameters.len(), args.len()),
+            ));
+        }
+        let key = (name.to_owned(), definition.span);
+        if self.expanding.contains(&key) || self.expanding.len() > limits::NESTING {
+            return Err(Diagnostic::error(span, "it is defined in terms of itself"));
+        }
+        self.expanding.push(key);
+        let outer = std::mem::take(&mut self.names);
+        let first_deferred = self.inference.deferred_count();
+        let value = self.expand_body(name, definition, args, span);
+        self.inference.place_deferred(first_deferred, span);
+        self.names = outer;
+        self.expanding.pop();
+        value
+    }
+
+    fn expand_body(&mut self, name: &str, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
+        let written = || definition.parameters.iter().map(|(_, ty)| ty).chain(&definition.results);
+        let slots = written().map(|ty| self.type_slot(ty)).collect::<Parsed<Vec<Slot>>>()?;
+        // With no vector in its signature, an operation works lane by lane.
+        let has_vector = written().any(|ty| matches!(ty.kind, TypeKind::Vector(..)));
+        for (ty, &slot) in written().zip(&slots) {
+            match ty.kind {
+                TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Named(_) if has_vector => {
+                    self.inference.scalar(slot).at(ty.span)?
+                }
+                TypeKind::Int(_) | TypeKind::Float(_) => self.inference.same_shape(slots[0], slot).at(ty.span)?,
+                _ => {}
+            }
+        }
+        let (parameters, results) = slots.split_at(args.len());
+        args.iter().zip(parameters).try_for_each(|(&arg, &slot)| self.constrain(arg, slot, span).map(drop))?;
+
+        let inputs: Vec<_> =
+            definition.parameters.iter().map(|(register, _)| register.text).zip(parameters.iter().copied()).collect();
+        let draft = self.nest(&inputs, span, |builder| {
+            for condition in &definition.conditions {
+                if !builder.condition(condition)? {
+                    return Err(Diagnostic::error(condition.span, "the types do not meet its `For:` conditions"));
+                }
+            }
+            for statement in &definition.statements {
+                if let Statement::Assign { registers, value, span } = statement {
+                    builder.assign(registers, value, *span)?;
+                }
+            }
+            let returned = definition.returns.iter().zip(results);
+            returned
+                .map(|(expr, &slot)| builder.value(expr).and_then(|value| builder.constrain(value, slot, expr.span)))
+                .collect()
+        })?;
+        let slot = if let [only] = results { *only } else { self.inference.structure(results.to_vec()) };
+        Ok(self.push(DraftOp::Apply(name.to_owned(), draft), args, slot, span))
+    }
+}
+
+fn in_definition(fault: Diagnostic, name: &str, span: Span) -> Diagnostic {
+    let message =
+        if fault.message.starts_with("in `") { fault.message } else { format!("in `{name}`: {}", fault.message) };
+    Diagnostic { span, message, ..fault }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_built_in_definition_is_well_formed() {
+        let faults = super::PRELUDE.faults();
+        assert!(faults.is_empty(), "{faults:?}");
+    }
+}

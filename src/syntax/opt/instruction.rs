@@ -1,0 +1,233 @@
+//! Statements, instructions and functions: everything that is spelled with an operation's name.
+
+use num_traits::ToPrimitive;
+
+use super::super::cursor::check_flags;
+use super::super::diagnostic::{At, Diagnostic, Parsed};
+use super::super::lexer::Token;
+use super::ast::{Expr, ExprKind, Instruction, TypeKind};
+use super::draft::{Builder, DraftOp, Part};
+use crate::ir::{Callee, Flags, FloatPredicate, IntPredicate, LaneOp, Op, Span, Type, Value};
+
+const STRUCTURAL: [(&str, Op); 6] = [
+    ("freeze", Op::Freeze),
+    ("bitcast", Op::Bitcast),
+    ("splat", Op::Splat),
+    ("extractelement", Op::ExtractElement),
+    ("insertelement", Op::InsertElement),
+    ("assume", Op::Assume),
+];
+const OTHER_NAMES: [&str; 11] = [
+    "icmp",
+    "fcmp",
+    "call",
+    "shufflevector",
+    "extractvalue",
+    "insertvalue",
+    "width",
+    "hasOneUse",
+    "computeKnownZeroBits",
+    "computeKnownOneBits",
+    "ComputeNumSignBits",
+];
+
+impl<'a> Builder<'a, '_> {
+    /// Builds `registers = value`, and returns what each register now stands for.
+    pub fn assign(&mut self, registers: &[Token<'a>], expr: &Expr<'a>, span: Span) -> Parsed<Vec<(Token<'a>, Value)>> {
+        let first_new = self.scope.draft.nodes.len();
+        let mut value = self.value(expr)?;
+        if matches!(expr.untyped().kind, ExprKind::Register(_)) || value.0 < first_new {
+            value = self.core(Op::Copy, vec![value], Flags::empty(), span)?;
+        }
+        self.scope.draft.nodes[value.0].span = span;
+        self.computed.push(self.slot(value));
+        if registers.len() > 1 && self.inference.field_count(self.slot(value)) != Some(registers.len()) {
+            return Err(Diagnostic::error(span, format!("this does not have {} results", registers.len())));
+        }
+        let mut defined = Vec::new();
+        for (index, &register) in (0..).zip(registers).filter(|(_, register)| !register.is("_")) {
+            if let Some(old) = self.scope.values.get(register.text) {
+                let is_input = matches!(self.scope.draft.nodes[old.0].op, DraftOp::Core(Op::Input(_)));
+                let complaint = if is_input { "is used before it is defined" } else { "is defined twice" };
+                return Err(Diagnostic::error(register.span, format!("`{}` {complaint}", register.text)));
+            }
+            let result = if registers.len() > 1 {
+                self.core(Op::ExtractValue(vec![index]), vec![value], Flags::empty(), span)?
+            } else {
+                value
+            };
+            self.scope.draft.nodes[result.0].name = Some(register.text.to_owned());
+            self.scope.values.insert(register.text, result);
+            defined.push((register, result));
+        }
+        Ok(defined)
+    }
+
+    pub fn instruction(&mut self, instruction: &Instruction<'a>, span: Span) -> Parsed<Value> {
+        let Instruction { opcode, flags, operands, .. } = instruction;
+        let is_defined = self.is_defined(opcode.text);
+        let (op, operands) = match opcode.text {
+            "call" => return self.call(instruction, span),
+            _ if is_defined => (None, operands.as_slice()),
+            "shufflevector" => {
+                (Some(Op::Shuffle(shuffle_mask(operands.get(2..).unwrap_or(&[]), span)?)), &operands[..2])
+            }
+            "extractvalue" => (Some(Op::ExtractValue(field_path(&operands[1..], span)?)), &operands[..1]),
+            "insertvalue" => {
+                (Some(Op::InsertValue(field_path(operands.get(2..).unwrap_or(&[]), span)?)), &operands[..2])
+            }
+            "icmp" | "fcmp" => (
+                Some(Op::Lane(comparison(opcode.text, instruction.predicate.expect("the parser takes one"))?)),
+                operands.as_slice(),
+            ),
+            name => (Some(core_op(name).ok_or_else(|| self.unknown(name, opcode.span))?), operands.as_slice()),
+        };
+        check_flags(*flags, op.as_ref().map_or(Flags::empty(), Op::allowed_flags), opcode.text, span)?;
+
+        let args = self.values(operands)?;
+        let written = operands
+            .iter()
+            .filter_map(|operand| if let ExprKind::Typed(ty, _) = &operand.kind { Some(&**ty) } else { None });
+        if written.chain(&instruction.result).any(|ty| matches!(ty.kind, TypeKind::Int(_) | TypeKind::Vector(..))) {
+            let literals =
+                args.iter().zip(operands).filter(|(_, operand)| matches!(operand.kind, ExprKind::Integer { .. }));
+            literals.for_each(|(&arg, _)| self.let_wrap(arg));
+        }
+        let data_operands = args.len() - usize::from(matches!(op, Some(Op::ExtractElement | Op::InsertElement)));
+        let value = match op {
+            Some(op) => self.core_with_defaults(op, args.clone(), *flags, span)?,
+            None => self.apply(opcode.text, args.clone(), span)?,
+        };
+        let slots: Vec<_> = args[..data_operands].iter().chain([&value]).map(|&each| self.slot(each)).collect();
+        self.computed.extend(slots);
+        match &instruction.result {
+            Some(ty) => self.type_slot(ty).and_then(|slot| self.constrain(value, slot, span)),
+            None => Ok(value),
+        }
+    }
+
+    /// `name(args)`: an analysis, a definition, or a core operation that creates no poison or UB.
+    pub fn function(&mut self, name: &'a str, args: &[Expr<'a>], span: Span) -> Parsed<Value> {
+        if self.is_defined(name) {
+            let args = self.values(args)?;
+            return self.apply(name, args, span);
+        }
+        match (name, args) {
+            ("width", [arg]) => self.width_of(arg).and_then(|width| self.number(Op::Size(width), span)),
+            ("computeKnownZeroBits" | "computeKnownOneBits" | "ComputeNumSignBits", [arg]) => {
+                self.analysis(name, arg, span)
+            }
+            ("hasOneUse" | "noundef", _) => {
+                Err(Diagnostic::error(span, format!("`{name}` takes one register, and stands alone in a precondition")))
+            }
+            _ if OTHER_NAMES.contains(&name) => {
+                Err(Diagnostic::error(span, format!("`{name}` cannot be called like this")))
+            }
+            _ => {
+                let (op, args) = (core_op(name).ok_or_else(|| self.unknown(name, span))?, self.values(args)?);
+                match op {
+                    Op::Lane(op) if args.len() == op.arity() => self.lane_op(op, args, span),
+                    op => self.core_with_defaults(op, args, Flags::empty(), span),
+                }
+            }
+        }
+    }
+
+    /// `abs`, `ctlz` and `cttz` may leave out the operand that makes a corner case poison.
+    fn core_with_defaults(&mut self, op: Op, mut args: Vec<Value>, flags: Flags, span: Span) -> Parsed<Value> {
+        if matches!(op, Op::Lane(LaneOp::Abs | LaneOp::Ctlz | LaneOp::Cttz)) && args.len() == 1 {
+            args.push(self.boolean(false, span)?);
+        }
+        if op == Op::Freeze && self.scope.part == Part::Nested {
+            return Err(Diagnostic::error(span, "`freeze` cannot be used in a definition or a lane")
+                .hint("each operand is read once there; freeze it outside"));
+        }
+        self.core(op, args, flags, span)
+    }
+
+    fn unknown(&self, name: &str, span: Span) -> Diagnostic {
+        let core = LaneOp::rule_names().chain(STRUCTURAL.iter().map(|(name, _)| *name)).chain(OTHER_NAMES);
+        let known: Vec<&str> = core.collect();
+        Diagnostic::error(span, format!("there is no operation `{name}`"))
+            .suggest(name, known.into_iter().chain(self.defined_names()))
+    }
+
+    fn call(&mut self, instruction: &Instruction<'a>, span: Span) -> Parsed<Value> {
+        let name = instruction.callee.expect("the parser takes one").name();
+        if self.scope.part == Part::Nested {
+            return Err(Diagnostic::error(span, "a definition or a lane cannot make a call"));
+        }
+        if name.starts_with("llvm.") {
+            let hint = "in a rule, write the operation's own name, as in `%r = ctpop %x`";
+            return Err(Diagnostic::unsupported(span, "calling an intrinsic").hint(hint));
+        }
+        check_flags(instruction.flags, Flags::empty(), "call", span)?;
+        let attributes = &instruction.attributes;
+        if *self.call_attributes.entry(name).or_insert_with(|| attributes.clone()) != *attributes {
+            return Err(Diagnostic::unsupported(span, "calling one function with different attributes in a rule"));
+        }
+        let (never_returns, partly_known) =
+            (attributes.iter().any(|it| it == "noreturn"), attributes.iter().any(|it| it != "noreturn"));
+        let callee = Callee { name: name.to_owned(), never_returns, always_returns: false, partly_known };
+        let args = self.values(&instruction.operands)?;
+        let slot = match &instruction.result {
+            Some(ty) => self.type_slot(ty)?,
+            None => self.inference.exactly(&Type::Void),
+        };
+        for slot in args.iter().map(|&arg| self.slot(arg)).chain([slot]).collect::<Vec<_>>() {
+            self.computed.push(slot);
+            // A function has one signature, so it cannot take every lane count.
+            if !self.inference.is_vector(slot) && self.inference.split(slot).is_ok() {
+                self.inference.scalar(slot).at(span)?;
+            }
+        }
+        Ok(self.push(DraftOp::Core(Op::Call(Box::new(callee))), args, slot, span))
+    }
+}
+
+fn core_op(name: &str) -> Option<Op> {
+    let structural = || STRUCTURAL.iter().find(|(known, _)| *known == name).map(|(_, op)| op.clone());
+    let reduction = || name.strip_prefix("reduce_").and_then(LaneOp::reduction_in_rules).map(Op::Reduce);
+    LaneOp::in_rules(name).map(Op::Lane).or_else(structural).or_else(reduction)
+}
+
+pub fn comparison(opcode: &str, predicate: Token) -> Parsed<LaneOp> {
+    let (op, known): (_, Vec<&str>) = match opcode {
+        "icmp" => (
+            IntPredicate::named(predicate.text).map(LaneOp::ICmp),
+            IntPredicate::ALL.iter().map(|it| it.name()).collect(),
+        ),
+        _ => (FloatPredicate::named(predicate.text).map(LaneOp::FCmp), FloatPredicate::NAMES.to_vec()),
+    };
+    op.ok_or_else(|| {
+        Diagnostic::error(predicate.span, format!("`{}` is not a predicate of `{opcode}`", predicate.text))
+            .hint(format!("use one of: {}", known.join(", ")))
+    })
+}
+
+/// Alive2 lists a mask's numbers as operands; LLVM writes a vector. A negative number is a poison lane.
+fn shuffle_mask(operands: &[Expr], span: Span) -> Parsed<Vec<Option<u32>>> {
+    let lanes = match operands {
+        [only] if matches!(only.untyped().kind, ExprKind::Aggregate("<", _)) => only.untyped().children(),
+        _ => operands,
+    };
+    if lanes.is_empty() {
+        return Err(Diagnostic::error(span, "`shufflevector` takes two vectors and a mask"));
+    }
+    let lanes = lanes.iter().map(|lane| match &lane.untyped().kind {
+        ExprKind::Integer { value, .. } => Ok(value.to_u32()),
+        ExprKind::Name("poison" | "undef") => Ok(None),
+        _ => Err(Diagnostic::error(lane.span, "a mask's lanes must be numbers or `poison`")
+            .hint("compute a mask with `lanes i: …`")),
+    });
+    lanes.collect()
+}
+
+fn field_path(indices: &[Expr], span: Span) -> Parsed<Vec<u32>> {
+    let path: Option<Vec<u32>> = indices
+        .iter()
+        .map(|index| if let ExprKind::Integer { value, .. } = &index.kind { value.to_u32() } else { None })
+        .collect();
+    path.filter(|path| !path.is_empty())
+        .ok_or_else(|| Diagnostic::error(span, "expected the number of a field after the operands"))
+}

@@ -1,0 +1,85 @@
+//! Cuts a file into rules and definitions, and each of those into lines of tokens.
+
+use super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::lexer::{self, Dialect, Token};
+use crate::ir::Span;
+
+/// The newest version of the language. A file with no `Version:` line is version 1.
+const VERSION: &str = "1";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SectionKind {
+    Rule,
+    Definition,
+}
+
+pub struct Section<'a> {
+    pub kind: SectionKind,
+    pub name: &'a str,
+    /// From the first line that is not a comment to the end of the last.
+    pub span: Span,
+    text: &'a str,
+    /// Leaves out a `Name:` line, which is free text.
+    body: Span,
+}
+
+pub type Line<'a> = Vec<Token<'a>>;
+
+impl<'a> Section<'a> {
+    pub fn text(&self) -> &'a str {
+        &self.text[self.span.range()]
+    }
+
+    /// A line goes on while a bracket is open, or after `,`, `&&` or `||`.
+    pub fn lines(&self) -> Vec<Line<'a>> {
+        let mut lines: Vec<Line> = Vec::new();
+        let mut depth = 0;
+        let tokens = lexer::tokens(self.text, self.body, Dialect::Rules);
+        for (index, &token) in tokens.iter().enumerate() {
+            let previous = lines.last().and_then(|line| line.last());
+            let goes_on = depth > 0 || previous.is_some_and(|last| last.is(",") || last.is("&&") || last.is("||"));
+            let is_statement = token.is("=>") || tokens.get(index + 1).is_some_and(|next| next.is("="));
+            match lines.last_mut() {
+                Some(line) if !token.starts_line || goes_on && !is_statement => {
+                    line.push(Token { starts_line: false, ..token })
+                }
+                _ => {
+                    lines.push(vec![token]);
+                    depth = 0;
+                }
+            }
+            depth += token.nesting();
+        }
+        lines
+    }
+}
+
+pub fn sections(text: &str) -> Parsed<Vec<Section<'_>>> {
+    let mut sections: Vec<Section> = Vec::new();
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        let code = line.split(';').next().unwrap_or(line).trim();
+        let start = offset + line.len() - line.trim_start().len();
+        let span = Span { start, end: start + code.len() };
+        offset += line.len();
+        let header = code.split_once(':').map(|(key, value)| (key.trim_end(), value.trim()));
+        let mut begin = |kind, name, body| sections.push(Section { kind, name, span, text, body });
+        match header {
+            _ if code.is_empty() => {}
+            Some(("Name", name)) => begin(SectionKind::Rule, name, Span { start: span.end, end: span.end }),
+            Some(("Op", signature)) => {
+                begin(SectionKind::Definition, signature.split('(').next().unwrap_or("").trim(), span)
+            }
+            Some(("Version", VERSION)) => {}
+            Some(("Version", version)) => {
+                return Err(Diagnostic::error(span, format!("this file is in version {version} of the rule language"))
+                    .hint(format!("this foldproof reads up to version {VERSION}")));
+            }
+            _ => match sections.last_mut() {
+                Some(section) => (section.span.end, section.body.end) = (span.end, span.end),
+                None => sections.push(Section { kind: SectionKind::Rule, name: "", span, text, body: span }),
+            },
+        }
+    }
+    Ok(sections)
+}

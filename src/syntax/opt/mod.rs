@@ -1,0 +1,77 @@
+//! The rule language: Alive's `.opt`, Alive2's dialect of it, and this project's additions.
+
+mod ast;
+mod definition;
+mod draft;
+mod expression;
+mod instruction;
+mod layout;
+mod parser;
+mod precondition;
+mod rule;
+mod sets;
+mod types;
+
+use std::sync::Arc;
+
+pub use definition::expand_builtin;
+pub use instruction::comparison;
+
+use super::diagnostic::Parsed;
+use super::{Claim, Diagnostic, Entry, Excerpt, Source};
+use crate::ir::{Span, limits};
+use definition::Definitions;
+use layout::{Section, SectionKind};
+
+pub fn rules(file: &Source) -> Vec<Entry<'_>> {
+    let sections = match layout::sections(&file.text) {
+        Ok(sections) => sections,
+        Err(fault) => return vec![Entry::fault(file, "", fault)],
+    };
+    let (definitions, rules): (Vec<_>, Vec<_>) =
+        sections.into_iter().partition(|section| section.kind == SectionKind::Definition);
+    let definitions = Arc::new(Definitions::new(definitions));
+    let mut entries: Vec<Entry> =
+        definitions.faults().into_iter().map(|(name, fault)| Entry::fault(file, name, fault)).collect();
+    let mut counts: rustc_hash::FxHashMap<&str, usize> = Default::default();
+    rules.iter().for_each(|section| *counts.entry(section.name).or_default() += 1);
+    for section in rules {
+        let has_namesake = counts[section.name] > 1;
+        let (name, definitions) = (section.name.to_owned(), definitions.clone());
+        let excerpt = Excerpt { file, span: section.span, name: name.clone() };
+        let read = Box::new(move || read(&section, &definitions));
+        entries.push(Entry { name, sides: [excerpt.clone(), excerpt], is_rule: true, has_namesake, read });
+    }
+    if entries.is_empty() {
+        let fault = Diagnostic::error(Span::default(), "there is no rule in this file")
+            .hint("a rule is a source, a line with `=>`, and a target");
+        entries.push(Entry::fault(file, "", fault));
+    }
+    entries.sort_by_key(|entry| entry.sides[0].span.start);
+    entries
+}
+
+fn read<'a>(section: &Section<'a>, definitions: &Definitions<'a>) -> Parsed<Claim> {
+    let mut claim = Claim { variants: Vec::new(), erased: Vec::new(), is_rule: true };
+    let mut is_erasable = true;
+    for (lines, choices) in sets::expand(section)? {
+        let rule = parser::rule(&lines, section.span)?;
+        let (variants, annotated) = rule::elaborate(&rule, definitions, &choices, false)?;
+        let erased = (is_erasable && annotated.iter().any(|(_, width)| *width > 1))
+            .then(|| rule::elaborate(&rule, definitions, &choices, true));
+        match erased {
+            Some(Ok((erased, widths))) if erased.len() == variants.len() => {
+                claim.erased.extend(erased.into_iter().map(|it| (it, widths.clone())))
+            }
+            _ => is_erasable = false,
+        }
+        claim.variants.extend(variants);
+        if claim.variants.len() > limits::VARIANTS {
+            return Err(sets::too_many(section));
+        }
+    }
+    if !is_erasable {
+        claim.erased.clear();
+    }
+    Ok(claim)
+}

@@ -1,0 +1,119 @@
+//! `Pre:`, where a claim about constants is exact but one about a register is an analysis:
+//! true implies the fact, and false implies nothing.
+
+use super::super::diagnostic::{At, Diagnostic, Parsed};
+use super::ast::{Expr, ExprKind};
+use super::draft::{Builder, DraftOp, Part};
+use crate::ir::{Flags, InputKind, LaneOp, Op, Span, Type, Value};
+
+impl<'a> Builder<'a, '_> {
+    /// The conjuncts of a precondition. `noundef(%x)` is one, but changes the input instead.
+    pub fn precondition(&mut self, expr: &Expr<'a>) -> Parsed<Vec<Value>> {
+        match &expr.kind {
+            ExprKind::Operator("&&", both) => Ok([self.precondition(&both[0])?, self.precondition(&both[1])?].concat()),
+            ExprKind::Function("noundef", args) => {
+                for arg in args {
+                    let value = self.value(arg)?;
+                    let DraftOp::Core(Op::Input(index)) = self.scope.draft.nodes[value.0].op else {
+                        return Err(Diagnostic::error(arg.span, "`noundef` takes the source's input registers"));
+                    };
+                    self.inputs[index].2 = InputKind::Defined;
+                }
+                Ok(Vec::new())
+            }
+            _ => Ok(vec![self.claim(expr, true)?]),
+        }
+    }
+
+    /// The most that is known when `expr` has the given truth value.
+    fn claim(&mut self, expr: &Expr<'a>, truth: bool) -> Parsed<Value> {
+        let span = expr.span;
+        let known = match &expr.kind {
+            ExprKind::Operator("!", inner) => return self.claim(&inner[0], !truth),
+            ExprKind::Operator(symbol @ ("&&" | "||"), both) => {
+                let args = vec![self.claim(&both[0], truth)?, self.claim(&both[1], truth)?];
+                return self.lane_op(if (*symbol == "&&") == truth { LaneOp::And } else { LaneOp::Or }, args, span);
+            }
+            ExprKind::Function("hasOneUse", args) => {
+                let [register @ Expr { kind: ExprKind::Register(_), .. }] = args.as_slice() else {
+                    return Err(Diagnostic::error(span, "`hasOneUse` takes one register"));
+                };
+                self.value(register)?;
+                self.boolean(true, span)?
+            }
+            _ => {
+                let atom = self.value(expr)?;
+                self.expect_condition(atom, span)?;
+                match (reads_register(expr), truth) {
+                    (true, true) => self.core(Op::Holds, vec![atom], Flags::empty(), span)?,
+                    (true, false) => self.boolean(true, span)?,
+                    (false, true) => atom,
+                    (false, false) => {
+                        let all_ones = self.integer(-1, span);
+                        self.lane_op(LaneOp::Xor, vec![atom, all_ones], span)?
+                    }
+                }
+            }
+        };
+        let scalar = self.inference.exactly(&Type::int(1));
+        self.constrain(known, scalar, span)
+    }
+
+    /// An analysis's answer is a constant of which only a promise is known.
+    pub fn analysis(&mut self, name: &str, arg: &Expr<'a>, span: Span) -> Parsed<Value> {
+        let part = self.scope.part;
+        let answer = match part {
+            Part::Precondition => self.answer(name, arg, span)?,
+            Part::Target => {
+                std::mem::swap(&mut self.scope, &mut self.source);
+                let answer = self.answer(name, arg, span);
+                std::mem::swap(&mut self.scope, &mut self.source);
+                self.copy_from_source(answer?)
+            }
+            _ => {
+                return Err(Diagnostic::error(span, format!("`{name}` can be used only in a precondition or a target")));
+            }
+        };
+        let everywhere = self.core(Op::Splat, vec![answer], Flags::empty(), span)?;
+        if name == "ComputeNumSignBits" {
+            self.lane_op(LaneOp::ZExtOrTrunc, vec![everywhere], span)
+        } else {
+            Ok(everywhere)
+        }
+    }
+
+    fn answer(&mut self, name: &str, arg: &Expr<'a>, span: Span) -> Parsed<Value> {
+        let subject = self.value(arg)?;
+        self.inference.width(self.slot(subject)).at(arg.span)?;
+        let shown = if let ExprKind::Register(text) | ExprKind::Name(text) = arg.kind { text } else { "…" };
+        let answer = self.declare_input(format!("{name}({shown})"), InputKind::Constant, span);
+        let everywhere = self.core(Op::Splat, vec![answer], Flags::empty(), span)?;
+        let promise = self.apply_builtin(&format!("{name}.promise"), vec![subject, everywhere], span)?;
+        let holds = self.core(Op::Holds, vec![promise], Flags::empty(), span)?;
+        self.hypotheses.push(holds);
+        Ok(answer)
+    }
+}
+
+/// The registers that a precondition cannot hold without having one use.
+pub fn single_use<'a>(expr: &Expr<'a>) -> Vec<&'a str> {
+    match &expr.kind {
+        ExprKind::Operator("&&", both) => both.iter().flat_map(single_use).collect(),
+        ExprKind::Operator("||", both) => {
+            single_use(&both[0]).into_iter().filter(|name| single_use(&both[1]).contains(name)).collect()
+        }
+        ExprKind::Function("hasOneUse", args) => args
+            .iter()
+            .filter_map(|arg| if let ExprKind::Register(name) = arg.kind { Some(name) } else { None })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn reads_register(expr: &Expr) -> bool {
+    match expr.kind {
+        ExprKind::Register(_) | ExprKind::Name("undef" | "poison") | ExprKind::Instruction(_) => true,
+        ExprKind::Function("width" | "computeKnownZeroBits" | "computeKnownOneBits" | "ComputeNumSignBits", _) => false,
+        _ => expr.children().iter().any(reads_register),
+    }
+}

@@ -1,0 +1,164 @@
+//! Expands a rule that ranges over sets (`For: op in {add, sub}`, an open `icmp` predicate)
+//! into one list of tokens for each combination of members.
+
+use super::super::cursor::{self, Cursor};
+use super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::lexer::{Kind, Token};
+use super::layout::{Line, Section};
+use crate::ir::{IntPredicate, limits};
+
+pub type Choices = Vec<(String, String)>;
+
+struct Set<'a> {
+    names: Vec<&'a str>,
+    /// For each member, the tokens that stand for each name.
+    members: Vec<Vec<Vec<Token<'a>>>>,
+}
+
+pub fn too_many(section: &Section) -> Diagnostic {
+    Diagnostic::error(section.span, format!("this rule has more than {} variants", limits::VARIANTS))
+        .hint("split its sets over several rules")
+}
+
+pub fn expand<'a>(section: &Section<'a>) -> Parsed<Vec<(Vec<Line<'a>>, Choices)>> {
+    let (mut lines, mut sets) = (section.lines(), Vec::new());
+    for line in lines.iter_mut().filter(|line| line[0].is("For") && line.len() > 2) {
+        *line = take_sets(line, &mut sets)?;
+    }
+    for line in &mut lines {
+        open_predicates(line, &mut sets);
+    }
+    let count = sets.iter().fold(1usize, |count, set| count.saturating_mul(set.members.len()));
+    if count > limits::VARIANTS {
+        return Err(too_many(section));
+    }
+    let variants = (0..count).map(|mut number| {
+        let mut bindings: Vec<(&str, &[Token])> = Vec::new();
+        for set in sets.iter().rev() {
+            bindings.splice(
+                0..0,
+                set.names.iter().copied().zip(set.members[number % set.members.len()].iter().map(Vec::as_slice)),
+            );
+            number /= set.members.len();
+        }
+        let spelled = |tokens: &[Token]| {
+            let pieces = tokens.iter().map(|token| format!("{}{}", if token.is_joined { "" } else { " " }, token.text));
+            pieces.collect::<String>().trim().to_owned()
+        };
+        let choices = bindings.iter().map(|(name, tokens)| (name.to_string(), spelled(tokens))).collect();
+        (lines.iter().map(|line| substitute(line, &bindings)).collect(), choices)
+    });
+    Ok(variants.collect())
+}
+
+/// Moves the sets of a `For:` line into `sets`, and returns the line with its other clauses.
+fn take_sets<'a>(line: &[Token<'a>], sets: &mut Vec<Set<'a>>) -> Parsed<Line<'a>> {
+    let mut kept = line[..2].to_vec();
+    for clause in split_at_commas(&line[2..]) {
+        let Some(position) = clause.iter().position(|token| token.is("in")) else {
+            kept.extend(
+                (kept.len() > 2).then_some(Token { text: ",", ..line[1] }).into_iter().chain(clause.iter().copied()),
+            );
+            continue;
+        };
+        let mut cursor = Cursor::new(clause);
+        let name = |cursor: &mut Cursor<'_, 'a>| Ok(cursor.take(Kind::Word, "a name")?.text);
+        let names = if cursor.eat("(") { cursor.list(")", name)? } else { vec![name(&mut cursor)?] };
+        cursor.expect("in")?;
+        cursor.clone().expect("{")?;
+        let braced = cursor.skip_group();
+        cursor.finish()?;
+        let members = split_at_commas(inside(braced, "{", "}")?).into_iter().map(|member| {
+            let parts = if names.len() > 1 && !member.is_empty() {
+                split_at_commas(inside(member, "(", ")")?)
+            } else {
+                vec![member]
+            };
+            if parts.len() != names.len() || parts.iter().any(|part| part.is_empty()) {
+                let span = member.first().unwrap_or(&clause[position]).span;
+                return Err(Diagnostic::error(
+                    span,
+                    format!("each member of this set needs a value for {}", names.join(" and ")),
+                ));
+            }
+            Ok(parts.into_iter().map(<[Token]>::to_vec).collect())
+        });
+        let members = members.collect::<Parsed<_>>()?;
+        if let Some(name) = names.iter().find(|name| sets.iter().any(|set| set.names.contains(name))) {
+            return Err(Diagnostic::error(clause[0].span, format!("`{name}` already ranges over a set")));
+        }
+        sets.push(Set { names, members });
+    }
+    Ok(kept)
+}
+
+fn inside<'t, 'a>(tokens: &'t [Token<'a>], open: &str, close: &str) -> Parsed<&'t [Token<'a>]> {
+    match tokens {
+        [first, inner @ .., last] if first.is(open) && last.is(close) => Ok(inner),
+        _ => Err(Diagnostic::error(tokens[0].span, format!("expected a list between `{open}` and `{close}`"))),
+    }
+}
+
+fn split_at_commas<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
+    let mut depth = 0;
+    let is_separator = |token: &Token| {
+        depth += token.nesting();
+        depth == 0 && token.is(",")
+    };
+    tokens.split(is_separator).collect()
+}
+
+/// Makes a set of each `icmp` predicate that is a free name, or missing: then the register names it.
+fn open_predicates<'a>(line: &mut Line<'a>, sets: &mut Vec<Set<'a>>) {
+    let Some(opcode) = line.iter().position(|token| token.is("icmp")) else { return };
+    let at = opcode + 1 + usize::from(line.get(opcode + 1).is_some_and(|token| token.is("samesign")));
+    let (Some(&word), Some(next)) = (line.get(at), line.get(at + 1)) else { return };
+    let is_bound = |name: &str| sets.iter().any(|set| set.names.contains(&name));
+    if IntPredicate::named(word.text).is_some() || word.kind == Kind::Word && is_bound(word.text) {
+        return;
+    }
+    let is_type = cursor::int_type(word).is_some() || super::parser::names_type(word);
+    let precedes_operand =
+        next.kind != Kind::Symbol || !next.is_joined && (next.is("(") || next.is("<") || next.is("-") || next.is("~"));
+    if word.kind != Kind::Word
+        || is_type
+        || !precedes_operand
+        || super::parser::is_constant(word.text) && next.kind == Kind::Symbol
+    {
+        line.insert(at, Token { kind: Kind::Word, text: line[0].text, ..line[opcode] });
+    }
+    if !is_bound(line[at].text) {
+        let members =
+            IntPredicate::ALL.iter().map(|predicate| vec![vec![Token { text: predicate.name(), ..line[at] }]]);
+        sets.push(Set { names: vec![line[at].text], members: members.collect() });
+    }
+}
+
+/// Replacements keep the place of the name that they replace. `iW` becomes `i(…)`.
+fn substitute<'a>(line: &[Token<'a>], bindings: &[(&str, &[Token<'a>])]) -> Line<'a> {
+    let mut result = Vec::new();
+    for &token in line {
+        let bound = |name: &str| {
+            bindings.iter().find(|(known, _)| *known == name && token.kind == Kind::Word).map(|(_, tokens)| *tokens)
+        };
+        let placed = |tokens: &[Token<'a>]| -> Line<'a> {
+            let spacing = |index: usize, new: &Token| if index == 0 { token.is_joined } else { new.is_joined };
+            tokens
+                .iter()
+                .enumerate()
+                .map(|(index, new)| Token { span: token.span, is_joined: spacing(index, new), ..*new })
+                .collect()
+        };
+        let symbol = |text: &'a str| Token { kind: Kind::Symbol, text, is_joined: true, ..token };
+        if let Some(tokens) = bound(token.text) {
+            result.extend(placed(tokens));
+        } else if let Some(width) =
+            token.text.strip_prefix('i').filter(|_| super::parser::names_type(token)).and_then(bound)
+        {
+            result.extend([vec![Token { text: "i", ..token }, symbol("(")], placed(width), vec![symbol(")")]].concat());
+        } else {
+            result.push(token);
+        }
+    }
+    result
+}

@@ -1,0 +1,86 @@
+//! The text of an input file.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use super::Diagnostic;
+use crate::ir::{Span, limits};
+
+pub struct Source {
+    /// As the user wrote it; `-` is standard input.
+    pub path: String,
+    pub text: String,
+    /// Why the file has no text, if it could not be read.
+    pub fault: Option<Diagnostic>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, text: &str) -> Source {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        Source { path: path.into(), text, fault: None, line_starts: OnceLock::new() }
+    }
+
+    pub fn unreadable(path: impl Into<String>, fault: Diagnostic) -> Source {
+        Source { fault: Some(fault), ..Source::new(path, "") }
+    }
+
+    pub fn load(path: &Path) -> Source {
+        let name = path.display().to_string();
+        match read(path) {
+            Ok(bytes) => Source::new(name, &String::from_utf8_lossy(&bytes)),
+            Err(fault) => Source::unreadable(name, fault),
+        }
+    }
+
+    /// By extension or, with neither `.ll` nor `.opt`, by whether it defines a function.
+    pub fn is_llvm(&self) -> bool {
+        match Path::new(&self.path).extension().and_then(|extension| extension.to_str()) {
+            Some("ll") => true,
+            Some("opt") => false,
+            _ => self.text.lines().any(|line| line.trim_start().starts_with("define")),
+        }
+    }
+
+    /// The line and column of a byte offset, both from 1.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let line = self.line_starts().partition_point(|start| *start <= offset);
+        (line, self.text.get(self.line_starts()[line - 1]..offset).map_or(0, |before| before.chars().count()) + 1)
+    }
+
+    /// The text of a line, counted from 1, without its ending.
+    pub fn line(&self, line: usize) -> &str {
+        self.text[self.line_starts()[line - 1]..].lines().next().unwrap_or("")
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts
+            .get_or_init(|| [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect())
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let fault = |message: String| Diagnostic::error(Span::default(), message);
+    let unreadable = |cause: std::io::Error| fault(format!("cannot read the file: {cause}"));
+    let too_large = || fault(format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20));
+    let reader: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else if path.metadata().map_err(unreadable)?.len() > limits::FILE_BYTES {
+        return Err(too_large());
+    } else {
+        Box::new(std::fs::File::open(path).map_err(unreadable)?)
+    };
+    let mut bytes = Vec::new();
+    reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    match bytes.as_slice() {
+        _ if bytes.len() as u64 > limits::FILE_BYTES => Err(too_large()),
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            Err(fault("this is LLVM bitcode, not text".to_owned()).hint("convert it with `llvm-dis`"))
+        }
+        _ if bytes.contains(&0) => {
+            Err(fault("this file is UTF-16 or binary, not UTF-8 text".to_owned()).hint("save it as UTF-8"))
+        }
+        _ => Ok(bytes),
+    }
+}

@@ -1,0 +1,115 @@
+//! Walking, rewriting and copying terms, without recursion.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Assignment, Op, Term, Terms, Width};
+use crate::ir::{Domain, Size, SizeVar};
+
+pub type Substitution = FxHashMap<Term, Term>;
+
+impl Terms {
+    /// The terms under `roots`, operands before their users.
+    pub fn reachable(&self, roots: &[Term]) -> Vec<Term> {
+        self.reachable_until(roots, |_| false)
+    }
+
+    /// As [`Terms::reachable`], but without looking under the terms that `is_leaf` picks.
+    pub fn reachable_until(&self, roots: &[Term], is_leaf: impl Fn(Term) -> bool) -> Vec<Term> {
+        let mut seen: FxHashSet<Term> = FxHashSet::default();
+        let mut pending = roots.to_vec();
+        while let Some(term) = pending.pop() {
+            if seen.insert(term) && !is_leaf(term) {
+                pending.extend(self[term].args());
+            }
+        }
+        let mut terms: Vec<Term> = seen.into_iter().collect();
+        terms.sort_unstable();
+        terms
+    }
+
+    pub fn vars_in(&self, roots: &[Term]) -> Vec<Term> {
+        self.reachable(roots).into_iter().filter(|&term| self.as_var(term).is_some()).collect()
+    }
+
+    pub fn contains(&self, root: Term, test: impl Fn(Term) -> bool) -> bool {
+        self.reachable(&[root]).into_iter().any(test)
+    }
+
+    /// Rebuilds `root` from the leaves up. `change` sees each term and its rebuilt form.
+    pub fn rewrite(&mut self, root: Term, mut change: impl FnMut(&mut Terms, Term, Term) -> Term) -> Term {
+        let mut done = Substitution::default();
+        for term in self.reachable(&[root]) {
+            let rebuilt = self.with_args(term, &done);
+            let changed = change(self, term, rebuilt);
+            done.insert(term, changed);
+        }
+        done[&root]
+    }
+
+    /// Replaces all the keys at once. Their replacements are not searched.
+    pub fn substitute(&mut self, root: Term, substitution: &Substitution) -> Term {
+        if substitution.is_empty() {
+            return root;
+        }
+        let mut done = Substitution::default();
+        for term in self.reachable_until(&[root], |term| substitution.contains_key(&term)) {
+            let new = substitution.get(&term).copied().unwrap_or_else(|| self.with_args(term, &done));
+            done.insert(term, new);
+        }
+        done[&root]
+    }
+
+    pub fn replace(&mut self, root: Term, old: Term, new: Term) -> Term {
+        self.substitute(root, &Substitution::from_iter([(old, new)]))
+    }
+
+    /// Replaces each of `vars` by its value.
+    pub fn assign(&mut self, root: Term, vars: &[Term], values: &Assignment) -> Term {
+        let constants = vars.iter().map(|&var| {
+            let value = self.as_var(var).and_then(|id| values.get(&id)).cloned().unwrap_or_default();
+            (var, self.constant_like(value, var))
+        });
+        let constants: Substitution = constants.collect();
+        self.substitute(root, &constants)
+    }
+
+    fn with_args(&mut self, term: Term, done: &Substitution) -> Term {
+        let mut node = self[term];
+        node.operands[..usize::from(node.arity)].iter_mut().for_each(|arg| *arg = done[arg]);
+        if node == self[term] { term } else { self.apply(node.op, node.args(), node.width) }
+    }
+
+    /// Copies `roots` into a new arena at fixed sizes.
+    pub fn at(&self, typing: &[u32], roots: &[Term]) -> (Terms, Vec<Term>) {
+        self.copy(Domain::default(), &|var| Size::of(typing[var.0]), roots)
+    }
+
+    /// Copies `roots` into a new arena over `domain`, in which each size variable becomes `size` of it.
+    pub fn copy(&self, domain: Domain, size: &impl Fn(SizeVar) -> Size, roots: &[Term]) -> (Terms, Vec<Term>) {
+        let mut copy = Terms::new(domain);
+        copy.vars = self.vars;
+        let sizes: Vec<Size> = self.sizes.iter().map(|old| old.substitute(size)).collect();
+        let convert = |copy: &mut Terms, width: Width| match width {
+            Width::Fixed(_) => width,
+            Width::Symbolic(index) => copy.intern_size(&sizes[index as usize]),
+        };
+        let mut done = Substitution::default();
+        for term in self.reachable(roots) {
+            let node = &self[term];
+            let width = convert(&mut copy, node.width);
+            let args: Vec<Term> = node.args().iter().map(|arg| done[arg]).collect();
+            let new = match node.op {
+                Op::Const(index) => copy.constant(self.constants[index as usize].clone(), width),
+                Op::Size(number) => copy.number(&self.size(number).substitute(size), width),
+                Op::SignBit => copy.sign_bit(width),
+                Op::Extract(offset) => {
+                    let offset = convert(&mut copy, offset);
+                    copy.extract(args[0], offset, width)
+                }
+                op => copy.apply(op, &args, width),
+            };
+            done.insert(term, new);
+        }
+        (copy, roots.iter().map(|root| done[root]).collect())
+    }
+}
