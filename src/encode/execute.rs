@@ -138,6 +138,7 @@ impl<'a> Run<'a> {
             let args = self.read_operands(encoder, node, place.read, live)?;
             match &node.op {
                 Op::Phi(sources) => (self.merge(encoder, value, sources, args), FALSE),
+                Op::Shuffle(_) => (self.shuffle(encoder, node, args, place)?, FALSE),
                 _ => encoder.operate(self.body, node, &args, place)?,
             }
         };
@@ -155,6 +156,24 @@ impl<'a> Run<'a> {
         live: bool,
     ) -> Result<Vec<Vec<Lane>>, TooLarge> {
         node.args.iter().enumerate().map(|(index, &arg)| self.read(encoder, arg, site.operand(index), live)).collect()
+    }
+
+    fn shuffle(
+        &mut self,
+        encoder: &mut Encoder,
+        node: &Node,
+        args: Vec<Vec<Lane>>,
+        place: Place,
+    ) -> Result<Vec<Lane>, TooLarge> {
+        let (first, _) = encoder.operate(self.body, node, &args, place)?;
+        let (mut reads, repeats) = (vec![first], node.repeats());
+        let needed =
+            repeats.iter().zip(&reads[0]).filter(|(_, lane)| lane.undef != FALSE).map(|(repeat, _)| *repeat).max();
+        for repeat in 1..=needed.unwrap_or(0) {
+            let args = self.read_operands(encoder, node, place.read.slot(repeat), place.live)?;
+            reads.push(encoder.operate(self.body, node, &args, place)?.0);
+        }
+        Ok(repeats.iter().enumerate().map(|(lane, &repeat)| reads.get(repeat).unwrap_or(&reads[0])[lane]).collect())
     }
 
     fn merge(&self, encoder: &mut Encoder, phi: Value, sources: &[BlockId], args: Vec<Vec<Lane>>) -> Vec<Lane> {

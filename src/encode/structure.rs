@@ -89,6 +89,8 @@ impl Encoder {
             Op::Shuffle(mask) => {
                 let (both, hole) = (args.concat(), self.constant(&Op::Poison, element(&node.ty), place));
                 mask.iter()
+                    .cycle()
+                    .take(count)
                     .map(|index| index.and_then(|index| both.get(index as usize)).copied().unwrap_or(hole))
                     .collect()
             }

@@ -153,14 +153,15 @@ impl<'a> Machine<'a> {
                 self.read(node.args[operand], at.use_site.operand(operand), at.frozen)?
             }
             _ => {
-                let reads = node
-                    .args
-                    .iter()
-                    .enumerate()
-                    .map(|(index, &arg)| self.read(arg, at.use_site.operand(index), at.frozen));
-                let args = reads.collect::<Result<Vec<_>, _>>()?;
-                (self.current, self.last_cause) = (node.span, None);
-                self.operate(self.body, node, &args, at)?
+                let mut lanes = self.read_and_operate(value, at.use_site, at)?;
+                let mut again = FxHashMap::default();
+                for (lane, repeat) in node.repeats().into_iter().enumerate().filter(|(_, repeat)| *repeat > 0) {
+                    if lanes[lane].varies && !again.contains_key(&repeat) {
+                        again.extend([(repeat, self.read_and_operate(value, at.use_site.slot(repeat), at)?)]);
+                    }
+                    lanes[lane] = again.get(&repeat).unwrap_or(&lanes)[lane].clone();
+                }
+                lanes
             }
         };
         if lanes.iter().all(|lane| !lane.varies) {
@@ -171,6 +172,14 @@ impl<'a> Machine<'a> {
             trace.push((value, lanes.clone(), cause));
         }
         Ok(lanes)
+    }
+
+    fn read_and_operate(&mut self, value: Value, reader: Site, at: Position) -> Result<Vec<Lane>, Halt> {
+        let node = &self.body[value];
+        let reads = node.args.iter().enumerate().map(|(index, &arg)| self.read(arg, reader.operand(index), at.frozen));
+        let args = reads.collect::<Result<Vec<_>, _>>()?;
+        (self.current, self.last_cause) = (node.span, None);
+        self.operate(self.body, node, &args, at)
     }
 
     fn read_given(&mut self, value: Value, given: &[Datum], at: Position) -> Vec<Lane> {

@@ -79,7 +79,11 @@ impl Machine<'_> {
                 lanes.into_iter().map(|lane| Lane { varies: lane.varies || index.varies, ..lane }).collect()
             }
             Op::Shuffle(mask) => {
-                let picked = mask.iter().map(|index| index.and_then(|index| args.iter().flatten().nth(index as usize)));
+                let picked = mask
+                    .iter()
+                    .cycle()
+                    .take(node.ty.lane_count())
+                    .map(|index| index.and_then(|index| args.iter().flatten().nth(index as usize)));
                 picked
                     .map(|lane| {
                         lane.cloned().unwrap_or_else(|| self.poison("the shuffle mask makes this lane poison", false))

@@ -55,6 +55,16 @@ impl Node {
         }
     }
 
+    /// For each lane of a shuffle's result, how many earlier lanes copy the same one.
+    pub fn repeats(&self) -> Vec<usize> {
+        let Op::Shuffle(mask) = &self.op else { return Vec::new() };
+        let mut seen = rustc_hash::FxHashMap::default();
+        let count = |index: &Option<u32>| {
+            index.map_or(0, |index| *seen.entry(index).and_modify(|count| *count += 1).or_insert(0))
+        };
+        mask.iter().cycle().take(self.ty.lane_count()).map(count).collect()
+    }
+
     /// Whether this node, or one nested in it, passes `test`.
     pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
         test(self) || self.op.nested().is_some_and(|body| body.contains(test))

@@ -172,10 +172,6 @@ impl Inference {
         matches!(self.known(slot), Known::Leaf { shape, .. } if matches!(self.known(*shape), Known::VectorShape(_)))
     }
 
-    pub fn is_float(&self, slot: Slot) -> bool {
-        matches!(self.known(slot), Known::Leaf { element, .. } if matches!(self.known(*element), Known::Float(_)))
-    }
-
     pub fn field(&self, slot: Slot, index: u32) -> Result<Slot, Mismatch> {
         let field = match self.known(slot) {
             Known::Struct(fields) => fields.get(index as usize).copied(),

@@ -15,24 +15,25 @@ enum Role {
 }
 
 impl Rewrite {
+    fn first_lane_count(&self) -> Option<Size> {
+        self.leaf_types().into_iter().find_map(|ty| if let Type::Vector(lanes, _) = ty { Some(lanes) } else { None })
+    }
+
+    fn is_lanewise(&self, body: &Body, lanes: &Size) -> bool {
+        let role = |input: &super::Input| if input.kind == InputKind::Constant { Role::Uniform } else { Role::PerLane };
+        let roles = roles(body, &self.inputs.iter().map(role).collect::<Vec<_>>(), lanes);
+        roles.is_some_and(|roles| body.results().iter().all(|result| roles[result.0] != Role::Fact))
+    }
+
+    pub(super) fn has_lanewise_source(&self) -> bool {
+        self.first_lane_count().is_some_and(|lanes| self.is_lanewise(&self.source, &lanes))
+    }
+
     /// The same rewrite on scalars, if it is lane-wise and its lane count matters nowhere else.
     pub fn one_lane(&self) -> Option<Rewrite> {
-        let lanes = self.leaf_types().into_iter().find_map(|ty| match ty {
-            Type::Vector(lanes, _) => Some(lanes),
-            _ => None,
-        })?;
-        let inputs: Vec<Role> = self
-            .inputs
-            .iter()
-            .map(|input| if input.kind == InputKind::Constant { Role::Uniform } else { Role::PerLane })
-            .collect();
-        for body in [&self.source, &self.target] {
-            let roles = roles(body, &inputs, &lanes)?;
-            if body.results().iter().any(|result| roles[result.0] == Role::Fact) {
-                return None;
-            }
-        }
-
+        let lanes = self
+            .first_lane_count()
+            .filter(|lanes| self.is_lanewise(&self.source, lanes) && self.is_lanewise(&self.target, lanes))?;
         let mut scalar = self.clone();
         scalar.retype(&|ty| Type::Scalar(ty.element().expect("a leaf has an element").clone()), &Size::clone);
         let counts_lanes = |size: &Size| size.vars().any(|var| lanes.vars().any(|counted| counted == var));

@@ -5,6 +5,7 @@ mod domain;
 mod float;
 pub mod ieee;
 mod infer;
+mod lane_index;
 mod lanewise;
 mod lift;
 pub mod limits;

@@ -28,7 +28,8 @@ pub enum Op {
     Bitcast,
     ExtractElement,
     InsertElement,
-    /// `None` is a poison lane.
+    /// `None` is a poison lane. A scalable result repeats the mask. As LangRef has it, each
+    /// copy of an undef lane is undef on its own, so each is a separate read of the operands.
     Shuffle(Vec<Option<u32>>),
     ExtractValue(Vec<u32>),
     InsertValue(Vec<u32>),

@@ -52,7 +52,8 @@ impl Case {
     }
 
     /// The cases of the last disjunction, which in a violation is the list of faults.
-    pub fn split(&self, terms: &mut Terms) -> Option<Vec<Case>> {
+    /// With `exclusive`, each case also assumes that the earlier ones do not hold.
+    pub fn split(&self, terms: &mut Terms, exclusive: bool) -> Option<Vec<Case>> {
         let conjuncts = terms.conjuncts(self.formula);
         let (position, parts) = conjuncts.iter().enumerate().rev().find_map(|(position, &conjunct)| {
             Some((position, terms.disjuncts(conjunct))).filter(|(_, parts)| parts.len() > 1)
@@ -60,7 +61,13 @@ impl Case {
         let rest = terms
             .all(conjuncts.iter().enumerate().filter(|(index, _)| *index != position).map(|(_, &conjunct)| conjunct));
         let rest = Case { formula: rest, solved: self.solved.clone() };
-        Some(parts.into_iter().map(|part| rest.assuming(terms, part)).filter(|case| case.formula != FALSE).collect())
+        let mut earlier = FALSE;
+        let cases = parts.into_iter().map(|part| {
+            let own = terms.and_not(part, earlier);
+            earlier = if exclusive { terms.or(earlier, part) } else { FALSE };
+            rest.assuming(terms, own)
+        });
+        Some(cases.filter(|case| case.formula != FALSE).collect())
     }
 
     pub fn split_on(&self, terms: &mut Terms, condition: Term) -> Vec<Case> {
@@ -92,6 +99,8 @@ fn definition(terms: &mut Terms, conjunct: Term) -> Option<(Term, Term)> {
             (Op::Not, &[x]) if terms.as_var(x).is_some() => (x, terms.not(other)),
             (Op::Xor, &[x, y] | &[y, x]) if terms.as_var(x).is_some() => (x, terms.xor(other, y)),
             (Op::Add, &[x, y] | &[y, x]) if terms.as_var(x).is_some() => (x, terms.sub(other, y)),
+            (Op::Sub, &[x, y]) if terms.as_var(x).is_some() => (x, terms.add(other, y)),
+            (Op::Sub, &[y, x]) if terms.as_var(x).is_some() => (x, terms.sub(y, other)),
             _ => return None,
         };
         (!terms.contains(value, |term| term == var)).then_some((var, value))

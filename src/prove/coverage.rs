@@ -1,6 +1,6 @@
 //! What a proof covers, in words that claim no more than it does.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::answer::Provers;
 use super::budget::Budget;
@@ -49,19 +49,23 @@ impl Coverage {
     pub fn of(claim: &Claim, parts: Vec<Part>, settings: Settings) -> Coverage {
         let distinct: IndexSet<String> = parts.iter().map(Part::describe).collect();
         let mut clauses = vec![distinct.into_iter().collect::<Vec<_>>().join(", or by variant: ")];
-        let mut members: IndexMap<&str, IndexSet<&str>> = IndexMap::new();
-        for (name, member) in claim.variants.iter().flat_map(|rewrite| &rewrite.variant) {
-            members.entry(name).or_default().insert(member);
-        }
-        clauses.extend(members.iter().map(|(name, members)| match (*name, members.len()) {
-            ("endian", _) => "both byte orders".to_owned(),
-            (_, 10) if members.contains("sge") => "every predicate".to_owned(),
-            _ => format!("{name} in {{{}}}", members.iter().copied().collect::<Vec<_>>().join(", ")),
-        }));
+        let names: IndexSet<&str> =
+            claim.variants.iter().flat_map(|rewrite| &rewrite.variant).map(|(name, _)| name.as_str()).collect();
+        let names: Vec<&str> =
+            names.into_iter().map(|name| if name.starts_with('%') { "predicate" } else { name }).collect();
+        clauses.extend(
+            (claim.variants.len() > 1)
+                .then(|| format!("all {} variants by {}", claim.variants.len(), names.join(", "))),
+        );
         clauses.extend((!settings.undef).then(|| "inputs not undef".to_owned()));
-        clauses.dedup();
         let provers = parts.iter().fold(Provers::empty(), |all, part| all | part.provers);
         Coverage { every_width: parts.iter().all(Part::is_unbounded), text: clauses.join("; "), provers }
+    }
+
+    /// Whether there are widths, and each can grow without end.
+    pub fn is_unbounded(domain: &Domain) -> bool {
+        let mut widths = domain.all_vars().filter(|var| domain.vars[var.0].kind == SizeKind::Width).peekable();
+        widths.peek().is_some() && widths.all(|var| domain.maximum(var).is_none())
     }
 
     /// The first `count` typings of a task.
@@ -82,11 +86,7 @@ impl Coverage {
 
 impl Part {
     fn is_unbounded(&self) -> bool {
-        let has_free_width = |domain: &Domain| {
-            domain.all_vars().any(|var| domain.vars[var.0].kind == SizeKind::Width && domain.maximum(var).is_none())
-        };
-        self.general.as_ref().is_some_and(has_free_width)
-            || self.widths == Widths::Every && has_free_width(&self.domain)
+        self.general.is_some() || self.widths == Widths::Every && Coverage::is_unbounded(&self.domain)
     }
 
     fn describe(&self) -> String {

@@ -2,11 +2,13 @@
 
 use super::answer::{GaveUp, Provers};
 use super::budget::Budget;
+use super::choices::undef_is_harmless;
 use super::coverage::{Coverage, Lanes, Part, Widths};
 use super::task::{Failure, Reach, Task};
 use super::vacuity::{self, Applies};
 use super::{Settings, Verdict, typings};
-use crate::ir::{Rewrite, SizeKind, limits};
+use crate::encode::encode;
+use crate::ir::{Rewrite, Side, SizeKind, limits};
 use crate::syntax::Claim;
 
 /// The tasks that together prove one variant.
@@ -170,7 +172,13 @@ fn establish(
     let is_covered = general.is_some()
         && plan.tasks.iter().all(|task| task.domain().vars.is_empty())
         && !matches!(plan.lanes, Lanes::Listed { .. });
-    for task in plan.tasks.iter().filter(|_| !is_covered) {
+    let is_sampled = matches!(plan.lanes, Lanes::Listed { is_all: false, .. }) && !settings.only_z3;
+    let by_index = is_sampled.then(|| prove_any_lane(rewrite, settings, &budget.share(0.3).at_most(1200))).flatten();
+    if let Some(provers) = by_index {
+        part.provers |= provers | Provers::LANE_INDEX;
+        part.lanes = Lanes::Every;
+    }
+    for task in plan.tasks.iter().filter(|_| !is_covered && by_index.is_none()) {
         if plan.tasks.len() > 1
             && typings::first_typing(task.domain()).is_none()
             && vacuity::has_no_typing(task.domain(), budget)
@@ -213,6 +221,19 @@ fn establish(
     }
 }
 
+/// Proves a rule that moves lanes for every lane count and width, by the lane at an unknown index.
+pub fn prove_any_lane(rewrite: &Rewrite, settings: Settings, budget: &Budget) -> Option<Provers> {
+    let by_scalars =
+        |rewrite: Rewrite, settings: Settings| Task { rewrite, lanes: Vec::new(), settings }.prove_every_width(budget);
+    let without_choices = rewrite.at_any_lane(true).filter(|scalar| {
+        encode(scalar, false).is_ok_and(|it| {
+            it.choices_of(Side::Source).next().is_none() && (!settings.undef || undef_is_harmless(rewrite, &it))
+        })
+    });
+    let plainly = without_choices.and_then(|scalar| by_scalars(scalar, Settings { undef: false, ..settings }));
+    plainly.or_else(|| by_scalars(rewrite.at_any_lane(false)?, settings))
+}
+
 /// Proves a rule with its annotations erased, for a domain that includes the annotated widths.
 fn generalise(
     erased: &Rewrite,
@@ -224,7 +245,10 @@ fn generalise(
     let written = |name: &str| widths.iter().find(|(own, _)| own == name).map(|(_, width)| *width);
     let sizes: Vec<Option<u32>> = erased.domain.vars.iter().map(|info| written(&info.name)).collect();
     let rest = erased.domain.specialise(&sizes).0;
-    if sizes.iter().flatten().count() < widths.len() || rest.is_plainly_empty() {
+    if sizes.iter().flatten().count() < widths.len()
+        || typings::first_typing(&rest).is_none()
+        || !Coverage::is_unbounded(&erased.domain)
+    {
         return None;
     }
     let from_written = erased

@@ -70,3 +70,20 @@ fn count(terms: &mut Terms, op: Op, a: Term) -> Term {
     let (is_empty, past_first) = (terms.equals(first, 0), terms.plus(in_second, terms.bits(first).into()));
     terms.ite(is_empty, past_first, in_first)
 }
+
+/// Spells signed divisions as unsigned ones on magnitudes, as SMT-LIB defines them. At any width.
+pub fn unsigned_divisions(terms: &mut Terms, formula: Term) -> Term {
+    terms.rewrite(formula, |terms, _, term| {
+        let (op @ (Op::SDiv | Op::SRem), &[a, b]) = (terms[term].op, terms[term].args()) else { return term };
+        let negate_if = |terms: &mut Terms, condition: Term, word: Term| {
+            let negated = terms.neg(word);
+            terms.ite(condition, negated, word)
+        };
+        let (a_negative, b_negative) = (terms.is_negative(a), terms.is_negative(b));
+        let (dividend, divisor) = (negate_if(terms, a_negative, a), negate_if(terms, b_negative, b));
+        let (unsigned, negative) =
+            if op == Op::SDiv { (Op::UDiv, terms.xor(a_negative, b_negative)) } else { (Op::URem, a_negative) };
+        let magnitude = terms.divide(unsigned, dividend, divisor);
+        negate_if(terms, negative, magnitude)
+    })
+}

@@ -19,6 +19,8 @@ mod sample;
 mod shrink;
 mod smt;
 mod task;
+#[cfg(test)]
+mod tests;
 mod typings;
 mod vacuity;
 
@@ -55,7 +57,7 @@ pub enum Verdict {
 pub fn prove(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
     match ladder::climb(claim, settings, budget) {
         Verdict::Refuted(mut counterexample) if !settings.only_z3 => {
-            counterexample.safe_widths = safe_widths::describe(claim, settings, &budget.share(0.5).at_most(1500));
+            counterexample.safe_widths = safe_widths::describe(claim, settings, &budget.share(0.5).at_most(800));
             counterexample.fix = repair::find(claim, &counterexample, settings, &budget.at_most(500));
             Verdict::Refuted(counterexample)
         }

@@ -90,7 +90,10 @@ impl Fix {
     }
 
     fn describe(&self, rewrite: &Rewrite) -> String {
-        let list = |items: Vec<String>| items.join(" and ");
+        let list = |items: Vec<String>| match items.split_last() {
+            Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+            _ => items.concat(),
+        };
         match self {
             Fix::DropFlags(flags) => format!(
                 "drop {} in the target",

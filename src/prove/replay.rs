@@ -74,7 +74,12 @@ pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> 
     if let Some(doubt) = doubt(&rewrite, &source, &targets[0]) {
         return Err(doubt);
     }
-    let hints: Vec<BigUint> = witness.model.values().cloned().chain(targets.iter().flat_map(results)).collect();
+    let hints: Vec<BigUint> = witness
+        .model
+        .values()
+        .cloned()
+        .chain(targets.iter().flat_map(|target| observed(&target.outcome)).flatten())
+        .collect();
     let unmatched = (!source_can_match(&rewrite, &inputs, &targets, &hints, &mut world)).then(|| {
         targets
             .iter()
@@ -89,6 +94,11 @@ pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> 
             GaveUp::because("the interpreter does not confirm the prover's counterexample; this is a bug in foldproof")
         });
     };
+    // LangRef calls the sign of an `nsz` zero insignificant, and does not say that all uses agree on it.
+    let has_nsz = rewrite.source.contains(&|node| node.flags.contains(Flags::NSZ));
+    if has_nsz && each_lane_can_match(&rewrite, &inputs, &targets[position], &hints, &mut world) {
+        return Err(GaveUp::because("the sides differ only if all uses of an `nsz` zero must see one sign"));
+    }
     let (target, source_chooses) = (
         targets.remove(position),
         source.choices.iter().any(|(freedom, _)| matches!(freedom, Freedom::Live | Freedom::Once)),
@@ -119,14 +129,10 @@ fn run(rewrite: &Rewrite, side: Side, inputs: &[Vec<Datum>], chooser: &mut dyn C
     Run { outcome, last_block, trace, choices: asked.into_values().collect() }
 }
 
-fn results(run: &Run) -> Vec<BigUint> {
-    let returned = if let Ending::Returned(values) = &run.outcome.ending { values.as_slice() } else { &[] };
-    returned
-        .iter()
-        .chain(run.outcome.calls.iter().flat_map(|call| &call.args))
-        .flatten()
-        .filter_map(|lane| lane.bits.clone())
-        .collect()
+/// The lanes that are passed to calls and returned.
+fn observed(outcome: &Outcome) -> Vec<Option<BigUint>> {
+    let returned = if let Ending::Returned(values) = &outcome.ending { values.as_slice() } else { &[] };
+    outcome.calls.iter().flat_map(|call| &call.args).chain(returned).flatten().map(|lane| lane.bits.clone()).collect()
 }
 
 /// What LLVM may know, or be allowed, that would make the counterexample a false alarm.
@@ -166,6 +172,25 @@ fn source_can_match(
         })
     };
     each_way(Freedom::Once, hints, world, matches_all).contains(&true)
+}
+
+/// Whether each lane that the target shows, taken alone, is one that the source can show.
+fn each_lane_can_match(
+    rewrite: &Rewrite,
+    inputs: &[Vec<Datum>],
+    target: &Run,
+    hints: &[BigUint],
+    world: &mut dyn Chooser,
+) -> bool {
+    let once =
+        |chooser: &mut dyn Chooser| observed(&Machine::new(&rewrite.source, inputs, rewrite.big_endian, chooser).run());
+    let runs = each_way(Freedom::Once, hints, world, once);
+    let is_shown = |(position, lane): (usize, &Option<BigUint>)| {
+        runs.iter().any(|run| run.get(position).is_some_and(|own| own.is_none() || own == lane))
+    };
+    !matches!(target.outcome.ending, Ending::Undefined(_))
+        && runs.iter().any(|run| *run != runs[0])
+        && observed(&target.outcome).iter().enumerate().all(is_shown)
 }
 
 fn each_way<T>(

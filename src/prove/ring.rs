@@ -20,6 +20,8 @@ struct Ring {
     atoms: FxHashMap<Term, u32>,
     /// The first term seen with each normal form.
     representatives: FxHashMap<(Width, Polynomial), Term>,
+    /// The atoms for a word's bits below an amount, by that amount and the word modulo two to it.
+    low_bits: FxHashMap<(Term, Polynomial), Polynomial>,
     equations: FxHashMap<(Width, Polynomial), Term>,
 }
 
@@ -129,10 +131,65 @@ impl Ring {
         (a.term_count() * b.term_count() <= 4 * MOST_TERMS).then(|| &a * &b)
     }
 
+    /// The bits of `word` below `amount`, which no multiple of `1 << amount` can change.
+    fn low_bits(&mut self, terms: &mut Terms, word: Term, amount: Term) -> Polynomial {
+        let power = terms.power(amount);
+        let (form, power) = (self.form(terms, word), self.form(terms, power));
+        let is_multiple = |monomial: &[u32]| monomial.iter().any(|&atom| power == Polynomial::atom(atom));
+        let rest = form
+            .terms()
+            .filter(|(monomial, _)| !is_multiple(monomial))
+            .map(|(monomial, factor)| (monomial.clone(), factor.clone()))
+            .collect();
+        let key = (amount, rest);
+        if !self.low_bits.contains_key(&key) {
+            let name = terms.fresh(terms.width(word));
+            let atom = if key.1.is_zero() { Polynomial::default() } else { self.atom(name) };
+            self.low_bits.insert(key.clone(), atom);
+        }
+        self.low_bits[&key].clone()
+    }
+
+    /// `word & mask`, if the mask keeps the bits below some amount, or those from it up.
+    fn masked(&mut self, terms: &mut Terms, word: Term, mask: Term) -> Option<Polynomial> {
+        let shifts = [(terms.plus(mask, 1), 1, true), (terms.not(mask), -1, true), (mask, -1, false)];
+        let (amount, keeps_low) = shifts.into_iter().find_map(|(shift, base, keeps_low)| {
+            terms
+                .operands(shift, Op::Shl)
+                .filter(|&[shifted, _]| terms.is_const(shifted, base))
+                .map(|[_, amount]| (amount, keeps_low))
+        })?;
+        let low = self.low_bits(terms, word, amount);
+        Some(if keeps_low { low } else { &self.form(terms, word) - &low })
+    }
+
+    /// A word times `1 << amount`, where a right shift by the same amount only clears low bits.
+    fn shifted(&mut self, terms: &mut Terms, word: Term, amount: Term) -> Option<Polynomial> {
+        let power = terms.power(amount);
+        let (mut product, form, power) =
+            (self.product(terms, word, power)?, self.form(terms, word), self.form(terms, power));
+        let undone = self
+            .atoms
+            .iter()
+            .filter(|(term, _)| matches!(terms[**term].op, Op::LShr | Op::AShr) && terms[**term].args()[1] == amount);
+        for (original, atom) in undone.map(|(&term, &atom)| (terms[term].args()[0], atom)).collect::<Vec<_>>() {
+            if let Some((_, factor)) = form.terms().find(|(monomial, _)| **monomial == [atom]) {
+                let cleared = &self.form(terms, original) - &self.low_bits(terms, original, amount);
+                product = &product + &(&cleared - &(&Polynomial::atom(atom) * &power)).times(factor.clone());
+            }
+        }
+        Some(product)
+    }
+
     fn expand(&mut self, terms: &mut Terms, term: Term) -> Option<Polynomial> {
         let node = terms[term];
         if let Some(value) = terms.as_const(term) {
             return Some(Polynomial::constant(value.clone()));
+        }
+        if let Some([a, b]) = terms.operands(term, Op::And)
+            && let Some(masked) = self.masked(terms, a, b).or_else(|| self.masked(terms, b, a))
+        {
+            return Some(masked);
         }
         Some(match (node.op, node.args()) {
             (Op::Size(size), _) => terms.size(size).linear()?.into_iter().fold(
@@ -156,10 +213,7 @@ impl Ring {
                 &self.form(terms, b) - &self.form(terms, both)
             }
             // `1 << s` is 0 once `s` reaches the width, just as `x << s` is.
-            (Op::Shl, &[a, amount]) if !terms.is_const(a, 1) => {
-                let power = terms.power(amount);
-                self.product(terms, a, power)?
-            }
+            (Op::Shl, &[a, amount]) if !terms.is_const(a, 1) => self.shifted(terms, a, amount)?,
             // This holds for a zero divisor too, where the remainder is the dividend.
             (Op::URem | Op::SRem, &[a, b]) => {
                 let quotient = terms.divide(if node.op == Op::URem { Op::UDiv } else { Op::SDiv }, a, b);

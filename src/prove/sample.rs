@@ -30,9 +30,10 @@ pub fn sample(terms: &Terms, formula: Term, trials: usize, budget: &Budget) -> O
                 formats.iter().chain(&FloatFormat::ALL[..formats.len().min(5)]).find(|format| format.width() == width);
             let value = match (rng.u8(0..10), format) {
                 (draw, _) if width == 1 => BigUint::from(if draw < 7 { usual } else { rng.bool() }),
-                (0, _) if !constants.is_empty() => {
-                    word::wrap(&(constants[rng.usize(0..constants.len())] + rng.i32(-1..=1)), width)
-                }
+                (0, _) if !constants.is_empty() => word::wrap(
+                    &(constants[rng.usize(0..constants.len())] * (1 - 2 * rng.i32(0..2)) + rng.i32(-2..=2) / 2),
+                    width,
+                ),
                 (1, _) if other < position => {
                     word::wrap(&(BigInt::from(program.get(other).clone()) + rng.i32(-2..=2) / 2), width)
                 }

@@ -53,9 +53,13 @@ pub fn simplify(obligation: &mut Obligation, witness: &mut Witness, budget: &Bud
     model.extend(returns.iter().filter(|var| !flags.contains(&(**var, 1))).map(|&var| usual(var)));
     for _ in 0..2 {
         if !attempt(model, flags.iter().map(|&(var, _)| usual(var)).collect()) {
-            flags.iter().for_each(|&(var, _)| drop(attempt(model, vec![usual(var)])));
+            for &(var, _) in &flags {
+                attempt(model, vec![usual(var)]);
+            }
         }
-        words.iter().for_each(|&(var, _)| drop(attempt(model, vec![(var, BigUint::ZERO)])));
+        for &(var, _) in &words {
+            attempt(model, vec![(var, BigUint::ZERO)]);
+        }
         let is_set = |model: &Assignment, var: &Var| model.get(var).is_some_and(|value| *value != BigUint::ZERO);
         let open: Vec<(Var, u32)> =
             words.iter().copied().filter(|(var, _)| words.len() <= FEW_WORDS || is_set(model, var)).collect();

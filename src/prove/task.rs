@@ -199,6 +199,7 @@ impl Task {
 
         let Failure { typing, mut obligation, mut witness } = *failure;
         shrink::simplify(&mut obligation, &mut witness, &budget.at_most(300));
+        witness.model = witness.problem.complete(&obligation.terms, witness.model);
         let mut counterexample = replay::confirm(self.rewrite.at(&typing), &obligation, &witness)?;
         let widths = self.domain().vars.iter().map(|info| info.name.clone()).zip(typing);
         counterexample.sizes = widths.chain(self.lanes.iter().cloned()).collect();

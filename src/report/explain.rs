@@ -215,7 +215,7 @@ impl Explainer<'_> {
             let (why, blame) = self.origin_of_poison();
             return (
                 format!("{subject} is poison in the target but {old} in the source: {why}"),
-                Some((blame.unwrap_or(span), "poison".to_owned())),
+                Some((blame.unwrap_or(span), "here".to_owned())),
             );
         }
         let cause = match &found.other_use {

@@ -43,7 +43,11 @@ pub fn outcome(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     let heading = format!("{style}{word:<7}{style:#} {BOLD}{name}{BOLD:#}");
     match (&outcome.counterexample, &outcome.diagnostic) {
         (Some(counterexample), _) => {
-            writeln!(out, "{heading}  {DIM}{}{DIM:#}", if outcome.name.is_empty() { "" } else { &place })?;
+            writeln!(
+                out,
+                "{heading}{}",
+                if outcome.name.is_empty() { String::new() } else { format!("  {DIM}{place}{DIM:#}") }
+            )?;
             self::counterexample(out, counterexample)
         }
         (_, Some(fault)) if outcome.verdict == Verdict::Error => writeln!(out, "{}\n", self::fault(fault)),
@@ -79,7 +83,12 @@ fn counterexample(out: &mut impl Write, found: &Counterexample) -> Result<()> {
     if let Some(first) = cause.get_mut(..1) {
         first.make_ascii_uppercase();
     }
-    writeln!(out, "{}\n", wrap(&format!("{cause}.")))?;
+    writeln!(
+        out,
+        "{}{}",
+        wrap(&format!("{cause}.")),
+        if found.place.is_empty() && found.inputs.is_empty() { "" } else { "\n" }
+    )?;
     if !found.place.is_empty() {
         writeln!(
             out,
@@ -148,7 +157,7 @@ fn listing(out: &mut impl Write, listing: &Listing) -> Result<()> {
         .iter()
         .filter(|(row, _)| !row.notes.is_empty())
         .map(|(_, code)| code.chars().count())
-        .filter(|length| *length <= WIDTH / 2)
+        .filter(|length| *length <= WIDTH * 3 / 5)
         .max()
         .unwrap_or(0);
     for (index, (row, code)) in rows.iter().enumerate() {

@@ -19,6 +19,9 @@ impl Terms {
         if width == Width::BOOL {
             return self.xor(a, b);
         }
+        if self[a].op == Op::SignBit && self.is_const(b, -1) {
+            return self.signed_max(width);
+        }
         if let (Some(left), Some(right)) = (self.as_size(a), self.as_size(b)) {
             return self.number(&(&left + &right), width);
         }
@@ -153,6 +156,10 @@ impl Terms {
         if op != Op::AShr && self.at_most(&size, amount) {
             return Some(self.zero(width));
         }
+        if op != Op::Shl && *amount == size.plus(-1) {
+            let negative = self.is_negative(a);
+            return Some(self.extend(op == Op::AShr, negative, width));
+        }
         if width.fixed().is_some() {
             return None;
         }
@@ -161,7 +168,7 @@ impl Terms {
             amount.as_constant().filter(|steps| *steps <= limits::WIDTH.into() && value.bits() <= limits::WIDTH.into());
         match op {
             Op::Shl if *amount == size.plus(-1) && value.bit(0) => Some(self.sign_bit(width)),
-            Op::LShr if *amount == size.plus(-1) && self.is_const(a, -1) => Some(self.constant(1, width)),
+
             Op::LShr if steps == Some(1) && self.is_const(a, -1) => {
                 let sign = self.sign_bit(width);
                 Some(self.not(sign))

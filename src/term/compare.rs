@@ -42,6 +42,13 @@ impl Terms {
         if self.as_const(b).is_some() {
             return self.eq_constant(a, b);
         }
+        for (sum, other) in [(left, b), (right, a)] {
+            if let (Op::Add | Op::Xor, &[x, y]) = (sum.op, sum.args())
+                && (x == other || y == other)
+            {
+                return Some(self.equals(if x == other { y } else { x }, 0));
+            }
+        }
         match (left.op, left.args(), right.args()) {
             _ if left.op != right.op => None,
             (Op::Not | Op::ZExt | Op::SExt, &[x], &[y]) if self.width(x) == self.width(y) => Some(self.eq(x, y)),
@@ -150,7 +157,7 @@ impl Terms {
 
     pub fn slt(&mut self, a: Term, b: Term) -> Term {
         debug_assert_eq!(self.width(a), self.width(b));
-        if a == b {
+        if a == b || b == self.sign_bit(self.width(a)) || a == self.signed_max(self.width(a)) {
             return FALSE;
         }
         if self.is_bool(a) {
@@ -159,7 +166,7 @@ impl Terms {
         if let (Some(left), Some(right)) = (self.signed_value(a), self.signed_value(b)) {
             return truth(left < right);
         }
-        if self.is_const(a, -1) {
+        if self.is_const(a, -1) && !self.is_zero_const(b) {
             let negative = self.is_negative(b);
             return self.not(negative);
         }

@@ -171,10 +171,6 @@ impl Terms {
         &self.domain
     }
 
-    pub fn count(&self) -> usize {
-        self.nodes.len()
-    }
-
     fn intern(&mut self, op: Op, args: &[Term], width: Width) -> Term {
         let mut operands = [FALSE; 3];
         operands[..args.len()].copy_from_slice(args);

@@ -140,6 +140,10 @@ impl Terms {
                     args.iter().map(|&arg| self.extract_within(arg, offset, width, depth - 1)).collect();
                 Some(self.apply(node.op, &args, width))
             }
+            // Narrowing other products would hide that they are slices of the same one.
+            (Op::Mul, args) if args.iter().any(|&arg| !matches!(self[arg].op, Op::ZExt | Op::SExt | Op::Const(_))) => {
+                None
+            }
             (Op::Add | Op::Sub | Op::Mul, &[x, y]) if is_low && depth > 0 => {
                 let args = [x, y].map(|arg| self.extract_within(arg, offset, width, depth - 1));
                 Some(self.apply(node.op, &args, width))

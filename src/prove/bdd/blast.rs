@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::answer::{Answer, Provers};
+use super::super::budget::Budget;
 use super::super::lower::lower;
 use super::super::smt::Quantifier;
 use super::{Bdd, Manager};
@@ -21,7 +22,15 @@ struct Blaster {
 }
 
 /// Whether `formula`, under `prefix`, has a model. `None` if that takes more than `steps`.
-pub fn decide(terms: &mut Terms, formula: Term, prefix: &[(Quantifier, Vec<Term>)], steps: usize) -> Option<Answer> {
+pub fn decide(
+    terms: &mut Terms,
+    formula: Term,
+    prefix: &[(Quantifier, Vec<Term>)],
+    steps: usize,
+    budget: &Budget,
+) -> Option<Answer> {
+    // Diagrams do not watch the clock, so they get no more steps than surely fit.
+    let steps = steps.min(budget.remaining().as_micros().saturating_mul(4).try_into().unwrap_or(usize::MAX));
     let formula = lower(terms, formula);
     let order = variable_order(terms, formula)?;
     stacker::maybe_grow(order.len() * 1024 + (64 << 10), order.len() * 1024 + (1 << 20), || {

@@ -27,29 +27,37 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
         };
         target.iter().filter(is_alike).map(|other| other.var).collect()
     };
-    // The source's n-th read of an input is guessed to be the target's n-th.
-    let mut seen: FxHashMap<(Option<Term>, bool, Width), usize> = FxHashMap::default();
-    let aligned: Substitution = problem
-        .source
-        .iter()
-        .map(|choice| {
-            let (others, count) = (
-                alike(terms, choice),
-                seen.entry((choice.reads, choice.reads.is_some() || choice.live, terms.width(choice.var))).or_default(),
-            );
-            *count += 1;
-            let guess = others.get((*count - 1) % others.len().max(1)).copied();
-            (choice.var, guess.or(choice.reads).unwrap_or_else(|| terms.constant_like(0, choice.var)))
-        })
-        .collect();
+    // The source's reads of an input are guessed to follow the target's: in blocks, or else in turn.
+    let kind = |choice: &Choice| (choice.reads, choice.reads.is_some() || choice.live, terms.width(choice.var));
+    let mut kinds: FxHashMap<(Option<Term>, bool, Width), Vec<Choice>> = FxHashMap::default();
+    problem.source.iter().for_each(|choice| kinds.entry(kind(choice)).or_default().push(*choice));
+    let (mut aligned, mut in_turn) = (Substitution::default(), Substitution::default());
+    for own in kinds.values() {
+        let others = alike(terms, &own[0]);
+        let fallback = own[0].reads.unwrap_or_else(|| terms.constant_like(0, own[0].var));
+        for (position, choice) in own.iter().enumerate() {
+            let at = |index: usize| others.get(index).copied().unwrap_or(fallback);
+            aligned.insert(choice.var, at(position * others.len().min(own.len()) / own.len()));
+            in_turn.insert(choice.var, at(position % others.len().max(1)));
+        }
+    }
 
-    let mut inverter =
-        Inverter { chosen: &chosen, found: FxHashMap::default(), steps: 0, has_choice: FxHashMap::default() };
-    let compared: Vec<(Term, Term)> = obligation
+    let mut inverter = Inverter {
+        chosen: &chosen,
+        found: FxHashMap::default(),
+        slices: FxHashMap::default(),
+        steps: 0,
+        has_choice: FxHashMap::default(),
+    };
+    let relevant: Vec<(Term, Term)> = obligation
         .compared
         .iter()
         .copied()
-        .filter(|&(old, _)| terms.vars_in(&[old]).iter().any(|var| chosen.contains(var)))
+        .filter(|&(old, _)| terms.contains(old, |term| chosen.contains(&term)))
+        .collect();
+    let compared: Vec<(Term, Term)> = relevant
+        .into_iter()
+        .map(|(old, new)| (terms.substitute(old, &problem.assumed), terms.substitute(new, &problem.assumed)))
         .collect();
     for &(old, new) in &compared {
         inverter.steps = 0;
@@ -71,18 +79,29 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
             compared.iter().map(|&(_, new)| new).filter(|&new| terms.width(new) == width).take(2).collect();
         let mut list = match choice.reads {
             Some(_) => {
-                [&merged(terms, problem.violation, &reads), &[aligned[&choice.var]][..], &reads, &solved, &results]
+                let first = merged(terms, problem.violation, &reads).unwrap_or(aligned[&choice.var]);
+                [&[first, in_turn[&choice.var]][..], &reads, &solved, &results].concat()
+            }
+            None if choice.is_operations => {
+                let aimed =
+                    inverter.assembled(terms, choice.var).or(results.first().copied()).unwrap_or(aligned[&choice.var]);
+                let aimed = terms.substitute(aimed, &aligned);
+                [&[if reads.is_empty() { aimed } else { aligned[&choice.var] }, aimed][..], &results, &solved, &reads]
                     .concat()
             }
-            None if choice.is_operations => [&results, &solved, &[aligned[&choice.var]][..], &reads].concat(),
             None if reads.is_empty() => [solved, results].concat(),
-            None => [&[aligned[&choice.var]][..], &reads, &solved, &results].concat(),
+            None => {
+                let (like, sign) = (aligned[&choice.var], terms.sign_bit(width));
+                [
+                    &[like, in_turn[&choice.var]][..],
+                    &reads,
+                    &solved,
+                    &results,
+                    &[terms.xor(like, sign), terms.not(like), terms.neg(like)],
+                ]
+                .concat()
+            }
         };
-        if choice.is_operations
-            && let Some(&solved) = inverter.found.get(&choice.var).and_then(|found| found.first())
-        {
-            list.insert(0, terms.substitute(solved, &aligned));
-        }
         list.extend([
             terms.zero(width),
             terms.ones(width),
@@ -96,16 +115,20 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
         list.extend(given.iter().filter(|&&var| terms.width(var) == width));
         let mut distinct = FxHashSet::default();
         let list = list.into_iter().map(|term| if choice.live { term } else { terms.substitute(term, &hidden) });
-        list.filter(|&term| distinct.insert(term)).take(MOST_CANDIDATES).collect()
+        list.enumerate()
+            .filter(|&(position, term)| distinct.insert(term) || position == 1)
+            .map(|(_, term)| term)
+            .take(MOST_CANDIDATES)
+            .collect()
     });
     lists.collect()
 }
 
 /// Where the target reads an input several times but takes a different slice each time, the
 /// one word that has all those slices.
-fn merged(terms: &mut Terms, violation: Term, reads: &[Term]) -> Vec<Term> {
+fn merged(terms: &mut Terms, violation: Term, reads: &[Term]) -> Option<Term> {
     if reads.len() < 2 {
-        return Vec::new();
+        return None;
     }
     let mut slices: Vec<(Term, Width, Width)> = Vec::new();
     for term in terms.reachable(&[violation]) {
@@ -119,7 +142,7 @@ fn merged(terms: &mut Terms, violation: Term, reads: &[Term]) -> Vec<Term> {
         }
     }
     if !reads.iter().all(|read| slices.iter().any(|(own, ..)| own == read)) {
-        return Vec::new();
+        return None;
     }
     let width = terms.width(reads[0]);
     let word = slices.into_iter().fold(reads[0], |word, (read, offset, length)| {
@@ -129,13 +152,15 @@ fn merged(terms: &mut Terms, violation: Term, reads: &[Term]) -> Vec<Term> {
         let (kept, taken) = (terms.and_not(word, mask), terms.and(read, mask));
         terms.or(kept, taken)
     });
-    vec![word]
+    Some(word)
 }
 
 /// Works back from "the source's result equals the target's" to the choices that would make it so.
 struct Inverter<'c> {
     chosen: &'c FxHashSet<Term>,
     found: FxHashMap<Term, Vec<Term>>,
+    /// For a choice, the first value wanted of it at each offset.
+    slices: FxHashMap<Term, Vec<(Width, Term)>>,
     steps: usize,
     has_choice: FxHashMap<Term, bool>,
 }
@@ -151,12 +176,31 @@ impl Inverter<'_> {
         self.has_choice[&root]
     }
 
+    /// The word that has each slice wanted of `choice`.
+    fn assembled(&self, terms: &mut Terms, choice: Term) -> Option<Term> {
+        let width = terms.width(choice);
+        let parts: Vec<Term> = self
+            .slices
+            .get(&choice)?
+            .iter()
+            .map(|&(offset, slice)| {
+                let wide = terms.zext(slice, width);
+                terms.shift_by(Op::Shl, wide, &terms.size(offset))
+            })
+            .collect();
+        parts.into_iter().reduce(|word, part| terms.or(word, part))
+    }
+
     fn solve(&mut self, terms: &mut Terms, term: Term, wanted: Term) {
         self.steps += 1;
         if self.steps > MOST_INVERSIONS || !self.has_choice(terms, term) {
             return;
         }
         let node = terms[term];
+        if let (Op::Extract(offset), &[choice]) = (node.op, node.args()) {
+            let slices = self.slices.entry(choice).or_default();
+            slices.extend(slices.iter().all(|(own, _)| *own != offset).then_some((offset, wanted)));
+        }
         let goals: Vec<(Term, Term)> = match (node.op, node.args()) {
             (Op::Var(_), _) => return self.found.entry(term).or_default().push(wanted),
             (Op::Not | Op::Bswap | Op::BitReverse, &[a]) => vec![(a, terms.apply(node.op, &[wanted], node.width))],

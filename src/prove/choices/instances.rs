@@ -47,7 +47,7 @@ impl<'p> Instances<'p> {
         }
     }
 
-    fn conjunction(&self, terms: &mut Terms) -> Term {
+    pub fn conjunction(&self, terms: &mut Terms) -> Term {
         let mut all = TRUE;
         for group in &self.groups {
             for picks in &group.ways {
@@ -64,6 +64,25 @@ impl<'p> Instances<'p> {
             }
         }
         all
+    }
+
+    /// The formulas for the likeliest ways, each alone: the first two candidates of operations'
+    /// choices and of the others, in each combination. The last is left in place.
+    pub fn first_guesses(&mut self, terms: &mut Terms) -> Vec<Term> {
+        let mut guesses = Vec::new();
+        for (of_operations, of_others) in [(0, 0), (0, 1), (1, 1), (1, 0)] {
+            self.groups[0].ways[0] = self
+                .problem
+                .source
+                .iter()
+                .map(|choice| if choice.is_operations { of_operations } else { of_others })
+                .zip(&self.candidates)
+                .map(|(pick, list)| (list.len() - 1).min(pick))
+                .collect();
+            let guess = self.formula(terms);
+            guesses.extend((!guesses.contains(&guess)).then_some(guess));
+        }
+        guesses
     }
 
     /// Has no model only if the problem has none.
@@ -91,7 +110,11 @@ impl<'p> Instances<'p> {
                         return Substitution::default();
                     }
                 }
-                _ => terms[term].args().iter().for_each(|arg| drop(other_uses.get_mut(arg).map(|used| *used = true))),
+                _ => {
+                    for arg in terms[term].args() {
+                        other_uses.entry(*arg).and_modify(|used| *used = true);
+                    }
+                }
             }
         }
         // A read that is also used bare is not free to equal the input's bits.

@@ -15,11 +15,14 @@ use super::answer::{Answer, GaveUp};
 use super::bdd;
 use super::budget::Budget;
 use super::fixed::{self, Effort};
+use super::sample::sample;
 use super::smt::{self, Quantifier, Strategy};
 use crate::encode::{Choice, Obligation};
 use crate::ir::{Side, Site, Typing};
-use crate::term::{Assignment, FALSE, Substitution, Term, Terms};
+use crate::term::{Assignment, FALSE, Substitution, TRUE, Term, Terms};
 use instances::Instances;
+
+const MOST_SPLIT_FLAGS: usize = 5;
 
 /// A part of an obligation that shares no choice of the source with the rest.
 #[derive(Clone)]
@@ -28,6 +31,8 @@ pub struct Problem {
     source: Vec<Choice>,
     /// The target's live choices, if the source has once-made ones that must not depend on them.
     hidden: Vec<Term>,
+    /// The undef flags that this case has fixed.
+    assumed: Substitution,
 }
 
 /// Inputs and target choices that no choices of the source can match.
@@ -54,7 +59,37 @@ impl Problem {
             violation,
             source,
             hidden: used(Side::Target).filter(|choice| has_order && choice.live).map(|choice| choice.var).collect(),
+            assumed: Substitution::default(),
         }
+    }
+
+    /// Whether an operation chooses once or at each use depends on which inputs are undef,
+    /// so where the source has such choices and the flags are few, each setting is a case.
+    fn by_undef_inputs(self, obligation: &mut Obligation) -> Vec<Problem> {
+        let vars = obligation.terms.vars_in(&[self.violation]);
+        let flags: Vec<Term> =
+            obligation.undef_flags.iter().map(|&(flag, _)| flag).filter(|flag| vars.contains(flag)).collect();
+        if flags.len() > MOST_SPLIT_FLAGS || !self.source.iter().any(|choice| choice.is_operations) {
+            return vec![self];
+        }
+        let cases = (0..1u32 << flags.len()).map(|setting| {
+            let assumed: Substitution = flags
+                .iter()
+                .enumerate()
+                .map(|(place, &flag)| (flag, if setting >> place & 1 == 1 { TRUE } else { FALSE }))
+                .collect();
+            let violation = obligation.terms.substitute(self.violation, &assumed);
+            Problem { assumed, ..Problem::new(obligation, violation) }
+        });
+        cases.collect()
+    }
+
+    /// A model of this case, as a model of the whole obligation.
+    pub fn complete(&self, terms: &Terms, mut model: Assignment) -> Assignment {
+        model.extend(
+            self.assumed.iter().filter_map(|(&flag, &value)| Some((terms.as_var(flag)?, (value == TRUE).into()))),
+        );
+        model
     }
 
     /// Faults that share no choice of the source can be avoided independently.
@@ -91,7 +126,10 @@ impl Problem {
             terms.and(obligation.applies, fault)
         });
         let violations: Vec<Term> = violations.filter(|&violation| violation != FALSE).collect();
-        violations.into_iter().map(|violation| Problem::new(obligation, violation)).collect()
+        violations
+            .into_iter()
+            .flat_map(|violation| Problem::new(obligation, violation).by_undef_inputs(obligation))
+            .collect()
     }
 
     pub fn violation(&self) -> Term {
@@ -143,7 +181,15 @@ impl Problem {
             if choice.side == Side::Source { source.push(again) } else { second_use.push((choice.site, again.var)) }
         }
         let again = obligation.terms.substitute(self.violation, &renamed);
-        (Problem { violation: obligation.terms.or(self.violation, again), source, hidden: Vec::new() }, second_use)
+        (
+            Problem {
+                violation: obligation.terms.or(self.violation, again),
+                source,
+                hidden: Vec::new(),
+                assumed: self.assumed.clone(),
+            },
+            second_use,
+        )
     }
 
     /// With hidden choices, `Sat` means only that there is no proof.
@@ -153,24 +199,24 @@ impl Problem {
         }
         let mut instances = Instances::new(obligation, self);
         let terms = &mut obligation.terms;
-        let first_guess = instances.formula(terms);
-        if let unsat @ Answer::Unsat(_) = fixed::decide(terms, first_guess, Effort::Quick, budget) {
-            return unsat;
+        for guess in instances.first_guesses(terms) {
+            if let unsat @ Answer::Unsat(_) = fixed::decide(terms, guess, Effort::Quick, budget) {
+                return unsat;
+            }
         }
-        if let Some(answer) = bdd::decide(terms, self.violation, &self.prefix(), 100_000) {
+        if let Some(answer) = bdd::decide(terms, self.violation, &self.prefix(), 100_000, budget) {
             return answer;
+        }
+        if effort == Effort::Full
+            && let Some(model) = self.plain_counterexample(terms, &instances, budget)
+        {
+            return Answer::Sat(model);
         }
         let learned = instances.refine(terms, &[], effort, &budget.share(0.6));
         if !learned.is_unknown() || effort == Effort::Quick {
             return learned;
         }
-        bdd::decide(
-            terms,
-            self.violation,
-            &self.prefix(),
-            if budget.remaining().as_millis() > 400 { 3_000_000 } else { 1 },
-        )
-        .unwrap_or_else(|| {
+        bdd::decide(terms, self.violation, &self.prefix(), 3_000_000, &budget.share(0.5)).unwrap_or_else(|| {
             match smt::solve(smt::script(terms, self.violation, &self.prefix()), Strategy::Quantified, budget) {
                 // A model of a quantified formula cannot simply be evaluated, so it is checked again.
                 Answer::Sat(model)
@@ -181,6 +227,15 @@ impl Problem {
                 }
                 answer => answer,
             }
+        })
+    }
+
+    /// Corner values often leave the source so little to choose from that no solver is needed.
+    fn plain_counterexample(&self, terms: &mut Terms, instances: &Instances, budget: &Budget) -> Option<Assignment> {
+        let (guess, budget) = (instances.conjunction(terms), budget.share(0.1).at_most(30));
+        (100..140).take_while(|_| !budget.is_spent()).find_map(|trials| {
+            let model = sample(terms, guess, trials, &budget)?;
+            matches!(self.escape(terms, &model, Effort::Quick, &budget), Answer::Unsat(_)).then_some(model)
         })
     }
 
@@ -240,6 +295,7 @@ pub fn eliminate(obligation: &mut Obligation, typings: &[Typing], budget: &Budge
         }
         let mut instances = Instances::new(obligation, &problem);
         let terms = &mut obligation.terms;
+        instances.first_guesses(terms);
         let is_refuted =
             |typing: &Typing| matches!(instances.refine(terms, typing, Effort::Full, budget), Answer::Unsat(_));
         typings.iter().all(is_refuted).then(|| instances.formula(terms))

@@ -39,6 +39,7 @@ fn reads_each_once(body: &Body, is_given: impl Fn(&Node) -> bool) -> bool {
         }
         let times = match node.op {
             Op::NoUndef => 2,
+            Op::Shuffle(_) if node.repeats().iter().any(|repeat| *repeat > 0) => 2,
             Op::Freeze | Op::Call(_) => 1,
             _ => reads[index].max(node.has_effect().into()),
         };

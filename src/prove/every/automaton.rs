@@ -14,7 +14,8 @@ use super::{halves, streams};
 use crate::ir::word;
 use crate::term::{Op, Term, Terms, Width};
 
-const MOST_STEPS: usize = 1_500_000;
+/// Diagram steps allowed for each millisecond of patience.
+const STEPS_PER_MILLISECOND: usize = 2000;
 const MOST_NODES: usize = 500;
 /// The position is counted up to the longest constant or fixed width, if that is at most this.
 const MOST_POSITIONS: u32 = 512;
@@ -46,7 +47,9 @@ struct Machine<'t> {
     guesses: FxHashMap<Term, Bdd>,
 }
 
-pub fn refutes(terms: &mut Terms, formula: Term, budget: &Budget) -> bool {
+pub fn refutes(terms: &mut Terms, formula: Term, patience: u64, budget: &Budget) -> bool {
+    // What the machine cannot compute, it can at least see to be equal on equal operands.
+    let formula = super::super::fixed::with_congruences(terms, formula);
     let formula = halves::split(terms, formula);
     let formula = Case::of(terms, formula).formula;
     let formula = streams::restate(terms, formula);
@@ -60,7 +63,7 @@ pub fn refutes(terms: &mut Terms, formula: Term, budget: &Budget) -> bool {
     let least = terms.domain().minima().into_iter().max().unwrap_or(0).min(16);
     let horizon = lengths.flatten().filter(|length| *length <= MOST_POSITIONS).max().unwrap_or(0).max(least).max(1);
     stacker::maybe_grow(1 << 20, 4 << 20, || {
-        let mut machine = Machine::new(terms, horizon);
+        let mut machine = Machine::new(terms, horizon, patience as usize * STEPS_PER_MILLISECOND);
         for term in reachable {
             let value = if machine.terms.is_bool(term) { machine.boolean(term) } else { machine.bit(term) };
             machine.values.insert(term, value);
@@ -71,10 +74,10 @@ pub fn refutes(terms: &mut Terms, formula: Term, budget: &Budget) -> bool {
 }
 
 impl<'t> Machine<'t> {
-    fn new(terms: &'t mut Terms, horizon: u32) -> Self {
+    fn new(terms: &'t mut Terms, horizon: u32, steps: usize) -> Self {
         let mut machine = Machine {
             terms,
-            manager: Manager::new(MOST_STEPS),
+            manager: Manager::new(steps),
             is_input: Vec::new(),
             initial: Bdd::TRUE,
             updates: Vec::new(),

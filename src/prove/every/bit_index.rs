@@ -40,6 +40,7 @@ struct Bits<'t> {
 }
 
 pub fn script(terms: &mut Terms, formula: Term) -> String {
+    let formula = super::super::fixed::with_congruences(terms, formula);
     let counts: Vec<Term> =
         terms.reachable(&[formula]).into_iter().filter(|&term| matches!(terms[term].op, Op::Ctlz | Op::Cttz)).collect();
     let mut bits = Bits {

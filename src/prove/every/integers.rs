@@ -54,8 +54,11 @@ impl<'t> Integers<'t> {
         let is_signed = |term: Term| {
             matches!(terms[term].op, Op::SDiv | Op::SRem | Op::AShr | Op::SExt | Op::Overflows(Overflow::SMul))
         };
-        let (is_mostly_signed, hypotheses) =
-            (terms.contains(formula, is_signed), terms.conjuncts(formula).into_iter().collect());
+        let is_unsigned = |term: Term| matches!(terms[term].op, Op::UDiv | Op::URem);
+        let (is_mostly_signed, hypotheses) = (
+            terms.contains(formula, is_signed) && !terms.contains(formula, is_unsigned),
+            terms.conjuncts(formula).into_iter().collect(),
+        );
         let mut integers = Integers {
             terms,
             products,
@@ -249,8 +252,11 @@ impl<'t> Integers<'t> {
     pub fn amount(&mut self, term: Term) -> String {
         if !self.amounts.contains_key(&term) {
             let size = self.terms.size_of(term);
+            let width = self.terms.number(&size, self.terms.width(term));
+            let in_range = self.terms.ult(term, width);
             let capped = match self.terms.exact_size(term) {
                 Some(exact) if self.terms.at_most(&exact, &size) => size_text(&exact),
+                _ if self.is_assumed(in_range) => self.value(term, false),
                 _ => {
                     let (steps, width) = (self.value(term, false), size_text(&size));
                     self.named("Int", format!("(ite (< {steps} {width}) {steps} {width})"))
@@ -273,7 +279,8 @@ impl<'t> Integers<'t> {
         {
             return (q.clone(), r.clone());
         }
-        let (q, r) = (self.fresh("Int"), self.fresh("Int"));
+        // Saying that equal operands give equal results slows the non-linear solver down.
+        let (q, r, relates) = (self.fresh("Int"), self.fresh("Int"), self.products != Products::Assumed);
         let bounds = match rounding {
             Rounding::Down => {
                 format!("(<= 0 {r}) (< {r} {b}) (ite (< {a} 0) (and (<= {a} {q}) (< {q} 0)) (<= 0 {q} {a}))")
@@ -288,7 +295,7 @@ impl<'t> Integers<'t> {
             format!("(=> (and (<= 0 {a}) (< {a} {b})) (and (= {r} {a}) (= {q} 0)))")
         };
         self.assert(format!("(=> (distinct {b} 0) (and {bounds} {identity}))"));
-        for (other_rounding, [x, y, other_q, other_r]) in self.divisions.clone() {
+        for (other_rounding, [x, y, other_q, other_r]) in self.divisions.clone().into_iter().filter(|_| relates) {
             let comparable =
                 if other_rounding == rounding { "true".to_owned() } else { format!("(>= {a} 0) (> {b} 0)") };
             self.assert(format!("(=> (and (= {a} {x}) (= {b} {y}) (distinct {b} 0) {comparable}) (and (= {q} {other_q}) (= {r} {other_r})))"));
@@ -305,20 +312,56 @@ impl<'t> Integers<'t> {
         if let Some(value) = known {
             return numeral(&value);
         }
-        if !self.values.contains_key(&(term, signed)) {
-            let (half, whole) = self.moduli(self.terms.width(term));
-            let [u, s] = [self.fresh("Int"), self.fresh("Int")];
-            self.assert(format!("(and (<= 0 {u}) (< {u} {whole}) (<= (- {half}) {s}) (< {s} {half}) (= {u} (ite (< {s} 0) (+ {s} {whole}) {s})))"));
-            self.values.extend([((term, false), u.clone()), ((term, true), s.clone())]);
-            if let Some(fact) = stacker::maybe_grow(128 << 10, 2 << 20, || self.describe(term, &u, &s)) {
+        if let Some(value) = self.values.get(&(term, signed)) {
+            return value.clone();
+        }
+        let width = self.terms.width(term);
+        let (half, whole) = self.moduli(width);
+        let value = if signed == self.is_signed(term) {
+            let value = self.fresh("Int");
+            let in_range = self.in_range(&value, width, signed);
+            self.assert(in_range);
+            self.values.insert((term, signed), value.clone());
+            if let Some(fact) = stacker::maybe_grow(128 << 10, 2 << 20, || self.describe(term, &value, signed)) {
                 self.assert(fact);
             }
-        }
-        self.values[&(term, signed)].clone()
+            value
+        } else {
+            let own = self.value(term, !signed);
+            self.named(
+                "Int",
+                if signed {
+                    format!("(ite (< {own} {half}) {own} (- {own} {whole}))")
+                } else {
+                    format!("(ite (< {own} 0) (+ {own} {whole}) {own})")
+                },
+            )
+        };
+        self.values.insert((term, signed), value.clone());
+        value
     }
 
-    /// What is known of a word whose unsigned and signed values are `u` and `s`.
-    fn describe(&mut self, term: Term, u: &str, s: &str) -> Option<String> {
+    /// Which of a word's two values defines it. The other is derived only if it is needed.
+    fn is_signed(&mut self, term: Term) -> bool {
+        let node = self.terms[term];
+        match (node.op, node.args()) {
+            (Op::SExt | Op::AShr | Op::SDiv | Op::SRem, _) => true,
+            (Op::Shl, &[a, _]) if self.terms.is_const(a, 1) || self.terms.is_const(a, -1) => false,
+            (Op::Mul | Op::Shl, &[a, b]) => match self.assumed_exact(term, a, b) {
+                [unsigned, signed] if unsigned != signed => signed,
+                _ => self.is_mostly_signed,
+            },
+            (Op::Var(_) | Op::Const(_) | Op::Not | Op::Add | Op::Sub | Op::Ite, _) => self.is_mostly_signed,
+            _ => false,
+        }
+    }
+
+    fn is_assumed(&mut self, condition: Term) -> bool {
+        self.terms.conjuncts(condition).iter().all(|part| self.hypotheses.contains(part))
+    }
+
+    /// What is known of `u`, the value that defines a word: its signed one if `signed`.
+    fn describe(&mut self, term: Term, u: &str, signed: bool) -> Option<String> {
         let node = self.terms[term];
         let ((half, whole), width) = (self.moduli(node.width), size_text(&self.terms.size(node.width)));
         let near = |value: String| {
@@ -330,23 +373,21 @@ impl<'t> Integers<'t> {
             (Op::Const(_), _) => near(numeral(self.terms.as_const(term)?)),
             (Op::Size(size), _) => near(size_text(&self.terms.size(size))),
             (Op::SignBit, _) => format!("(= {u} {half})"),
-            (Op::Not, &[a]) => format!("(= {s} (- (- 1) {}))", self.value(a, true)),
+            (Op::Not, &[a]) => format!("(= {u} (- {} 1 {}))", if signed { "0" } else { &whole }, self.value(a, signed)),
             (Op::Add | Op::Sub, &[a, b]) => {
-                let signed = self.is_mostly_signed;
                 let exact = format!(
                     "({} {} {})",
                     if node.op == Op::Add { "+" } else { "-" },
                     self.value(a, signed),
                     self.value(b, signed)
                 );
-                let own = if signed { s } else { u };
-                format!("(or (= {own} {exact}) (= {own} (+ {exact} {whole})) (= {own} (- {exact} {whole})))")
+                format!("(or (= {u} {exact}) (= {u} (+ {exact} {whole})) (= {u} (- {exact} {whole})))")
             }
             (Op::Ite, &[condition, a, b]) => {
-                format!("(= {u} (ite {} {} {}))", self.truth(condition), self.value(a, false), self.value(b, false))
+                format!("(= {u} (ite {} {} {}))", self.truth(condition), self.value(a, signed), self.value(b, signed))
             }
             (Op::ZExt, &[a]) => format!("(= {u} {})", self.value(a, false)),
-            (Op::SExt, &[a]) => format!("(= {s} {})", self.value(a, true)),
+            (Op::SExt, &[a]) => format!("(= {u} {})", self.value(a, true)),
             (Op::Extract(offset), &[a]) => {
                 let [unsigned, signed] = [false, true].map(|signed| {
                     let value = self.value(a, signed);
@@ -392,23 +433,28 @@ impl<'t> Integers<'t> {
             }
             (Op::LShr | Op::AShr, &[a, amount]) => {
                 let (value, scale) = (self.value(a, node.op == Op::AShr), self.scale(amount));
-                format!(
-                    "(= {} {})",
-                    if node.op == Op::AShr { s } else { u },
-                    self.divide(Rounding::Down, value, scale).0
-                )
+                format!("(= {u} {})", self.divide(Rounding::Down, value, scale).0)
             }
             (Op::UDiv | Op::URem | Op::SDiv | Op::SRem, &[a, b]) => {
-                let signed = matches!(node.op, Op::SDiv | Op::SRem);
                 let (x, y) = (self.value(a, signed), self.value(b, signed));
                 let (q, r) =
                     self.divide(if signed { Rounding::TowardZero } else { Rounding::Down }, x.clone(), y.clone());
+                let (is_nonzero, minimum) = (self.terms.is_nonzero(b), self.terms.sign_bit(node.width));
+                let overflow = [self.terms.eq(a, minimum), self.terms.equals(b, -1)];
+                let overflow = self.terms.all(overflow);
+                let stays_in_range = self.terms.not(overflow);
                 match node.op {
+                    Op::SDiv if self.is_assumed(is_nonzero) && self.is_assumed(stays_in_range) => {
+                        format!("(= {u} {q})")
+                    }
+                    Op::UDiv | Op::URem | Op::SRem if self.is_assumed(is_nonzero) => {
+                        format!("(= {u} {})", if node.op == Op::UDiv { q } else { r })
+                    }
                     Op::UDiv => format!("(= {u} (ite (= {y} 0) (- {whole} 1) {q}))"),
                     Op::SDiv => format!(
-                        "(ite (= {y} 0) (= {u} (ite (< {x} 0) 1 (- {whole} 1))) (= {s} (ite (= {q} {half}) (- {half}) {q})))"
+                        "(ite (= {y} 0) (or (= {u} (ite (< {x} 0) 1 (- 1))) (= {half} 1)) (= {u} (ite (= {q} {half}) (- {half}) {q})))"
                     ),
-                    _ => format!("(= {} (ite (= {y} 0) {x} {r}))", if signed { s } else { u }),
+                    _ => format!("(= {u} (ite (= {y} 0) {x} {r}))"),
                 }
             }
             (Op::Ctlz, &[a]) => {
@@ -447,30 +493,35 @@ impl<'t> Integers<'t> {
         }
     }
 
-    /// A product or left shift, stated for the kinds of overflow that the formula asks about.
-    fn product(&mut self, term: Term, a: Term, b: Term) -> String {
-        let is_shift = self.terms[term].op == Op::Shl;
-        let tests = [false, true].map(|signed| {
-            if is_shift {
+    /// Whether a product or left shift is assumed not to wrap: unsigned, and signed.
+    fn assumed_exact(&mut self, term: Term, a: Term, b: Term) -> [bool; 2] {
+        [false, true].map(|signed| {
+            let test = if self.terms[term].op == Op::Shl {
                 let restored = self.terms.shift(if signed { Op::AShr } else { Op::LShr }, term, b);
-                return self.terms.eq(restored, a);
+                self.terms.eq(restored, a)
+            } else {
+                let overflows = self.terms.overflows(if signed { Overflow::SMul } else { Overflow::UMul }, a, b);
+                self.terms.not(overflows)
+            };
+            self.is_assumed(test)
+        })
+    }
+
+    /// A product or left shift, stated for each kind of overflow that is ruled out, and else for its own kind.
+    fn product(&mut self, term: Term, a: Term, b: Term) -> String {
+        let (assumed, own) = (self.assumed_exact(term, a, b), self.is_signed(term));
+        let facts = [false, true].map(|signed| {
+            if !assumed[usize::from(signed)] && signed != own {
+                return String::new();
             }
-            let overflows = self.terms.overflows(if signed { Overflow::SMul } else { Overflow::UMul }, a, b);
-            self.terms.not(overflows)
+            let factor = if self.terms[term].op == Op::Shl { self.scale(b) } else { self.value(b, signed) };
+            let exact = format!("(* {} {factor})", self.value(a, signed));
+            match assumed[usize::from(signed)] {
+                true => format!("(= {} {exact})", self.value(term, signed)),
+                false => self.wraps_to(&exact, term, signed, self.products == Products::All),
+            }
         });
-        let assumed = tests.map(|test| self.hypotheses.contains(&test));
-        let kinds = [false, true]
-            .into_iter()
-            .filter(|&signed| assumed[usize::from(signed)] || assumed == [false; 2] && signed == self.is_mostly_signed);
-        let facts = kinds.collect::<Vec<_>>().into_iter().map(|signed| {
-            let exact = format!(
-                "(* {} {})",
-                self.value(a, signed),
-                if is_shift { self.scale(b) } else { self.value(b, signed) }
-            );
-            self.wraps_to(&exact, term, signed, assumed == [false; 2] && self.products == Products::All)
-        });
-        format!("(and true {})", facts.collect::<Vec<_>>().join(" "))
+        format!("(and true {})", facts.join(" "))
     }
 
     fn common_bits(&mut self, a: Term, b: Term, u: &str, half: &str, whole: &str) -> String {

@@ -9,10 +9,15 @@ mod integers;
 mod powers;
 mod streams;
 
+pub use powers::eliminate as eliminate_powers;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::answer::{Answer, Provers};
 use super::budget::Budget;
 use super::cases::Case;
 use super::fixed::{self, Effort};
+use super::lower::unsigned_divisions;
 use super::ring;
 use super::smt::{self, Strategy};
 use crate::ir::{Condition, Size, SizeVar};
@@ -21,15 +26,25 @@ use integers::{Integers, Products};
 
 /// Below this width, 1, -1, the sign bit and the width itself run into each other.
 const ROOMY: u32 = 4;
+/// How deep cases are split. The first two levels are always taken: they part the faults.
+const SPLITS: u32 = 5;
+
+/// How long one query may take, in milliseconds, in each pass. Most that succeed do so at once.
+const PASSES: [u64; 2] = [150, 1200];
 
 /// The provers that together show `formula` to have no model at any width.
 pub fn refute(terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Provers> {
     let whole = Case::of(terms, formula);
-    refute_case(terms, &whole, 4, &budget.share(0.7)).or_else(|| split_widths(terms, whole.formula, budget))
+    let mut search = Search { budget, patience: 0, refuted: FxHashMap::default(), tried: FxHashSet::default() };
+    PASSES.into_iter().find_map(|patience| {
+        search.patience = patience;
+        search.tried.clear();
+        search.case(terms, &whole, SPLITS).or_else(|| split_widths(terms, whole.formula, patience, budget))
+    })
 }
 
 /// Treats the narrowest values of one width apart, so that the provers may assume some room.
-fn split_widths(terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Provers> {
+fn split_widths(terms: &mut Terms, formula: Term, patience: u64, budget: &Budget) -> Option<Provers> {
     let (domain, minima) = (terms.domain().clone(), terms.domain().minima());
     let var = domain.all_vars().filter(|var| minima[var.0] < ROOMY).min_by_key(|var| minima[var.0])?;
     let roomy = (
@@ -43,7 +58,9 @@ fn split_widths(terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Pro
         [roomy].into_iter().chain(narrow).filter(|(domain, _)| !domain.is_plainly_empty()),
         |(domain, sizes): (_, Vec<Size>)| {
             let (mut part, roots) = terms.copy(domain, &|var: SizeVar| sizes[var.0].clone(), &[formula]);
-            refute(&mut part, roots[0], budget)
+            let whole = Case::of(&mut part, roots[0]);
+            let mut search = Search { budget, patience, refuted: FxHashMap::default(), tried: FxHashSet::default() };
+            search.case(&mut part, &whole, SPLITS).or_else(|| split_widths(&mut part, whole.formula, patience, budget))
         },
     )
 }
@@ -52,67 +69,83 @@ fn all<T>(parts: impl IntoIterator<Item = T>, mut refute: impl FnMut(T) -> Optio
     parts.into_iter().try_fold(Provers::empty(), |provers, part| Some(provers | refute(part)?))
 }
 
-fn refute_case(terms: &mut Terms, case: &Case, splits: u32, budget: &Budget) -> Option<Provers> {
-    let formula = case.formula;
-    if formula == FALSE {
-        return Some(Provers::empty());
-    }
-    if budget.is_spent() {
-        return None;
-    }
-    let is_symbolic = |term: Term| terms.width(term).fixed().is_none() || matches!(terms[term].op, Op::Size(_));
-    if !terms.contains(formula, is_symbolic) {
-        return if let Answer::Unsat(provers) = fixed::decide(terms, formula, Effort::Full, budget) {
-            Some(provers)
-        } else {
-            None
-        };
-    }
-    if let Some(parts) = case.split(terms).filter(|_| splits > 2) {
-        return all(parts, |part| refute_case(terms, &part, splits - 1, budget));
-    }
-    let plain = powers::eliminate(terms, formula);
-    if ring::refutes(terms, formula) || plain != formula && ring::refutes(terms, plain) {
-        return Some(Provers::RING);
-    }
-    if automaton::refutes(terms, formula, budget) {
-        return Some(Provers::AUTOMATON);
-    }
-    refute_by_solver(terms, formula, &budget.share(0.5)).or_else(|| {
-        let condition = terms
-            .reachable(&[formula])
-            .into_iter()
-            .find_map(|term| terms.operands::<3>(term, Op::Ite))
-            .map(|[condition, ..]| condition);
-        let parts = case.split(terms).or_else(|| Some(case.split_on(terms, condition?))).filter(|_| splits > 0)?;
-        all(parts, |part| refute_case(terms, &part, splits.min(3) - 1, budget))
-    })
+struct Search<'b> {
+    budget: &'b Budget,
+    patience: u64,
+    refuted: FxHashMap<Term, Provers>,
+    /// The formulas on which the provers that need no solver have failed in this pass.
+    tried: FxHashSet<Term>,
 }
 
-/// The two provers that need Z3. They serve at fixed widths too.
-pub fn refute_by_solver(terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Provers> {
+impl Search<'_> {
+    fn case(&mut self, terms: &mut Terms, case: &Case, splits: u32) -> Option<Provers> {
+        let formula = case.formula;
+        if formula == FALSE || self.refuted.contains_key(&formula) || self.budget.is_spent() {
+            return self.refuted.get(&formula).copied().or((formula == FALSE).then(Provers::empty));
+        }
+        let is_symbolic = |term: Term| terms.width(term).fixed().is_none() || matches!(terms[term].op, Op::Size(_));
+        let provers = if !terms.contains(formula, is_symbolic) {
+            let Answer::Unsat(provers) = fixed::decide(terms, formula, Effort::Full, self.budget) else { return None };
+            provers
+        } else if let Some(parts) = case.split(terms, true).filter(|_| splits + 2 > SPLITS) {
+            all(parts, |part| self.case(terms, &part, splits - 1))?
+        } else {
+            self.whole(terms, formula).or_else(|| self.in_parts(terms, case, splits.min(SPLITS - 2).checked_sub(1)?))?
+        };
+        self.refuted.insert(formula, provers);
+        Some(provers)
+    }
+
+    fn whole(&mut self, terms: &mut Terms, formula: Term) -> Option<Provers> {
+        let (plain, is_new) = (powers::eliminate(terms, formula), self.tried.insert(formula));
+        let forms = if plain == formula { vec![formula] } else { vec![formula, plain] };
+        if plain == FALSE || is_new && forms.iter().any(|&form| ring::refutes(terms, form)) {
+            return Some(Provers::RING);
+        }
+        let (patience, budget) = (self.patience, self.budget);
+        let by_automaton = |terms: &mut Terms| {
+            (is_new && forms.iter().any(|&form| automaton::refutes(terms, form, patience, budget)))
+                .then_some(Provers::AUTOMATON)
+        };
+        by_automaton(terms).or_else(|| refute_by_solver(terms, formula, self.patience, budget))
+    }
+
+    /// Splits on the signs of a signed division, else on a choice, else on a disjunction.
+    fn in_parts(&mut self, terms: &mut Terms, case: &Case, splits: u32) -> Option<Provers> {
+        let unsigned = unsigned_divisions(terms, case.formula);
+        let case = Case::of(terms, unsigned);
+        let choices =
+            terms.reachable(&[case.formula]).into_iter().filter_map(|term| terms.operands::<3>(term, Op::Ite));
+        let conditions: Vec<Term> = choices.map(|[condition, ..]| condition).take(2).collect();
+        let parts = match conditions.is_empty() {
+            true => case.split(terms, true)?,
+            false => conditions.into_iter().fold(vec![case], |cases, condition| {
+                cases.iter().flat_map(|case| case.split_on(terms, condition)).collect()
+            }),
+        };
+        all(parts, |part| self.case(terms, &part, splits.min(1)))
+    }
+}
+
+/// The two provers that need Z3, with `patience` milliseconds for each query. They serve at fixed widths too.
+pub fn refute_by_solver(terms: &mut Terms, formula: Term, patience: u64, budget: &Budget) -> Option<Provers> {
     let formula = powers::eliminate(terms, formula);
     if terms.reachable(&[formula]).len() > 600 {
         return None;
     }
-    let is_unsat =
-        |script: String, strategy, budget: &Budget| matches!(smt::solve(script, strategy, budget), Answer::Unsat(_));
-    let by_bits = |terms: &mut Terms, budget: &Budget| {
-        is_unsat(bit_index::script(terms, formula), Strategy::Arithmetic, budget).then_some(Provers::BIT_INDEX)
+    let order = match fixed::is_nonlinear(terms, formula) {
+        true => [Products::Assumed, Products::None, Products::All],
+        false => [Products::None, Products::Assumed, Products::All],
     };
-    let by_integers = |terms: &mut Terms, budget: &Budget| {
-        let mut tries = [(Products::Assumed, 0.3), (Products::All, 0.5)].into_iter();
-        tries
-            .any(|(products, share)| {
-                is_unsat(Integers::script(terms, formula, products), Strategy::Arithmetic, &budget.share(share))
-            })
-            .then_some(Provers::INTEGER)
-    };
-    if fixed::is_nonlinear(terms, formula) {
-        by_integers(terms, budget).or_else(|| by_bits(terms, budget))
-    } else {
-        by_bits(terms, &budget.share(0.6)).or_else(|| by_integers(terms, budget))
-    }
+    order.into_iter().find_map(|products| {
+        let (script, prover) = match products {
+            Products::None => (bit_index::script(terms, formula), Provers::BIT_INDEX),
+            _ => (Integers::script(terms, formula, products), Provers::INTEGER),
+        };
+        // The linear query is decidable, so it is given longer.
+        let slice = budget.at_most(if products == Products::None { 4 * patience } else { patience });
+        matches!(smt::solve(script, Strategy::Arithmetic, &slice), Answer::Unsat(_)).then_some(prover)
+    })
 }
 
 #[cfg(test)]
@@ -122,14 +155,16 @@ pub(super) fn each_prover() -> Vec<(&'static str, fn(&mut Terms, Term, &Budget) 
     }
     vec![
         ("ring", |terms, formula, _| ring::refutes(terms, formula)),
-        ("automaton", automaton::refutes),
+        ("automaton", |terms, formula, budget| automaton::refutes(terms, formula, 50, budget)),
         ("bit index", |terms, formula, budget| {
             let formula = powers::eliminate(terms, formula);
             is_unsat(bit_index::script(terms, formula), budget)
         }),
         ("integer", |terms, formula, budget| {
             let formula = powers::eliminate(terms, formula);
-            is_unsat(Integers::script(terms, formula, Products::All), budget)
+            [Products::Assumed, Products::All]
+                .into_iter()
+                .any(|products| is_unsat(Integers::script(terms, formula, products), budget))
         }),
     ]
 }

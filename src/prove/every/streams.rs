@@ -24,11 +24,33 @@ struct Streams {
 pub fn restate(terms: &mut Terms, formula: Term) -> Term {
     let mut streams = Streams::default();
     let restated = terms.rewrite(formula, |terms, _, term| streams.restate(terms, term).unwrap_or(term));
-    terms.all(streams.facts.into_iter().chain([restated]))
+    // Facts cost state, so only the shifts that are still there get any.
+    for term in terms.reachable(&[restated]) {
+        streams.describe_shift(terms, term);
+    }
+    let whole = terms.all(streams.facts.into_iter().chain([restated]));
+    // A size is an unknown word, but `N - 1` is still one less than `N`.
+    let mut words: IndexMap<(Size, Width), Term> = IndexMap::new();
+    terms.rewrite(whole, |terms, _, term| {
+        let Op::Size(size) = terms[term].op else { return term };
+        let (size, width) = (terms.size(size), terms.width(term));
+        let word = *words.entry((size.plus(-size.offset()), width)).or_insert_with(|| terms.fresh(width));
+        terms.plus(word, size.offset())
+    })
 }
 
 fn own_width(terms: &mut Terms, word: Term) -> Term {
     terms.number(&terms.size_of(word), terms.width(word))
+}
+
+fn is_delay(terms: &mut Terms, amount: Term) -> bool {
+    terms.exact_size(amount).and_then(|steps| steps.as_constant()).is_some_and(|steps| steps <= MOST_DELAY)
+}
+
+/// As a comparison, which the simplifier would turn into a slice at a fixed width.
+fn sign(terms: &mut Terms, word: Term) -> Term {
+    let zero = terms.constant_like(0, word);
+    terms.unsimplified(Op::Slt, &[word, zero], Width::BOOL)
 }
 
 impl Streams {
@@ -42,8 +64,7 @@ impl Streams {
             (Op::Shl | Op::LShr | Op::AShr, &[a, amount]) => self.shift(terms, term, a, amount),
             (Op::Extract(offset), &[a]) if offset != Width::Fixed(0) => {
                 if terms.size(offset).plus(1) == terms.size_of(a) {
-                    let zero = terms.constant_like(0, a);
-                    return Some(terms.unsimplified(Op::Slt, &[a, zero], Width::BOOL));
+                    return Some(sign(terms, a));
                 }
                 let lowered = terms.shift_by(Op::LShr, a, &terms.size(offset));
                 Some(terms.unsimplified(Op::Extract(Width::Fixed(0)), &[lowered], node.width))
@@ -75,7 +96,10 @@ impl Streams {
                     Op::Ctlz => terms.is_negative(word),
                     _ => lowest,
                 };
-                self.facts.push(terms.eq(is_none, when));
+                let (whole, is_zero) =
+                    (own_width(terms, word), terms.equals(word, if node.op == Op::Ctpop { -1 } else { 0 }));
+                let (is_all, is_possible) = (terms.eq(term, whole), terms.ule(term, whole));
+                self.facts.extend([terms.eq(is_none, when), terms.eq(is_all, is_zero), is_possible]);
                 None
             }
             _ => None,
@@ -84,29 +108,19 @@ impl Streams {
 
     fn shift(&mut self, terms: &mut Terms, term: Term, a: Term, amount: Term) -> Option<Term> {
         let (op, width, exact) = (terms[term].op, terms.width(a), terms.exact_size(amount));
-        if exact == Some(terms.size_of(a).plus(-1)) {
-            let zero = terms.zero(width);
-            let (negative, lowest, sign) = (
-                terms.unsimplified(Op::Slt, &[a, zero], Width::BOOL),
-                terms.trunc(a, Width::BOOL),
-                terms.sign_bit(width),
-            );
-            return Some(if op == Op::Shl {
-                terms.ite(lowest, sign, zero)
-            } else {
-                terms.extend(op == Op::AShr, negative, width)
-            });
+        if op == Op::Shl && exact == Some(terms.size_of(a).plus(-1)) {
+            let (lowest, top, zero) = (terms.trunc(a, Width::BOOL), terms.sign_bit(width), terms.zero(width));
+            return Some(terms.ite(lowest, top, zero));
         }
-        if exact.and_then(|steps| steps.as_constant()).is_some_and(|steps| steps <= MOST_DELAY) {
+        if is_delay(terms, amount) {
             return None;
         }
-        let mask = self.mask(terms, amount);
         let is_none = terms.equals(amount, 0);
         let whole = own_width(terms, a);
         let (in_range, rest) = (terms.ult(amount, whole), terms.sub(whole, amount));
         match op {
-            Op::Shl if terms.is_const(a, 1) => Some(terms.plus(mask, 1)),
-            Op::Shl if terms.is_const(a, -1) => Some(terms.not(mask)),
+            Op::Shl if terms.is_const(a, 1) => Some(self.mask(terms, amount)).map(|mask| terms.plus(mask, 1)),
+            Op::Shl if terms.is_const(a, -1) => Some(self.mask(terms, amount)).map(|mask| terms.not(mask)),
             Op::LShr if terms.is_const(a, -1) => {
                 let (kept, zero) = (self.mask(terms, rest), terms.zero(width));
                 let (is_full, is_unshifted) = (terms.equals(kept, -1), terms.and(in_range, is_none));
@@ -114,31 +128,50 @@ impl Streams {
                 self.facts.push(terms.eq(is_full, is_unshifted));
                 Some(terms.ite(in_range, kept, zero))
             }
+            // What a left shift drops, a right shift back leaves as zeros or copies of the new sign.
+            Op::LShr | Op::AShr if terms[a].op == Op::Shl && terms[a].args()[1] == amount => {
+                let (word, kept, zero) = (terms[a].args()[0], self.mask(terms, rest), terms.zero(width));
+                let below_sign = terms.shift_by(Op::LShr, kept, &Size::of(1));
+                let (low, dropped) = (terms.and(word, kept), terms.not(kept));
+                let (is_negative, filled) = (
+                    if op == Op::AShr { terms.ult(below_sign, low) } else { crate::term::FALSE },
+                    terms.or(word, dropped),
+                );
+                let restored = terms.ite(is_negative, filled, low);
+                Some(terms.ite(in_range, restored, zero))
+            }
             // What a right shift drops, a left shift back leaves as zeros.
             Op::Shl if matches!(terms[a].op, Op::LShr | Op::AShr) && terms[a].args()[1] == amount => {
-                Some(terms.and_not(terms[a].args()[0], mask))
+                Some(self.mask(terms, amount)).map(|mask| terms.and_not(terms[a].args()[0], mask))
             }
-            _ => {
-                let (is_same, vacated) = (terms.eq(term, a), terms.and(term, mask));
-                let limit = match op {
-                    Op::Shl => terms.equals(vacated, 0),
-                    Op::LShr => terms.ule(term, a),
-                    _ => {
-                        let signs = [term, a].map(|word| {
-                            let zero = terms.zero(width);
-                            terms.unsimplified(Op::Slt, &[word, zero], Width::BOOL)
-                        });
-                        terms.eq(signs[0], signs[1])
-                    }
-                };
-                self.facts.extend([terms.implies(is_none, is_same), limit]);
-                None
-            }
+            _ => None,
         }
+    }
+
+    fn describe_shift(&mut self, terms: &mut Terms, term: Term) {
+        let (op @ (Op::Shl | Op::LShr | Op::AShr), &[a, amount]) = (terms[term].op, terms[term].args()) else { return };
+        if is_delay(terms, amount) {
+            return;
+        }
+        let limit = match op {
+            Op::Shl => {
+                let mask = self.mask(terms, amount);
+                let vacated = terms.and(term, mask);
+                terms.equals(vacated, 0)
+            }
+            Op::LShr => terms.ule(term, a),
+            _ => {
+                let signs = [term, a].map(|word| sign(terms, word));
+                terms.eq(signs[0], signs[1])
+            }
+        };
+        let (is_none, is_same) = (terms.equals(amount, 0), terms.eq(term, a));
+        self.facts.extend([terms.implies(is_none, is_same), limit]);
     }
 
     /// `~(-1 << amount)`.
     fn mask(&mut self, terms: &mut Terms, amount: Term) -> Term {
+        let amount = flattened(terms, amount);
         if let Some(&mask) = self.masks.get(&amount) {
             return mask;
         }
@@ -214,6 +247,29 @@ impl Streams {
             }
         }
         mask
+    }
+}
+
+/// A sum as its positive terms, less its negative ones, plus a number; so `w - (w - k - 1)` is `k + 1`.
+fn flattened(terms: &mut Terms, sum: Term) -> Term {
+    let (mut number, mut counts, mut pending) = (Size::of(0), IndexMap::<Term, i64>::new(), vec![(sum, 1)]);
+    while let Some((term, sign)) = pending.pop() {
+        match (terms[term].op, terms[term].args(), terms.as_size(term)) {
+            _ if pending.len() + counts.len() > 16 => return sum,
+            (.., Some(size)) => number = &number + &size.times(sign),
+            (op @ (Op::Add | Op::Sub), &[a, b], _) => {
+                pending.extend([(a, sign), (b, if op == Op::Add { sign } else { -sign })])
+            }
+            _ => *counts.entry(term).or_default() += sign,
+        }
+    }
+    counts.retain(|_, count| *count != 0);
+    let number = terms.number(&number, terms.width(sum));
+    match counts.into_iter().collect::<Vec<_>>()[..] {
+        [] => number,
+        [(term, 1)] => terms.add(term, number),
+        [(term, -1)] => terms.sub(number, term),
+        _ => sum,
     }
 }
 

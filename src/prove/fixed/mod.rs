@@ -1,7 +1,9 @@
 //! Decides a quantifier-free formula at fixed widths, cheapest method first.
 
 mod fingerprint;
-mod floats;
+mod float_facts;
+mod opaque;
+mod split;
 mod wide;
 
 use super::answer::{Answer, GaveUp, Provers};
@@ -10,10 +12,17 @@ use super::cases::Case;
 use super::sample::{enumerate, sample};
 use super::smt::{self, Strategy};
 use super::{bdd, every, ring};
-use crate::term::{Assignment, FALSE, Op, Program, TRUE, Term, Terms};
+use crate::term::{Assignment, FALSE, FloatOp, Op, Program, TRUE, Term, Terms};
+use opaque::Hide;
+pub use opaque::with_congruences;
 
 /// How many times a formula is split into the cases of a disjunction.
 const SPLITS: u32 = 2;
+
+/// How long one method may take, in milliseconds, in each round but the last.
+const PATIENCE: [u64; 2] = [200, 1500];
+
+const FAST_MATH: &str = "the result depends on what fast-math flags allow";
 
 /// How hard to try.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,15 +38,16 @@ pub fn decide(terms: &mut Terms, formula: Term, effort: Effort, budget: &Budget)
     let mut open = Vec::new();
     let mut answer = decide_quickly(terms, whole, SPLITS, &mut open, budget);
     if answer.is_unknown() && effort == Effort::Full {
-        answer = match sample(terms, formula, trials(terms, formula), &budget.share(0.05)) {
+        let brief = budget.share(0.1);
+        answer = match open.iter().find_map(|case| {
+            Some(case.complete(terms, sample(terms, case.formula, trials(terms, case.formula), &brief)?))
+        }) {
             Some(model) => Answer::Sat(model),
             None => decide_slowly(terms, open, budget),
         };
     }
     match answer {
-        Answer::Sat(model) if !is_model(terms, formula, &model) => {
-            Answer::Unknown(GaveUp::because("the result depends on what fast-math flags allow"))
-        }
+        Answer::Sat(model) if !is_model(terms, formula, &model) => Answer::Unknown(GaveUp::because(FAST_MATH)),
         answer => answer,
     }
 }
@@ -46,24 +56,17 @@ fn is_model(terms: &Terms, formula: Term, model: &Assignment) -> bool {
     Program::new(terms, &[formula]).run_on(model).holds(formula)
 }
 
+fn has(terms: &Terms, formula: Term, level: Hide) -> bool {
+    terms.contains(formula, |term| opaque::cost(terms, term) == Some(level))
+}
+
 fn has_floats(terms: &Terms, formula: Term) -> bool {
-    terms.contains(formula, |term| matches!(terms[term].op, Op::Float(..)))
+    has(terms, formula, Hide::Floats)
 }
 
 /// Whether there is a product or quotient that bit-blasting would struggle with.
 pub fn is_nonlinear(terms: &Terms, formula: Term) -> bool {
-    terms.contains(formula, |term| {
-        let is_product = matches!(
-            terms[term].op,
-            Op::Mul
-                | Op::UDiv
-                | Op::URem
-                | Op::SDiv
-                | Op::SRem
-                | Op::Overflows(crate::term::Overflow::UMul | crate::term::Overflow::SMul)
-        );
-        is_product && terms.width(terms[term].args()[0]).fixed().is_none_or(|width| width > 6)
-    })
+    has(terms, formula, Hide::Products)
 }
 
 /// Testing pays most where solving is dear.
@@ -77,9 +80,11 @@ fn decide_quickly(terms: &mut Terms, case: Case, splits: u32, open: &mut Vec<Cas
         FALSE => Some(Answer::Unsat(Provers::empty())),
         TRUE => Some(Answer::Sat(Assignment::default())),
         _ if budget.is_spent() => None,
-        formula => match if splits > 0 { case.split(terms) } else { None } {
+        formula => match if splits > 0 { case.split(terms, false) } else { None } {
             Some(parts) => {
-                return Answer::any(parts.into_iter().map(|part| decide_quickly(terms, part, splits - 1, open, budget)));
+                return Answer::any(
+                    parts.into_iter().map(|part| decide_quickly(terms, part, splits - 1, open, budget)),
+                );
             }
             None => remembering(terms, formula, budget, |terms| without_solver(terms, formula, budget)),
         },
@@ -113,20 +118,35 @@ fn remembering(
 }
 
 fn without_solver(terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Answer> {
-    if is_nonlinear(terms, formula) && ring::refutes(terms, formula) {
+    let is_nonlinear = is_nonlinear(terms, formula);
+    if is_nonlinear && ring::refutes(terms, formula) {
         return Some(Answer::Unsat(Provers::RING));
     }
-    let by_polynomials = |terms: &mut Terms| is_nonlinear(terms, formula) && wide::refutes_outright(terms, formula);
-    by_diagrams(terms, formula, 30_000)
-        .or_else(|| sample(terms, formula, 32, budget).map(Answer::Sat))
-        .or_else(|| by_polynomials(terms).then_some(Answer::Unsat(Provers::POLYNOMIAL)))
+    by_diagrams(terms, formula, 30_000, budget).or_else(|| sample(terms, formula, 32, budget).map(Answer::Sat)).or_else(
+        || (is_nonlinear && wide::refutes_outright(terms, formula)).then_some(Answer::Unsat(Provers::POLYNOMIAL)),
+    )
 }
 
-/// With floats abstracted, a model may be spurious.
-fn by_diagrams(terms: &mut Terms, formula: Term, steps: usize) -> Option<Answer> {
-    let abstracted = floats::abstracted(terms, formula);
-    bdd::decide(terms, abstracted, &[], steps)
-        .filter(|answer| !matches!(answer, Answer::Sat(model) if !is_model(terms, formula, model)))
+/// From the coarsest abstraction to the finest. A model of one may be spurious.
+fn by_diagrams(terms: &mut Terms, formula: Term, steps: usize, budget: &Budget) -> Option<Answer> {
+    let mut tried = Vec::new();
+    [(Hide::Shifts, false), (Hide::Shifts, true), (Hide::Products, true), (Hide::Floats, true)].into_iter().find_map(
+        |(hide, related)| {
+            let hidden: Vec<Term> = terms
+                .reachable(&[formula])
+                .into_iter()
+                .filter(|&term| opaque::cost(terms, term).is_some_and(|level| level <= hide))
+                .collect();
+            let attempt = (hidden.len(), related || hidden.is_empty());
+            if tried.contains(&attempt) {
+                return None;
+            }
+            tried.push(attempt);
+            let abstracted = opaque::abstracted(terms, formula, hide, related);
+            bdd::decide(terms, abstracted, &[], steps, budget)
+                .filter(|answer| !matches!(answer, Answer::Sat(model) if !is_model(terms, formula, model)))
+        },
+    )
 }
 
 /// Each round gives every open case more time, so a hard one cannot hide a model of another.
@@ -136,7 +156,7 @@ fn decide_slowly(terms: &mut Terms, mut open: Vec<Case>, budget: &Budget) -> Ans
         let mut still_open = Vec::new();
         for (position, case) in open.iter().enumerate() {
             let slice = budget.share(
-                [0.15, 0.4, 1.0][round] / if round == 2 { 1.0 } else { ((open.len() - position) as f64).sqrt() },
+                [0.25, 0.45, 1.0][round] / if round == 2 { 1.0 } else { ((open.len() - position) as f64).sqrt() },
             );
             match remembering(terms, case.formula, budget, |terms| {
                 Some(with_solver(terms, case.formula, round, &slice))
@@ -161,34 +181,77 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
         let strategy = if has_floats(terms, formula) { Strategy::Floats } else { Strategy::Bits };
         smt::solve(smt::script(terms, formula, &[]), strategy, budget)
     };
-    let diagrams: Method = &|terms, _| by_diagrams(terms, formula, if round == 0 { 300_000 } else { 3_000_000 });
+    let diagrams: Method =
+        &|terms, budget| by_diagrams(terms, formula, if round == 0 { 150_000 } else { 1_000_000 }, budget);
     let testing: Method = &|terms, budget| sample(terms, formula, 20_000, budget).map(Answer::Sat);
     let all_inputs: Method =
         &|terms, budget| enumerate(terms, formula, if round == 0 { 300_000 } else { 40_000_000 }, budget);
     let bits: Method = &|terms, budget| Some(blast(terms, formula, budget));
-    let polynomials: Method = &|terms, budget| wide::decide(terms, formula, round, budget);
-    let any_width: Method = &|terms, budget| every::refute_by_solver(terms, formula, budget).map(Answer::Unsat);
+    let polynomials: Method = &|terms, budget| {
+        wide::decide(terms, formula, round, budget)
+            .filter(|answer| !matches!(answer, Answer::Sat(model) if !is_model(terms, formula, model)))
+    };
+    let any_width: Method =
+        &|terms, budget| every::refute_by_solver(terms, formula, PATIENCE[round] / 2, budget).map(Answer::Unsat);
+    let by_cases: Method = &|terms, budget| split::decide(terms, formula, budget);
     let abstractly: Method = &|terms, budget| {
-        let abstracted = floats::abstracted(terms, formula);
+        let abstracted = opaque::abstracted(
+            terms,
+            formula,
+            if has_floats(terms, formula) { Hide::Floats } else { Hide::Products },
+            true,
+        );
         Some(blast(terms, abstracted, budget))
             .filter(|answer| !matches!(answer, Answer::Sat(model) if !is_model(terms, formula, model)))
     };
 
     // Each method has a share of what the earlier ones leave.
+    let briefly: Method = &|terms, budget| bits(terms, &budget.at_most(25));
+    let is_approximate =
+        terms.contains(formula, |term| matches!(terms[term].op, Op::Float(FloatOp::Approximate(_), _)));
     let plan: &[(Method, f64)] = match (round, has_floats(terms, formula), is_nonlinear(terms, formula)) {
-        (0, true, _) => &[(all_inputs, 1.0), (abstractly, 0.7), (testing, 1.0)],
-        (1, true, _) => &[(abstractly, 0.3), (all_inputs, 1.0)],
-        (0, _, true) => &[(all_inputs, 1.0), (polynomials, 0.4), (bits, 0.4), (testing, 1.0)],
-        (1, _, true) => &[(any_width, 0.3), (polynomials, 0.6), (all_inputs, 1.0), (diagrams, 1.0)],
-        (0, ..) => &[(diagrams, 1.0), (bits, 1.0)],
-        (1, ..) => &[(any_width, 0.3), (diagrams, 1.0), (testing, 0.3)],
+        (0, true, _) => &[(all_inputs, 1.0), (abstractly, 0.8), (testing, 1.0)],
+        (1, true, _) => &[(all_inputs, 1.0), (abstractly, 0.5)],
+        // Exact arithmetic says nothing of what fast-math flags allow.
+        _ if is_approximate => return Answer::Unknown(GaveUp::because(FAST_MATH)),
+        (0, _, true) => &[
+            (all_inputs, 1.0),
+            (by_cases, 0.5),
+            (polynomials, 0.4),
+            (briefly, 0.5),
+            (any_width, 0.6),
+            (abstractly, 1.0),
+        ],
+        (1, _, true) => {
+            &[(testing, 0.1), (any_width, 0.4), (polynomials, 0.4), (by_cases, 0.5), (bits, 0.5), (all_inputs, 1.0)]
+        }
+        (0, ..) => &[(diagrams, 1.0), (by_cases, 0.3), (bits, 1.0)],
+        (1, ..) => &[(any_width, 0.3), (testing, 0.1), (by_cases, 0.5), (diagrams, 1.0)],
         _ => &[(bits, 1.0)],
     };
     let mut answer = Answer::Unknown(GaveUp::Time);
     for (method, share) in plan {
         if answer.is_unknown() && !budget.is_spent() {
-            answer = method(terms, &budget.share(*share)).unwrap_or(answer);
+            let slice = budget.share(*share);
+            answer = method(terms, &PATIENCE.get(round).map_or(slice.clone(), |&most| slice.at_most(most)))
+                .unwrap_or(answer);
         }
     }
     answer
+}
+
+/// Each method alone, as a test of whether it takes a formula to have no model.
+#[cfg(test)]
+pub(super) fn each_method() -> Vec<(&'static str, fn(&mut Terms, Term, &Budget) -> bool)> {
+    fn is_unsat(answer: Option<Answer>) -> bool {
+        matches!(answer, Some(Answer::Unsat(_)))
+    }
+    vec![
+        ("diagrams", |terms, formula, budget| is_unsat(by_diagrams(terms, formula, 30_000, budget))),
+        ("polynomial", |terms, formula, budget| is_unsat(wide::decide(terms, formula, 0, budget))),
+        ("cases", |terms, formula, budget| is_unsat(split::decide(terms, formula, budget))),
+        ("Z3", |terms, formula, budget| {
+            is_unsat(Some(smt::solve(smt::script(terms, formula, &[]), Strategy::Floats, budget)))
+        }),
+    ]
 }

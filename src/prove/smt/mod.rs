@@ -20,8 +20,6 @@ pub enum Strategy {
     LinearSimplex,
     /// Integers, with functions and products.
     Arithmetic,
-    /// Polynomials, by cylindrical decomposition.
-    Algebraic,
 }
 
 #[derive(Serialize, Deserialize)]

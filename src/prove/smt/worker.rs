@@ -43,9 +43,8 @@ fn serve(megabytes: u64) -> ! {
         leave();
     };
     if std::thread::Builder::new().stack_size(64 << 10).spawn(listen).is_ok() {
-        let mut solvers: Vec<(Strategy, Solver)> = Vec::new();
         for request in requests.iter().map_while(|line| serde_json::from_str(&line).ok()) {
-            let response = serde_json::to_string(&answer(&mut solvers, request)).expect("a response is plain data");
+            let response = serde_json::to_string(&answer(request)).expect("a response is plain data");
             if writeln!(std::io::stdout(), "{response}").is_err() {
                 break;
             }
@@ -69,14 +68,11 @@ fn new_solver(strategy: Strategy) -> Solver {
         Strategy::Quantified => Solver::new(),
         Strategy::Linear => chain(&["qflia"]),
         Strategy::LinearSimplex | Strategy::Arithmetic => chain(&["simplify", "propagate-values", "solve-eqs", "smt"]),
-        Strategy::Algebraic => chain(&["simplify", "propagate-values", "solve-eqs", "qfnra-nlsat"]),
     }
 }
 
-fn answer(solvers: &mut Vec<(Strategy, Solver)>, request: Request) -> Response {
-    solvers.clear();
-    solvers.push((request.strategy, new_solver(request.strategy)));
-    let solver = &solvers[0].1;
+fn answer(request: Request) -> Response {
+    let solver = new_solver(request.strategy);
     let mut params = Params::new();
     params.set_u32("timeout", request.milliseconds.max(1));
     if request.strategy == Strategy::LinearSimplex {

@@ -205,14 +205,15 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             return self.checked(Op::Shuffle(indices), args, Flags::empty(), None, span);
         }
         // A scalable shuffle can only be a splat of the first lane, or poison.
-        let ty = Type::Vector(lanes.clone(), element.clone());
+        let ty = Type::Vector(lanes.clone(), element);
         match indices[..] {
             [None] => Ok(self.push(Op::Poison, Vec::new(), ty, span)),
-            [Some(0)] => {
-                let zero = self.push(Op::Literal(0.into()), Vec::new(), Type::int(32), span);
-                let first = self.push(Op::ExtractElement, vec![args[0], zero], Type::Scalar(element), span);
-                Ok(self.push(Op::Splat, vec![first], ty, span))
-            }
+            [Some(0)] => Ok(self.push(
+                Op::Shuffle(indices),
+                vec![args[0], self.expect_type(args[1], &self.body[args[0]].ty, span)?],
+                ty,
+                span,
+            )),
             _ => Err(invalid()),
         }
     }

@@ -193,10 +193,10 @@ impl Printer {
             }
             Op::Shuffle(mask) => {
                 let in_range = |index: &u32| (*index as usize) < 2 * args[0].ty.lane_count();
-                let lanes = mask.iter().map(|index| {
+                let lanes = mask.iter().cycle().take(ty.lane_count()).map(|index| {
                     index.filter(in_range).map_or("i32 poison".to_owned(), |index| format!("i32 {index}"))
                 });
-                self.emit(ty, format!("shufflevector {}, <{} x i32> <{}>", join(&args), mask.len(), join(lanes)))
+                self.emit(ty, format!("shufflevector {}, <{} x i32> <{}>", join(&args), ty.lane_count(), join(lanes)))
             }
             Op::ExtractValue(path) | Op::InsertValue(path) => {
                 self.emit(ty, format!("{} {}, {}", node.op.name(), join(&args), join(path)))

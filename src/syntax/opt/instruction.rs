@@ -84,7 +84,11 @@ impl<'a> Builder<'a, '_> {
         };
         check_flags(*flags, op.as_ref().map_or(Flags::empty(), Op::allowed_flags), opcode.text, span)?;
 
-        let args = self.values(operands)?;
+        let args = operands
+            .iter()
+            .enumerate()
+            .map(|(position, operand)| self.operand(op.as_ref(), position, operand))
+            .collect::<Parsed<Vec<_>>>()?;
         let written = operands
             .iter()
             .filter_map(|operand| if let ExprKind::Typed(ty, _) = &operand.kind { Some(&**ty) } else { None });
@@ -104,6 +108,23 @@ impl<'a> Builder<'a, '_> {
             Some(ty) => self.type_slot(ty).and_then(|slot| self.constrain(value, slot, span)),
             None => Ok(value),
         }
+    }
+
+    /// Alive2's files give some conditions the type of the data, as in `select i8 %c, …` and
+    /// `ctlz i8 %x, i8 false`. Where the operand is plainly an `i1`, that type is not its own.
+    fn operand(&mut self, op: Option<&Op>, position: usize, operand: &Expr<'a>) -> Parsed<Value> {
+        let is_condition = matches!(
+            (op, position),
+            (Some(Op::Lane(LaneOp::Select)), 0) | (Some(Op::Lane(LaneOp::Abs | LaneOp::Ctlz | LaneOp::Cttz)), 1)
+        );
+        let ExprKind::Typed(ty, inner) = &operand.kind else { return self.value(operand) };
+        if !is_condition
+            || !matches!(&ty.kind, TypeKind::Int(Expr { kind: ExprKind::Integer { value, .. }, .. }) if *value > 1.into())
+        {
+            return self.value(operand);
+        }
+        let condition = self.value(inner)?;
+        self.expect_condition(condition, operand.span).map(|()| condition)
     }
 
     /// `name(args)`: an analysis, a definition, or a core operation that creates no poison or UB.

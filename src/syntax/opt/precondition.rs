@@ -71,7 +71,10 @@ impl<'a> Builder<'a, '_> {
                 self.copy_from_source(answer?)
             }
             _ => {
-                return Err(Diagnostic::error(span, format!("`{name}` can be used only in a precondition or a target")));
+                return Err(Diagnostic::error(
+                    span,
+                    format!("`{name}` can be used only in a precondition or a target"),
+                ));
             }
         };
         let everywhere = self.core(Op::Splat, vec![answer], Flags::empty(), span)?;

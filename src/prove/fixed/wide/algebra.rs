@@ -56,6 +56,12 @@ impl Algebra {
         writeln!(self.text, "(declare-const {name} Int)\n(assert (<= {} {name} {}))", numeral(low), numeral(high)).ok();
     }
 
+    /// Gives `p` a name under which a model reports it.
+    pub fn expose(&mut self, name: &str, p: &Polynomial) {
+        let value = self.linear(p);
+        writeln!(self.text, "(declare-const {name} Int)\n(assert (= {name} {value}))").ok();
+    }
+
     pub fn atom(&mut self, interval: Interval) -> Polynomial {
         self.declare(&format!("a{}", self.atoms.len()), &interval);
         self.atoms.push(interval);

@@ -16,25 +16,28 @@ use super::super::smt::{self, Strategy};
 use crate::term::{Op, Term, Terms};
 use translate::Translator;
 
-/// Only ever answers `Unsat`. Later rounds also split on the inputs' signs.
+/// A model may be spurious, since products are only bounded. Later rounds also split on the inputs' signs.
 pub fn decide(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) -> Option<Answer> {
     let formula = lower(terms, formula);
-    let is_refuted = if round == 0 {
-        refutes(terms, formula, &[Strategy::Linear, Strategy::LinearSimplex], budget)
-    } else {
-        let signs = |&term: &Term| {
-            terms.is_bool(term)
-                && matches!(terms[term].op, Op::Extract(_))
-                && terms.as_var(terms[term].args()[0]).is_some()
-        };
-        let signs: Vec<Term> = terms.reachable(&[formula]).into_iter().filter(signs).take(3).collect();
-        let whole = vec![Case::of(terms, formula)];
-        let cases = signs
-            .into_iter()
-            .fold(whole, |cases, sign| cases.iter().flat_map(|case| case.split_on(terms, sign)).collect());
-        cases.iter().all(|case| refutes(terms, case.formula, &[Strategy::LinearSimplex, Strategy::Linear], budget))
+    let signs = |&term: &Term| {
+        terms.is_bool(term) && matches!(terms[term].op, Op::Extract(_)) && terms.as_var(terms[term].args()[0]).is_some()
     };
-    is_refuted.then_some(Answer::Unsat(Provers::POLYNOMIAL))
+    let signs: Vec<Term> =
+        terms.reachable(&[formula]).into_iter().filter(signs).take(if round == 0 { 0 } else { 3 }).collect();
+    let whole = vec![Case::of(terms, formula)];
+    let cases =
+        signs.into_iter().fold(whole, |cases, sign| cases.iter().flat_map(|case| case.split_on(terms, sign)).collect());
+    let strategies = if round == 0 {
+        [Strategy::LinearSimplex, Strategy::Linear]
+    } else {
+        [Strategy::Linear, Strategy::LinearSimplex]
+    };
+    for case in cases {
+        if let Answer::Sat(model) = solve(terms, case.formula, strategies, budget)? {
+            return Some(Answer::Sat(case.complete(terms, model)));
+        }
+    }
+    Some(Answer::Unsat(Provers::POLYNOMIAL))
 }
 
 /// Whether the polynomials alone, with no solver, show that there is no model.
@@ -43,15 +46,16 @@ pub fn refutes_outright(terms: &mut Terms, formula: Term) -> bool {
     Translator::new(terms).truth(formula).is_some_and(|truth| truth == "false")
 }
 
-fn refutes(terms: &mut Terms, formula: Term, strategies: &[Strategy], budget: &Budget) -> bool {
+fn solve(terms: &mut Terms, formula: Term, strategies: [Strategy; 2], budget: &Budget) -> Option<Answer> {
     let mut translator = Translator::new(terms);
-    let Some(goal) = translator.truth(formula) else { return false };
+    let goal = translator.truth(formula)?;
     if goal == "false" {
-        return true;
+        return Some(Answer::Unsat(Provers::POLYNOMIAL));
     }
     let script = translator.algebra.script(&goal);
-    let mut answers = strategies.iter().enumerate().map(|(tried, &strategy)| {
-        smt::solve(script.clone(), strategy, &budget.share(1.0 / (strategies.len() - tried) as f64))
-    });
-    matches!(answers.find(|answer| !answer.is_unknown()), Some(Answer::Unsat(_)))
+    strategies
+        .into_iter()
+        .zip([0.5, 1.0])
+        .map(|(strategy, share)| smt::solve(script.clone(), strategy, &budget.share(share)))
+        .find(|answer| !answer.is_unknown())
 }

@@ -12,7 +12,8 @@ use super::algebra::Algebra;
 use crate::ir::word;
 use crate::term::{Op, Term, Terms};
 
-const MOST_NODES: usize = 4000;
+const MOST_NODES: usize = 1500;
+const MOST_CUTS: usize = 20;
 const MOST_WIDTH: u32 = 1024;
 
 pub struct Translator<'t> {
@@ -62,7 +63,8 @@ impl<'t> Translator<'t> {
             return None;
         }
         reachable.iter().for_each(|&term| self.find_cuts(term));
-        self.boolean(formula)
+        // A word that is taken apart bit by bit is better left to bit-blasting.
+        self.cuts.values().all(|cuts| cuts.len() <= MOST_CUTS).then(|| self.boolean(formula))?
     }
 
     fn amount(&self, term: Term) -> Option<u32> {
@@ -206,13 +208,15 @@ impl<'t> Translator<'t> {
     fn translate(&mut self, term: Term) -> Option<Polynomial> {
         let (node, width) = (self.terms[term], self.terms.bits(term));
         Some(match (node.op, node.args()) {
-            (Op::Var(_), _) => {
+            (Op::Var(var), _) => {
                 let cuts: BTreeSet<u32> =
                     self.cuts.get(&term).into_iter().flatten().copied().chain([0, width]).collect();
                 let pieces = cuts.iter().zip(cuts.iter().skip(1));
-                pieces.fold(Polynomial::default(), |sum, (&low, &high)| {
+                let whole = pieces.fold(Polynomial::default(), |sum, (&low, &high)| {
                     &sum + &self.algebra.atom((BigInt::zero(), power(high - low) - 1)).times(power(low))
-                })
+                });
+                self.algebra.expose(&format!("v{}", var.0), &whole);
+                whole
             }
             (Op::Extract(offset), &[a]) => match offset.fixed()? {
                 low if low + 1 == self.terms.bits(a) => self.sign(a)?,

@@ -1,79 +1,27 @@
-//! Replaces float arithmetic by variables, of which only simple facts are known.
-//!
-//! Each fact is true of the real operation, so a model of the formula is a model of its
-//! abstraction. Most rewrites only move signs and swap operands, and need no more.
+//! What is true of a float operation's result, short of computing it.
 
 use crate::ir::FloatFormat;
-use crate::term::{FALSE, FloatOp, Op, TRUE, Term, Terms};
+use crate::term::{FALSE, FloatOp, Term, Terms};
 
-/// Past this many operations of a kind, further ones are not related to the earlier.
-const MOST_PAIRS: usize = 12;
-
-struct Application {
-    op: FloatOp,
-    format: FloatFormat,
-    args: Vec<Term>,
-    result: Term,
+/// The result of a sum whose operands are both negated.
+pub fn negated_sum(terms: &mut Terms, format: FloatFormat, args: &[Term], sum: Term) -> Term {
+    // NaN and an exact cancellation stay as they are.
+    let negated = terms.float_neg(args[0]);
+    let (is_nan, cancels, opposite) = (terms.is_nan(format, sum), terms.eq(negated, args[1]), terms.float_neg(sum));
+    let is_special = terms.or(is_nan, cancels);
+    terms.ite(is_special, sum, opposite)
 }
 
-pub fn abstracted(terms: &mut Terms, formula: Term) -> Term {
-    let (mut seen, mut facts): (Vec<Application>, Vec<Term>) = (Vec::new(), Vec::new());
-    let abstraction = terms.rewrite(formula, |terms, _, term| {
-        let Op::Float(op, format) = terms[term].op else { return term };
-        let new = Application { op, format, args: terms[term].args().to_vec(), result: terms.fresh(terms.width(term)) };
-        facts.extend(own_facts(terms, &new));
-        let is_alike = |old: &&Application| (old.op, old.format) == (op, format);
-        for old in seen.iter().rev().filter(is_alike).take(MOST_PAIRS) {
-            facts.extend(shared_facts(terms, old, &new));
-        }
-        seen.push(new);
-        seen[seen.len() - 1].result
-    });
-    facts.push(abstraction);
-    terms.all(facts)
-}
-
-fn shared_facts(terms: &mut Terms, old: &Application, new: &Application) -> Vec<Term> {
-    if terms.width(old.args[0]) != terms.width(new.args[0]) {
-        return Vec::new();
-    }
-    let mut orders = vec![old.args.clone()];
-    if matches!(old.op, FloatOp::Add | FloatOp::Mul | FloatOp::Fma) {
-        orders.push([&[old.args[1], old.args[0]], &old.args[2..]].concat());
-    }
-    let mut facts = Vec::new();
-    for args in orders {
-        let mut implication = |terms: &mut Terms, args: &[Term], extra: Term, result: Term| {
-            let equal: Vec<Term> = args.iter().zip(&new.args).map(|(&old, &new)| terms.eq(old, new)).collect();
-            let (premise, conclusion) = (terms.all(equal.into_iter().chain([extra])), terms.eq(result, new.result));
-            facts.push(terms.implies(premise, conclusion));
-        };
-        implication(terms, &args, TRUE, old.result);
-        if old.op == FloatOp::Add {
-            // Negating both operands negates a sum, unless it is NaN or an exact cancellation.
-            let negated: Vec<Term> = args.iter().map(|&arg| terms.float_neg(arg)).collect();
-            let (is_nan, cancels, opposite) =
-                (terms.is_nan(old.format, old.result), terms.eq(negated[0], args[1]), terms.float_neg(old.result));
-            let is_special = terms.or(is_nan, cancels);
-            let result = terms.ite(is_special, old.result, opposite);
-            implication(terms, &negated, TRUE, result);
-        }
-    }
-    facts
-}
-
-fn own_facts(terms: &mut Terms, application: &Application) -> Vec<Term> {
-    let Application { op, format, args, result } = application;
-    let (format, result) = (*format, *result);
+pub fn of(terms: &mut Terms, op: FloatOp, format: FloatFormat, args: &[Term], result: Term) -> Vec<Term> {
     let from = match op {
         FloatOp::Approximate(_) => return Vec::new(),
         FloatOp::FromInt { signed } => {
             let (is_zero, negative) =
-                (terms.equals(args[0], 0), if *signed { terms.is_negative(args[0]) } else { FALSE });
+                (terms.equals(args[0], 0), if signed { terms.is_negative(args[0]) } else { FALSE });
             let own = [terms.is_float_zero(result), terms.is_negative(result), terms.is_nan(format, result)];
             return own.into_iter().zip([is_zero, negative, FALSE]).map(|(own, known)| terms.eq(own, known)).collect();
         }
-        FloatOp::ConvertFrom(from) => *from,
+        FloatOp::ConvertFrom(from) => from,
         _ => format,
     };
     let (a, b) = (args[0], args[args.len().min(2) - 1]);

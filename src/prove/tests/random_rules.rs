@@ -1,0 +1,167 @@
+//! Rules that are often right and often only just wrong, and a judge of them that tries everything.
+
+use num_bigint::BigUint;
+
+use super::pick;
+use crate::eval::{self, Chooser, Datum, Freedom, Machine, Outcome};
+use crate::ir::{Body, InputKind, Rewrite, Site};
+
+/// A mutation replaces a word by another of its group.
+const GROUPS: [&[&str]; 10] = [
+    &["add", "sub", "xor", "or", "and", "mul"],
+    &["shl", "lshr", "ashr"],
+    &["udiv", "sdiv", "urem", "srem"],
+    &["umin", "umax", "smin", "smax", "uadd_sat", "ssub_sat"],
+    &["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"],
+    &["zext", "sext"],
+    &["0", "1", "-1", "2"],
+    &["%x", "%y", "%a", "%b", "undef"],
+    &["C", "C1", "C2"],
+    &["lo", "hi"],
+];
+
+fn expression(rng: &mut fastrand::Rng, depth: u32) -> String {
+    let operand = |rng: &mut fastrand::Rng| expression(rng, depth - 1);
+    match rng.u8(0..if depth == 0 { 3 } else { 16 }) {
+        0..3 => pick(rng, &["%x", "%x", "%x", "%y", "%y", "%y", "C", "C", "0", "-1", "1", "undef"]).to_string(),
+        3 => format!("(freeze {})", operand(rng)),
+        4 => format!(
+            "(select (icmp {} {}, iN {}), {}, {})",
+            pick(rng, GROUPS[4]),
+            operand(rng),
+            operand(rng),
+            operand(rng),
+            operand(rng)
+        ),
+        5 => format!("({} {})", pick(rng, &["ctpop", "ctlz", "cttz", "abs"]), operand(rng)),
+        6 => format!(
+            "(trunc ({} i(2*N) ({} iN {}), (zext iN {})))",
+            pick(rng, &["add", "mul", "lshr"]),
+            pick(rng, GROUPS[5]),
+            operand(rng),
+            operand(rng)
+        ),
+        _ => {
+            let op = *pick(rng, &[0, 0, 0, 0, 1, 1, 2, 3]);
+            let op = *pick(rng, GROUPS[op]);
+            let flags: &[&str] = match op {
+                "add" | "sub" | "mul" | "shl" => &["", "", "nsw", "nuw"],
+                "lshr" | "ashr" | "udiv" | "sdiv" => &["", "exact"],
+                "or" => &["", "disjoint"],
+                _ => &[""],
+            };
+            format!("({op} {} {}, {})", pick(rng, flags), operand(rng), operand(rng))
+        }
+    }
+}
+
+/// One small change: another operation, predicate, operand or constant; a flag, freeze or precondition less; a flag more.
+pub fn mutate(rng: &mut fastrand::Rng, text: &str) -> String {
+    let mut pieces: Vec<String> = text.split_inclusive([' ', ',', '(', ')', '\n']).map(str::to_owned).collect();
+    for _ in 0..200 {
+        let at = rng.usize(..pieces.len());
+        let word = pieces[at].trim_end_matches([' ', ',', '(', ')', '\n']).to_owned();
+        let new = match (word.as_str(), GROUPS.iter().find(|group| group.contains(&word.as_str()))) {
+            ("nsw" | "nuw" | "exact" | "disjoint" | "freeze", _) => String::new(),
+            ("Pre:", _) => ";".to_owned(),
+            ("&&", _) => "||".to_owned(),
+            ("add" | "sub" | "mul" | "shl", _) if rng.bool() => format!("{word} {}", pick(rng, &["nsw", "nuw"])),
+            (_, Some(group)) => pick(rng, group).to_string(),
+            _ => continue,
+        };
+        if new != word {
+            pieces[at] = pieces[at].replacen(&word, &new, 1);
+            break;
+        }
+    }
+    pieces.concat()
+}
+
+pub fn rule(rng: &mut fastrand::Rng) -> String {
+    let source = expression(rng, 2);
+    let mut target = match rng.u8(0..6) {
+        0 => expression(rng, 1),
+        1 => source.replacen("%x", &format!("({} %x, %x)", pick(rng, &["and", "or", "umax"])), 1),
+        2 => format!("(sub (add {source}, %y), %y)"),
+        _ => source.clone(),
+    };
+    for _ in 0..rng.u8(0..3) {
+        target = mutate(rng, &target);
+    }
+    let conditions = [
+        "isPowerOf2(C)",
+        "C u< N",
+        "MaskedValueIsZero(%x, C)",
+        "C > 0",
+        "isPowerOf2(%y)",
+        "WillNotOverflowSignedAdd(%x, %y)",
+        "noundef(%x)",
+    ];
+    let precondition = if rng.u8(0..3) == 0 { format!("Pre: {}\n", pick(rng, &conditions)) } else { String::new() };
+    format!("{precondition}%r = iN {source}\n=>\n%r = iN {target}")
+}
+
+/// For each way to make the once-made choices, each outcome that a use can then see.
+fn behaviours(
+    rewrite: &Rewrite,
+    body: &Body,
+    inputs: &[Vec<Datum>],
+    is_source: bool,
+) -> Option<Vec<Vec<Option<Outcome>>>> {
+    let mut world = |_: Site, _: Freedom, _: u32| BigUint::ZERO;
+    let all = eval::each_run(
+        64,
+        |freedom| freedom == Freedom::Once,
+        &mut world,
+        |once: &mut dyn Chooser| {
+            eval::each_run(
+                300,
+                |freedom| freedom == Freedom::Live,
+                once,
+                |chooser| {
+                    let mut machine = Machine::new(body, inputs, rewrite.big_endian, chooser);
+                    rewrite
+                        .precondition
+                        .is_none_or(|precondition| !is_source || machine.satisfies(precondition))
+                        .then(|| machine.run())
+                },
+            )
+        },
+    );
+    all?.into_iter().collect()
+}
+
+/// Refinement by its definition, on the interpreter. `None` if there is too much to try.
+pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
+    let options = |kind: InputKind, width: u32| {
+        let odd = [Datum::Poison, Datum::Undef].into_iter().filter(move |_| kind == InputKind::Value);
+        (0..1u32 << width.min(16)).map(|value| Datum::Bits(value.into())).chain(odd).collect::<Vec<_>>()
+    };
+    let lanes = rewrite
+        .inputs
+        .iter()
+        .flat_map(|input| input.ty.scalars().into_iter().map(|scalar| options(input.kind, scalar.width().fixed())));
+    let lanes: Vec<Vec<Datum>> = lanes.collect();
+    for mut number in
+        0..lanes.iter().try_fold(1usize, |count, lane| Some(count * lane.len()).filter(|count| *count <= 1500))?
+    {
+        let mut digits = lanes.iter().map(|lane| {
+            let datum = lane[number % lane.len()].clone();
+            number /= lane.len();
+            datum
+        });
+        let inputs: Vec<Vec<Datum>> =
+            rewrite.inputs.iter().map(|input| digits.by_ref().take(input.ty.lane_count()).collect()).collect();
+        let (source, target) = (
+            behaviours(rewrite, &rewrite.source, &inputs, true)?,
+            behaviours(rewrite, &rewrite.target, &inputs, false)?,
+        );
+        let covers = |old: &Vec<Option<Outcome>>, new: &Vec<Option<Outcome>>| {
+            new.iter().flatten().all(|new| old.iter().any(|old| old.as_ref().is_none_or(|old| eval::allows(old, new))))
+        };
+        if !target.iter().all(|new| source.iter().any(|old| covers(old, new))) {
+            return Some(false);
+        }
+    }
+    Some(true)
+}

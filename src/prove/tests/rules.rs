@@ -1,0 +1,108 @@
+//! Whole rules against brute force, and the provers on rules that are known to be wrong.
+
+use super::random_rules::{is_right, mutate, rule};
+use super::{budget, for_seeds, pick, variants};
+use crate::encode::encode;
+use crate::ir::Rewrite;
+use crate::prove::fixed::Effort;
+use crate::prove::ladder::{Plan, prove_any_lane};
+use crate::prove::task::{Check, Task};
+use crate::prove::{Settings, choices, every};
+
+const SETTINGS: Settings = Settings { undef: true, only_z3: false };
+
+/// The ladder would refute these before any prover saw them, and so hide its faults.
+fn assert_no_prover_proves(task: &Task, text: &str) {
+    let mut obligation = encode(&task.rewrite, false).unwrap();
+    let problem = choices::whole(&obligation);
+    for (name, refutes) in every::each_prover().into_iter().filter(|_| !problem.has_choices()) {
+        assert!(
+            !refutes(&mut obligation.terms, problem.violation(), &budget(25)),
+            "{name} proves a wrong rule:\n{text}"
+        );
+    }
+}
+
+#[test]
+fn random_rules_get_the_verdict_of_brute_force() {
+    let [right, wrong, through_undef, undecided] = for_seeds(1, |rng| {
+        let (text, rewrite) = std::iter::repeat_with(|| rule(rng))
+            .find_map(|text| Some((text.clone(), variants(&text)?.remove(0))))
+            .unwrap();
+        let task = Plan::of(&rewrite, SETTINGS).tasks.remove(0);
+        let typing: Vec<u32> =
+            task.domain().minima().into_iter().map(|least| least.max(*pick(rng, &[1, 2, 2, 3]))).collect();
+        let is_admitted = task.domain().admits(&typing);
+        match (
+            is_admitted.then(|| is_right(&task.rewrite.at(&typing))).flatten(),
+            is_admitted.then(|| task.check(&typing, Effort::Full, &budget(3000))),
+        ) {
+            (Some(true), Some(Check::Fails(_))) => panic!("a right rule is refuted at {typing:?}:\n{text}"),
+            (Some(false), Some(Check::Holds(_))) => panic!("a wrong rule is proved at {typing:?}:\n{text}"),
+            (_, Some(Check::Holds(_))) => [1, 0, 0, 0],
+            (_, Some(Check::Fails(failure))) => {
+                let confirmed = task.confirm(failure, &budget(3000));
+                assert!(confirmed.is_ok(), "the replay fails: {:?}\n{text}", confirmed.err());
+                let plain = Task { settings: Settings { undef: false, ..SETTINGS }, ..task };
+                let is_plainly_wrong = matches!(plain.check(&typing, Effort::Full, &budget(3000)), Check::Fails(_));
+                match is_plainly_wrong {
+                    true => assert_no_prover_proves(&plain, &text),
+                    false => assert!(
+                        Task { settings: SETTINGS, ..plain }.prove_every_width(&budget(25)).is_none(),
+                        "proved despite undef:\n{text}"
+                    ),
+                }
+                [0, 1, usize::from(!is_plainly_wrong), 0]
+            }
+            _ => [0, 0, 0, 1],
+        }
+    });
+    println!("{right} right, {wrong} wrong ({through_undef} only through undef), {undecided} undecided");
+    assert!(right > wrong / 4 && wrong > right / 4 && through_undef > 0 && undecided < right / 20);
+}
+
+#[test]
+fn no_wrong_mutant_of_a_library_rule_is_proved() {
+    let library = crate::batch::files::library();
+    let rules: Vec<String> = library
+        .iter()
+        .flat_map(|file| {
+            crate::syntax::entries(file)
+                .into_iter()
+                .map(|entry| file.text[entry.sides[0].span.range()].to_owned())
+                .collect::<Vec<_>>()
+        })
+        .collect();
+    let [wrong] = for_seeds(10, |rng| {
+        let original = pick(rng, &rules);
+        let text = mutate(rng, original);
+        let Some(rewrite): Option<Rewrite> = variants(&text).map(|all| pick(rng, &all).clone()) else { return [0] };
+        let plan = Plan::of(&rewrite, SETTINGS);
+        let Some(task) = plan.tasks.iter().take(3).find(|task| task.search(&budget(150)).is_some()) else { return [0] };
+        assert!(task.prove_every_width(&budget(150)).is_none(), "a wrong mutant is proved:\n{text}");
+        assert!(
+            plan.tasks.len() == 1 || prove_any_lane(&rewrite, SETTINGS, &budget(150)).is_none(),
+            "a wrong mutant is proved by lane index:\n{text}"
+        );
+        [1]
+    });
+    println!("{wrong} wrong mutants");
+    assert!(wrong >= 15);
+}
+
+/// Each is right lane by lane, and wrong for a whole vector.
+#[test]
+fn lanes_that_share_a_choice_are_not_proved_one_at_a_time() {
+    for text in [
+        "%r = select i1 undef, <L x i8> %a, %b\n=>\n%r = select <L x i1> undef, %a, %b",
+        "%r = splat i8 undef to <L x i8>\n=>\n%r = undef",
+        "%r = splat i8 %x to <2*L x i8>\n=>\n%r = concat_vectors (splat %x), (splat %x)",
+    ] {
+        for rewrite in variants(text).unwrap() {
+            assert!(
+                rewrite.one_lane().is_none() && prove_any_lane(&rewrite, SETTINGS, &budget(2000)).is_none(),
+                "{text}"
+            );
+        }
+    }
+}
