@@ -28,9 +28,12 @@ pub struct Machine<'a> {
     current: Span,
     work: usize,
     last_cause: Option<&'static str>,
-    /// Each evaluation of a node, with the cause of any poison that it created; kept only if `Some`.
-    pub trace: Option<Vec<(Value, Vec<Lane>, Option<&'static str>)>>,
+    /// Kept only if `Some`.
+    pub trace: Option<Vec<Step>>,
 }
+
+/// One evaluation of a node, with the cause of any poison that it created.
+type Step = (Value, Vec<Lane>, Option<&'static str>);
 
 impl<'a> Machine<'a> {
     /// All sizes must be fixed.

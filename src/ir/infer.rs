@@ -3,6 +3,8 @@
 
 use super::{Condition, Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
 
+type Settled = (Inference, Vec<FloatFormat>);
+
 /// A type that may be only partly known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(usize);
@@ -380,7 +382,7 @@ impl Inference {
     }
 
     /// One inference for each way to fill the float types that are still open, with its choices.
-    pub fn settle_floats(self) -> Result<Vec<(Inference, Vec<FloatFormat>)>, (Span, Mismatch)> {
+    pub fn settle_floats(self) -> Result<Vec<Settled>, (Span, Mismatch)> {
         let open: Vec<usize> = (0..self.slots.len()).filter(|&slot| self.slots[slot] == Known::Float(None)).collect();
         let count = FloatFormat::ALL.len().saturating_pow(open.len() as u32);
         if count > limits::VARIANTS {

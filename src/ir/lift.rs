@@ -32,7 +32,7 @@ impl Rewrite {
         let mut lifted = self.clone();
         let unit = lifted.domain.declare("N".to_owned(), SizeKind::Width);
         let size = |width: u32| {
-            if width % base == 0 {
+            if width.is_multiple_of(base) {
                 unit.times((width / base).into())
             } else {
                 lifted.domain.declare(format!("W{width}"), SizeKind::Width)

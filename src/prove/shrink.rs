@@ -28,7 +28,7 @@ fn plain_values(width: u32) -> Vec<BigUint> {
 pub fn simplify(obligation: &mut Obligation, witness: &mut Witness, budget: &Budget) {
     let (problem, terms) = (witness.problem.clone(), &mut obligation.terms);
     let identify = |var: Term| (terms.as_var(var).expect("it is a variable"), terms.bits(var));
-    let (flags, words): (Vec<(Var, u32)>, Vec<(Var, u32)>) =
+    let (flags, words): (Vec<_>, Vec<_>) =
         problem.given(terms).into_iter().map(identify).partition(|(_, width)| *width == 1);
     let returns: Vec<Var> = obligation.returns.iter().map(|&var| identify(var).0).collect();
     let mut program = Program::new(terms, &[problem.violation()]);

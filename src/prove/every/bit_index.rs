@@ -307,8 +307,7 @@ impl Bits<'_> {
     fn instantiate(&mut self) {
         let probe = self.fresh_index();
         let marker = self.names.len() as u32 - 1;
-        let (mut patterns, mut stated): (Vec<Vec<(Term, Index)>>, IndexSet<(usize, Index)>) =
-            (Vec::new(), IndexSet::new());
+        let (mut patterns, mut stated) = (Vec::<Vec<(Term, Index)>>::new(), IndexSet::<(usize, Index)>::new());
         for _ in 0..ROUNDS {
             while let Some(fact) = self.facts.get(patterns.len()).cloned() {
                 let remembered = std::mem::take(&mut self.reads);

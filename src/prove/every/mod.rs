@@ -149,7 +149,7 @@ pub fn refute_by_solver(terms: &mut Terms, formula: Term, patience: u64, budget:
 }
 
 #[cfg(test)]
-pub(super) fn each_prover() -> Vec<(&'static str, fn(&mut Terms, Term, &Budget) -> bool)> {
+pub(super) fn each_prover() -> Vec<(&'static str, super::tests::Refuter)> {
     fn is_unsat(script: String, budget: &Budget) -> bool {
         matches!(smt::solve(script, Strategy::Arithmetic, budget), Answer::Unsat(_))
     }

@@ -242,7 +242,7 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
 
 /// Each method alone, as a test of whether it takes a formula to have no model.
 #[cfg(test)]
-pub(super) fn each_method() -> Vec<(&'static str, fn(&mut Terms, Term, &Budget) -> bool)> {
+pub(super) fn each_method() -> Vec<(&'static str, super::tests::Refuter)> {
     fn is_unsat(answer: Option<Answer>) -> bool {
         matches!(answer, Some(Answer::Unsat(_)))
     }

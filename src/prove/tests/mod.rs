@@ -15,6 +15,9 @@ use super::Budget;
 use crate::ir::Rewrite;
 use crate::syntax::{self, Source};
 
+/// Whether one method takes a formula to have no model.
+pub type Refuter = fn(&mut crate::term::Terms, crate::term::Term, &Budget) -> bool;
+
 const USUAL_CASES: usize = 600;
 
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.

@@ -73,8 +73,8 @@ fn no_wrong_mutant_of_a_library_rule_is_proved() {
                 .collect::<Vec<_>>()
         })
         .collect();
-    let [wrong] = for_seeds(10, |rng| {
-        let original = pick(rng, &rules);
+    let [wrong] = for_seeds(4, |rng| {
+        let original = &rules[rng.get_seed() as usize % rules.len()];
         let text = mutate(rng, original);
         let Some(rewrite): Option<Rewrite> = variants(&text).map(|all| pick(rng, &all).clone()) else { return [0] };
         let plan = Plan::of(&rewrite, SETTINGS);

@@ -12,6 +12,8 @@ use super::module::Module;
 use super::types::{TypeReader, starts_type};
 use crate::ir::{Restriction, Scalar, Span, Type, class};
 
+type Ranges = Vec<(BigInt, BigInt)>;
+
 /// The function attributes that make some behaviour UB.
 const FUNCTION_PROMISES: [&str; 18] = [
     "nounwind",
@@ -277,7 +279,7 @@ impl<'a> TypeReader<'_, 'a> {
     }
 
     /// The pairs of a `!range` node.
-    pub fn ranges(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Vec<(BigInt, BigInt)>, Option<Type>)> {
+    pub fn ranges(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Ranges, Option<Type>)> {
         let span = cursor.peek().span;
         let bounds = self.numbers(cursor)?;
         if bounds.is_empty() || bounds.len() % 2 != 0 {

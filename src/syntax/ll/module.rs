@@ -73,13 +73,13 @@ impl<'a> Module<'a> {
             match &module.tokens[start..end] {
                 [keyword, ..] if keyword.is("define") || keyword.is("declare") => module.add_function(start..end),
                 [keyword, group, _, ..] if keyword.is("attributes") => {
-                    drop(module.named.insert(group.text, start + 3..end))
+                    module.named.insert(group.text, start + 3..end);
                 }
                 [name, _, keyword, ..] if name.kind == Kind::Local && keyword.is("type") => {
-                    drop(module.named.insert(name.text, start + 3..end))
+                    module.named.insert(name.text, start + 3..end);
                 }
                 [name, equals, ..] if name.kind == Kind::Metadata && equals.is("=") => {
-                    drop(module.named.insert(name.text, start + 2..end))
+                    module.named.insert(name.text, start + 2..end);
                 }
                 [_, what, _, value] if what.is("datalayout") => layout = Some(value.name()),
                 [_, what, _, value] if what.is("triple") => triple = Some(value.name()),

@@ -9,6 +9,8 @@ use super::precondition::single_use;
 use super::sets::Choices;
 use crate::ir::{Body, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Span, Value};
 
+type SpelledWidths = Vec<(String, u32)>;
+
 /// What one side defines and returns.
 #[derive(Default)]
 struct Outputs<'a> {
@@ -22,7 +24,7 @@ pub fn elaborate<'a>(
     definitions: &Definitions<'a>,
     choices: &Choices,
     erase: bool,
-) -> Parsed<(Vec<Rewrite>, Vec<(String, u32)>)> {
+) -> Parsed<(Vec<Rewrite>, SpelledWidths)> {
     let mut builder = Builder::new(Inference::default(), Some(definitions), erase);
     for statement in rule.source.iter().chain(&rule.target) {
         expressions(statement).iter().try_for_each(|expr| builder.declare_sizes(expr))?;

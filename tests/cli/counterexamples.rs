@@ -1,0 +1,37 @@
+use super::*;
+
+#[test]
+fn each_miscompile_is_refuted_and_its_commands_show_a_difference() {
+    let folder = Folder::with(&[]);
+    for result in folder.results(&format!("verify {}", corpus("miscompiles"))) {
+        assert_eq!(result["verdict"], "refuted", "{result}");
+        let commands = result["counterexample"]["commands"].as_array().unwrap().iter();
+        let shown: String = commands.map(|line| folder.run(&line.as_str().unwrap()["foldproof".len()..]).out).collect();
+        let side = |label: &str| shown.lines().filter_map(|line| line.strip_prefix(label)).collect::<Vec<_>>();
+        assert!(!side("source:").is_empty() && side("source:") != side("target:"), "{result}\n{shown}");
+    }
+}
+
+#[test]
+fn a_counterexample_is_smallest_and_offers_a_proved_fix() {
+    let shown = Folder::with(&[("a.opt", WRONG)]).run("verify a.opt").out;
+    for part in ["At N=1", "`nsw` forbids", "4 | %r = add nsw %x, %y", "drop `nsw` from `%r`", "foldproof run"] {
+        assert!(shown.contains(part), "no {part} in\n{shown}");
+    }
+}
+
+#[test]
+fn a_vector_counterexample_names_its_lane() {
+    let result = verify("%r = shufflevector <4 x i8> %v, poison, 0, 1, 3, 3\n=>\n%r = %v");
+    assert_eq!(result["counterexample"]["lane"], 2, "{result}");
+}
+
+#[test]
+fn run_shows_values_poison_and_undefined_behaviour() {
+    let folder = Folder::with(&[("a.ll", "define i8 @f(i8 %a, i8 %b) {\n%r = sdiv exact i8 %a, %b\nret i8 %r\n}")]);
+    assert!(folder.run("run a.ll f -12 4").out.starts_with("i8 -3 (0xfd"));
+    assert_eq!(folder.run("run a.ll f 7 2").out, "i8 poison\n");
+    let trapped = folder.run("run a.ll f 1 0");
+    assert_eq!((trapped.status, trapped.out.as_str()), (1, "undefined behaviour at a.ll:2: it divides by zero\n"));
+    assert_eq!(folder.run("run a.ll f 300 1").status, 2);
+}

@@ -1,0 +1,70 @@
+//! Drives the binary as a user would.
+
+mod bad_input;
+mod counterexamples;
+mod limits;
+mod llvm;
+mod verdicts;
+
+use std::process::Command;
+
+use serde_json::Value;
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+/// A folder of input files, in which commands run.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_foldproof"));
+        command.current_dir(&self.0).args(shlex::split(line).unwrap());
+        command
+    }
+
+    fn run(&self, line: &str) -> Run {
+        let output = self.command(line).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!err.contains("panicked") && !out.contains("bug in foldproof"), "{out}{err}");
+        Run { status: output.status.code().unwrap(), out, err }
+    }
+
+    fn results(&self, line: &str) -> Vec<Value> {
+        results(&self.run(&format!("{line} --format json")).out)
+    }
+}
+
+fn results(report: &str) -> Vec<Value> {
+    let report: Value = serde_json::from_str(report).unwrap();
+    assert_eq!(report["schema"], 1);
+    report["results"].as_array().unwrap().clone()
+}
+
+fn verify(rule: &str) -> Value {
+    Folder::with(&[("a.opt", rule)]).results("verify a.opt").remove(0)
+}
+
+fn column<'r>(results: &'r [Value], field: &str) -> Vec<&'r str> {
+    results.iter().map(|result| result[field].as_str().unwrap()).collect()
+}
+
+fn corpus(path: &str) -> String {
+    shlex::try_quote(&format!("{}/corpus/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap().into_owned()
+}
+
+const RIGHT: &str = "Name: right\n%r = add (and %x, %y), (or %x, %y)\n=>\n%r = add %x, %y\n\n";
+const WRONG: &str = "Name: wrong\n%r = add %x, %y\n=>\n%r = add nsw %x, %y\n\n";

@@ -1,0 +1,109 @@
+use super::*;
+
+const VACUOUS: &str = "Name: never\nPre: C u< 0\n%r = add %x, C\n=>\n%r = %x\n\n";
+const BROKEN: &str = "Name: broken\n%r = ad %x, %y\n=>\n%r = %x\n\n";
+
+#[test]
+fn the_built_in_library_is_proved_from_any_folder() {
+    let results = Folder::with(&[]).results("verify --timeout 120");
+    assert!(results.len() >= 30);
+    results.iter().for_each(|result| assert_eq!(result["verdict"], "proved", "{result}"));
+}
+
+#[test]
+fn rules_outside_the_library_are_proved_at_every_width() {
+    for result in Folder::with(&[]).results(&format!("verify --no-undef {}", corpus("unseen"))) {
+        assert_eq!(result["every_width"], true, "{result}");
+    }
+}
+
+#[test]
+fn the_exit_status_is_that_of_the_worst_result() {
+    for (rules, status) in
+        [(&[RIGHT][..], 0), (&[RIGHT, VACUOUS], 3), (&[VACUOUS, BROKEN], 2), (&[BROKEN, VACUOUS, WRONG], 1)]
+    {
+        assert_eq!(Folder::with(&[("a.opt", &rules.concat())]).run("verify a.opt").status, status, "{rules:?}");
+    }
+}
+
+#[test]
+fn json_has_one_result_for_each_rule_in_file_order() {
+    let folder = Folder::with(&[("a.opt", &["; a comment\n", RIGHT, BROKEN, WRONG, VACUOUS].concat())]);
+    let results = folder.results("verify a.opt --jobs 2");
+    assert_eq!(column(&results, "verdict"), ["proved", "error", "refuted", "vacuous"]);
+    assert_eq!(results.iter().map(|result| result["line"].clone()).collect::<Vec<_>>(), [2, 7, 12, 17]);
+    assert_eq!(results[0]["every_width"], true);
+    assert_eq!(results[0]["covered"], "every N; every lane count");
+    assert!(results[0]["counterexample"].is_null() && results[2]["counterexample"].is_object());
+    assert_eq!(column(&folder.results("verify a.opt --filter ^w"), "name"), ["wrong"]);
+}
+
+#[test]
+fn a_rule_that_fails_only_at_some_widths_is_refuted_at_the_first() {
+    for (width, rule) in [
+        (65, "Pre: width(%x) u> 64\n%r = icmp eq %x, 1\n=>\n%r = icmp eq (and %x, ~(-1 << 64)), 1"),
+        (65, "For: N >= 8\n%r = icmp ule (ctpop iN %x), 64\n=>\n%r = true"),
+        (128, "For: N >= 8\n%r = lshr (ctpop iN %x), 7\n=>\n%r = 0"),
+        (129, "For: N >= 9\n%r = icmp ule (ctpop iN %x), 128\n=>\n%r = true"),
+        (37, "For: N >= 8\n%r = add iN %x, 0\n=>\n%r = select (icmp eq iN N, 37), 0, %x"),
+    ] {
+        let result = verify(rule);
+        assert_eq!(result["counterexample"]["sizes"]["N"], width, "{result}");
+    }
+}
+
+#[test]
+fn a_rule_that_fails_only_past_the_enumerated_widths_is_not_proved_at_every_width() {
+    let result = verify("For: N >= 12\n%r = add iN %x, 0\n=>\n%r = select (icmp eq iN N, 777), 0, %x");
+    assert_eq!(result["every_width"], false, "{result}");
+    assert!(!result["covered"].as_str().unwrap().contains("every N"), "{result}");
+}
+
+#[test]
+fn undef_is_on_unless_switched_off() {
+    let folder = Folder::with(&[("a.opt", "%r = shl %x, 1\n=>\n%r = add %x, %x")]);
+    assert_eq!((folder.run("verify a.opt").status, folder.run("verify a.opt --no-undef").status), (1, 0));
+    assert_eq!(verify("%r = freeze i8 undef\n=>\n%r = undef")["verdict"], "refuted");
+}
+
+#[test]
+fn validate_checks_each_function_that_it_can() {
+    let function = |name: &str, body: &str| format!("define i8 @{name}(i8 %x, ptr %p) {{\n{body}\nret i8 %r\n}}\n");
+    let stores = function("stores", "store i8 0, ptr %p\n%r = add i8 %x, 0");
+    let before = [stores.clone(), function("good", "%r = mul i8 %x, 2"), function("bad", "%r = sdiv i8 %x, 2")];
+    let after = [function("bad", "%r = ashr i8 %x, 1"), function("good", "%r = shl i8 %x, 1"), stores];
+    let results = Folder::with(&[("a.ll", &before.concat()), ("b.ll", &after.concat())]).results("validate a.ll b.ll");
+    assert_eq!(column(&results, "verdict"), ["unsupported", "proved", "refuted"]);
+    assert!(results[0]["reason"].as_str().unwrap().contains("store"));
+}
+
+#[test]
+fn all_widths_lifts_types_and_constants() {
+    let folder = Folder::with(&[]);
+    assert_eq!(column(&folder.results(&format!("verify {}", corpus("pairs/at-i8.ll"))), "verdict"), ["proved"; 2]);
+    let lifted = folder.results(&format!("verify --all-widths {}", corpus("pairs/at-i8.ll")));
+    assert_eq!(lifted[0]["every_width"], true);
+    assert_eq!(lifted[1]["counterexample"]["sizes"]["N"], 9);
+    assert!(lifted[1]["counterexample"]["safe_widths"].as_str().unwrap().starts_with("N = 4 to 8"));
+}
+
+#[test]
+fn an_exported_rule_keeps_its_verdict() {
+    let folder = Folder::with(&[("a.opt", &[RIGHT, WRONG].concat())]);
+    for (name, status) in [("right", 0), ("wrong", 1)] {
+        let exported = folder.run(&format!("export a.opt --filter {name} --at N=128")).out;
+        assert!(exported.contains("define i128 @tgt"));
+        folder.write("a.ll", exported);
+        assert_eq!(folder.run("verify a.ll").status, status);
+    }
+}
+
+#[test]
+fn an_exported_query_is_satisfiable_only_for_a_wrong_rule() {
+    let folder = Folder::with(&[("a.opt", &[RIGHT, WRONG].concat())]);
+    for (name, answer) in [("right", z3::SatResult::Unsat), ("wrong", z3::SatResult::Sat)] {
+        let solver = z3::Solver::new();
+        solver.from_string(folder.run(&format!("export a.opt --filter {name} --format smt2 --at N=3")).out);
+        assert_eq!(solver.check(), answer);
+    }
+}
