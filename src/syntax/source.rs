@@ -18,7 +18,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<String>, text: &str) -> Source {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
         Source { path: path.into(), text, fault: None, line_starts: OnceLock::new() }
     }
 

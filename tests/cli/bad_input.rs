@@ -28,7 +28,12 @@ fn nothing_to_check_is_an_error() {
 
 #[test]
 fn a_file_as_editors_save_it_reads_like_a_clean_one() {
-    for text in [RIGHT.replace('\n', "\r\n"), format!("\u{feff}{RIGHT}"), RIGHT.trim().replace(' ', "\t")] {
+    for text in [
+        RIGHT.replace('\n', "\r\n"),
+        RIGHT.replace('\n', "\r"),
+        format!("\u{feff}{RIGHT}"),
+        RIGHT.trim().replace(' ', "\t"),
+    ] {
         let result = verify(&text);
         assert_eq!((&result["name"], &result["verdict"]), (&"right".into(), &"proved".into()), "{text:?}");
     }
