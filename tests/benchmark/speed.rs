@@ -79,14 +79,12 @@ struct Totals {
     whole_cpu: [f64; 2],
     common_cpu: [f64; 2],
     ratios: Vec<f64>,
-    /// With one job, then with two.
-    wall: [f64; 2],
     peak_mb: f64,
 }
 
 impl Totals {
     fn add(&mut self, path: &Path, Arguments { peer, timeout, .. }: &Arguments) {
-        let (one_job, two_jobs) = (foldproof(path, *timeout, &["-j1"]), foldproof(path, *timeout, &["-j2"]));
+        let one_job = foldproof(path, *timeout, &["-j1"]);
         let ours = cases(&one_job);
         let theirs = match peer {
             Some(peer) => by_peer(peer, path, *timeout, &ours),
@@ -107,9 +105,16 @@ impl Totals {
         for (count, cases) in self.decided.iter_mut().zip([&ours, &theirs]) {
             *count += cases.iter().filter(|case| case.is_decided()).count();
         }
-        self.wall = [self.wall[0] + one_job.wall_seconds, self.wall[1] + two_jobs.wall_seconds];
         self.peak_mb = self.peak_mb.max(one_job.peak_mb);
     }
+}
+
+/// In as few processes as can be: one for all rule files, and one for each pair.
+fn wall_seconds(files: &[PathBuf], timeout: u32, jobs: &str) -> f64 {
+    let (pairs, rules): (Vec<_>, Vec<_>) = files.iter().partition(|path| after(path).is_some());
+    let rest: Vec<&str> = rules.iter().skip(1).filter_map(|path| path.to_str()).chain([jobs]).collect();
+    let all_rules = rules.first().map(|first| foldproof(first, timeout, &rest));
+    pairs.iter().map(|path| foldproof(path, timeout, &[jobs])).chain(all_rules).map(|run| run.wall_seconds).sum()
 }
 
 fn start_up_seconds() -> f64 {
@@ -123,10 +128,10 @@ fn main() {
     let is_input =
         |path: &PathBuf| after(path).is_some() || arguments.peer.is_none() && path.extension() == Some("opt".as_ref());
     let files = arguments.paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name());
+    let files: Vec<PathBuf> =
+        files.map(|entry| entry.expect("the path is readable").into_path()).filter(is_input).collect();
     let mut totals = Totals::default();
-    for path in files.map(|entry| entry.expect("the path is readable").into_path()).filter(is_input) {
-        totals.add(&path, &arguments);
-    }
+    files.iter().for_each(|path| totals.add(path, &arguments));
     assert!(totals.cases > 0, "nothing to compare: `--peer` needs NAME.before.ll and NAME.after.ll pairs");
 
     let other = if arguments.peer.is_some() { "alive-tv" } else { "Z3 alone" };
@@ -135,7 +140,7 @@ fn main() {
     println!("CPU on the {} that both decide: {}", totals.ratios.len(), compared(totals.common_cpu));
     println!("median ratio on those: {:.1}x", median(totals.ratios));
     println!("CPU on all: {}", compared(totals.whole_cpu));
-    let [one, two] = totals.wall;
+    let [one, two] = ["-j1", "-j2"].map(|jobs| wall_seconds(&files, arguments.timeout, jobs));
     println!("wall time: --jobs 1 {one:.2} s, --jobs 2 {two:.2} s: {:.2}x", one / two);
     println!("largest process: {:.0} MB", totals.peak_mb);
     println!("start-up to a verdict on one small rule: {:.1} ms", 1000.0 * start_up_seconds());
