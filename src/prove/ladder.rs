@@ -1,5 +1,7 @@
 //! The order in which the methods are tried on a whole claim, and what their results add up to.
 
+use rayon::prelude::*;
+
 use super::answer::{GaveUp, Provers};
 use super::budget::Budget;
 use super::choices::undef_is_harmless;
@@ -10,6 +12,9 @@ use super::{Settings, Verdict, typings};
 use crate::encode::encode;
 use crate::ir::{Rewrite, Side, SizeKind, limits};
 use crate::syntax::Claim;
+
+/// How many of the smallest lane counts get a full search for faults.
+const SHORT_VECTORS: usize = 4;
 
 /// The tasks that together prove one variant.
 pub struct Plan {
@@ -100,8 +105,11 @@ pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
     }
 
     let (mut parts, mut gave_up, mut vacuous) = (Vec::new(), None, None);
-    for (number, (plan, rewrite)) in plans.iter().zip(&claim.variants).enumerate() {
-        match establish(plan, rewrite, claim.erased.get(number), budget) {
+    let variants = plans.par_iter().zip(&claim.variants).enumerate();
+    let progress: Vec<Progress> =
+        variants.map(|(number, (plan, rewrite))| establish(plan, rewrite, claim.erased.get(number), budget)).collect();
+    for progress in progress {
+        match progress {
             Progress::Proved(part) => parts.push(part),
             Progress::Vacuous(reason) => vacuous = Some(reason),
             Progress::Refuted(counterexample) => return Verdict::Refuted(counterexample),
@@ -124,7 +132,13 @@ enum Progress {
 
 impl Plan {
     fn search(&self, budget: &Budget) -> Option<(usize, Box<Failure>)> {
-        self.tasks.iter().enumerate().find_map(|(number, task)| Some((number, task.search(budget)?)))
+        let mut tasks = self.tasks.iter().enumerate();
+        let by = |budget: &Budget, (number, task): (usize, &Task)| Some((number, task.search(budget)?));
+        tasks.by_ref().take(SHORT_VECTORS).find_map(|task| by(budget, task)).or_else(|| {
+            // Long vectors are slow to test, and the proof that follows misses no fault.
+            let brief = budget.at_most(100);
+            tasks.find_map(|task| by(&brief, task))
+        })
     }
 
     fn is_reduced(&self) -> bool {
