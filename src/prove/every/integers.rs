@@ -364,9 +364,10 @@ impl<'t> Integers<'t> {
     fn describe(&mut self, term: Term, u: &str, signed: bool) -> Option<String> {
         let node = self.terms[term];
         let ((half, whole), width) = (self.moduli(node.width), size_text(&self.terms.size(node.width)));
+        // A signed word can be two moduli below its number, as 3 is -1 at i1.
         let near = |value: String| {
             format!(
-                "(=> (and (<= (- {whole}) {value}) (< {value} (* 2 {whole}))) (or (= {u} {value}) (= {u} (+ {value} {whole})) (= {u} (- {value} {whole}))))"
+                "(=> (and (<= (- {whole}) {value}) (< {value} (* 2 {whole}))) (or (= {u} {value}) (= {u} (+ {value} {whole})) (= {u} (- {value} {whole})) (= {u} (- {value} {whole} {whole}))))"
             )
         };
         Some(match (node.op, node.args()) {
