@@ -270,3 +270,22 @@ fn z3_and_the_float_facts_agree_with_ieee_arithmetic() {
         []
     });
 }
+
+/// At i1, 3 is -1 and has one bit set, so `x = 0` is a model.
+#[test]
+fn a_signed_constant_may_wrap_twice() {
+    let mut domain = Domain::default();
+    let sizes = ["N", "M"].map(|name| domain.declare(name.to_owned(), SizeKind::Width));
+    domain.conditions = vec![Condition::above(&sizes[1], &sizes[0])];
+    let mut terms = Terms::new(domain);
+    let [narrow, wide] = sizes.map(|size| terms.intern_size(&size));
+    let x = terms.fresh(narrow);
+    let (three, extended) = (terms.constant_like(3, x), terms.unsimplified(Op::SExt, &[x], wide));
+    let (ones, zeros) = (terms.unary(Op::Ctpop, three), terms.unary(Op::Ctlz, extended));
+    let (flipped, is_full) = (terms.not(ones), terms.equals(zeros, -1));
+    let parts = [terms.eq(x, flipped), terms.equals(x, 0), terms.not(is_full)];
+    let formula = terms.all(parts);
+    for (name, refutes) in every::each_prover() {
+        assert!(!refutes(&mut terms, formula, &budget(1000)), "{name}");
+    }
+}
