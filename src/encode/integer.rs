@@ -77,10 +77,7 @@ impl Encoder {
                 narrow
             }
             ZExtOrTrunc => terms.resize(false, a, width),
-            SMin | SMax | UMin | UMax => {
-                let less = terms.less(matches!(op, SMin | SMax), a, b);
-                if matches!(op, SMin | UMin) { terms.ite(less, a, b) } else { terms.ite(less, b, a) }
-            }
+            SMin | SMax | UMin | UMax => super::chains::extreme(terms, op, a, b),
             Abs => {
                 poison_if(terms, Flags::empty(), &|terms| {
                     let minimum = terms.sign_bit(width);

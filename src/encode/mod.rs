@@ -1,5 +1,6 @@
 //! The meaning of IR as terms: the value, poison and UB of each operation, and refinement.
 
+mod chains;
 mod execute;
 mod float;
 mod integer;
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use refinement::{Obligation, encode};
 
-use crate::ir::{Flags, Scalar, Side, Site};
+use crate::ir::{Flags, LaneOp, Scalar, Side, Site};
 use crate::term::{FALSE, Term, Terms, Width};
 
 /// One scalar of a value, as one use of the value sees it.
@@ -100,6 +101,8 @@ struct Encoder {
     undef_flags: indexmap::IndexSet<(Term, Term)>,
     /// The sets of approximating fast-math flags that the target uses.
     approximations: Vec<Flags>,
+    /// The two operands that a term is the given operation of.
+    chains: FxHashMap<(LaneOp, Term), [Term; 2]>,
     work: usize,
 }
 

@@ -100,6 +100,7 @@ impl Encoder {
             undef_flags: Default::default(),
             returns: Vec::new(),
             approximations,
+            chains: Default::default(),
             work: 0,
         }
     }

@@ -78,7 +78,7 @@ impl Encoder {
                 for (lane, &next) in lanes.iter().enumerate().skip(1) {
                     total = self.scalar(*op, &Operation { args: &[total, next], ..operation(&lanes, lane) }).0;
                 }
-                vec![total]
+                vec![Lane { bits: self.regrouped(*op, total.bits), ..total }]
             }
             Op::Freeze => (args[0].iter().enumerate())
                 .map(|(index, &lane)| self.freeze(lane, place.map(|site| site.lane(index))))
@@ -164,6 +164,7 @@ impl Encoder {
         let is_float = op.takes_floats() || matches!(op, LaneOp::IntToFp { .. });
         let Effect { bits, second, poison, ub } =
             if is_float { self.float(op, operation) } else { self.integer(op, operation) };
+        self.note_chain(op, bits, operation.args);
         let first = self.tainted(Lane { bits, poison, undef: FALSE }, operation.args);
         (first, second.map(|bits| Lane { bits, ..first }), ub)
     }

@@ -1,10 +1,11 @@
 //! Runs a body: follows its branches, records its calls, and reads undef afresh at each use.
 
+use num_bigint::BigUint;
 use num_traits::{One, Zero};
 use rustc_hash::FxHashMap;
 
 use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position};
-use crate::ir::{BlockId, Body, Callee, Exit, Op, Site, Span, Value, word};
+use crate::ir::{BlockId, Body, Callee, Exit, Node, Op, Site, Span, Value, word};
 
 /// The lanes that one run may compute.
 const MOST_WORK: usize = 8_000_000;
@@ -58,6 +59,20 @@ impl<'a> Machine<'a> {
             last_cause: None,
             trace: None,
         }
+    }
+
+    /// One node of `body` on the given operands, with each choice made as zero. `None` is UB.
+    pub fn compute(body: &Body, node: &Node, args: &[&[Datum]], big_endian: bool) -> Option<Vec<Datum>> {
+        let lane = |datum: &Datum| match datum {
+            Datum::Bits(bits) => Lane::of(bits.clone()),
+            Datum::Undef => Lane::of(0u8),
+            Datum::Poison => Lane { bits: None, varies: false },
+        };
+        let args: Vec<Vec<Lane>> = args.iter().map(|lanes| lanes.iter().map(lane).collect()).collect();
+        let (empty, mut zero) = (Body::default(), |_, _, _| BigUint::ZERO);
+        let at = Position { use_site: Site::ROOT, run_site: Site::ONCE, frozen: false };
+        let lanes = Machine::new(&empty, &[], big_endian, &mut zero).operate(body, node, &args, at).ok()?;
+        Some(lanes.into_iter().map(|lane| lane.bits.map_or(Datum::Poison, Datum::Bits)).collect())
     }
 
     pub fn run(&mut self) -> Outcome {

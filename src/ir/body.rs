@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use num_bigint::BigInt;
 
-use super::{Flags, Op, Type};
+use super::{Flags, LaneOp, Op, Type};
 
 /// Byte offsets into the file that the body was read from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: usize,
     pub end: usize,
@@ -29,7 +29,7 @@ pub struct Value(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BlockId(pub usize);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     pub op: Op,
     /// Always earlier nodes.
@@ -48,10 +48,19 @@ impl Node {
 
     /// Whether running this node can matter even if its value is unused.
     pub fn has_effect(&self) -> bool {
-        match &self.op {
-            Op::Lane(op) => op.can_trap() && !self.flags.contains(Flags::TOTAL),
-            Op::NoUndef | Op::Assume | Op::Call(_) => true,
-            op => op.nested().is_some_and(|body| body.nodes.iter().any(Node::has_effect)),
+        self.op.has_effect(self.flags)
+    }
+
+    /// Whether it may give more than one result for the same operands. Nested nodes are not looked at.
+    pub fn chooses(&self) -> bool {
+        use LaneOp::*;
+        match self.op {
+            Op::Freeze | Op::Lane(MulFix { .. }) => true,
+            Op::Lane(FNeg | FAbs | CopySign | FCopy | Select) => self.flags.contains(Flags::NSZ),
+            Op::Lane(Frexp) => true,
+            // The bits of a NaN are open.
+            Op::Lane(_) | Op::Reduce(_) => self.ty.element().is_some_and(|it| it.format().is_some()),
+            _ => false,
         }
     }
 
@@ -71,7 +80,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Exit {
     Return(Vec<Value>),
     Jump(BlockId),
@@ -94,7 +103,7 @@ impl Exit {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Block {
     pub nodes: Range<usize>,
     pub exit: Exit,
@@ -102,7 +111,7 @@ pub struct Block {
 }
 
 /// Blocks are in topological order, entry first: there are no loops.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Body {
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
@@ -154,6 +163,15 @@ impl Body {
             if let Some(body) = node.op.nested_mut() {
                 body.visit_mut(change);
             }
+        }
+    }
+
+    /// Makes bodies that mean the same compare equal, wherever they are written.
+    pub fn forget_text(&mut self) {
+        self.blocks.iter_mut().for_each(|block| block.exit_span = Span::default());
+        for node in &mut self.nodes {
+            (node.name, node.span) = (None, Span::default());
+            node.op.nested_mut().into_iter().for_each(Body::forget_text);
         }
     }
 

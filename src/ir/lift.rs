@@ -92,7 +92,7 @@ fn constant(value: BigInt, width: u32, node: &Node, sizes: &BTreeMap<u32, Size>,
         let result = body
             .push(Node { flags: Flags::TOTAL, ..Node::new(Op::Lane(op), args.to_vec(), node.ty.clone(), node.span) });
         body.end_block(Exit::Return(vec![result]), node.span);
-        Op::Apply(Box::new(Expansion { name: name.to_owned(), body }))
+        Op::Apply(Box::new(Expansion { name: name.to_owned(), is_built_in: true, body }))
     };
     let mut near_width = [(width, own)]
         .into_iter()

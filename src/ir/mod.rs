@@ -2,6 +2,7 @@
 
 mod body;
 mod domain;
+mod firing;
 mod float;
 pub mod ieee;
 mod infer;
@@ -19,6 +20,7 @@ pub mod word;
 
 pub use body::{BlockId, Body, Exit, Node, Span, Value};
 pub use domain::{Condition, Domain, Relation, SizeKind, Typing};
+pub use firing::{Firing, Phase, Question};
 pub use float::{FloatFormat, Rounding, class};
 pub use infer::{Inference, Mismatch, Slot};
 pub use op::{Callee, Expansion, Flags, FloatPredicate, IntPredicate, LaneOp, NanRule, Op, Restriction};

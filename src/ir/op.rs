@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::{BlockId, Body, Rounding, Size};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// An input of the rewrite or, in a nested body, an operand of the node that holds it.
     Input(usize),
@@ -48,13 +48,15 @@ pub enum Op {
     Lanes(Box<Body>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expansion {
     pub name: String,
+    /// False for a user's definition, which may shadow a built-in one.
+    pub is_built_in: bool,
     pub body: Body,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Callee {
     pub name: String,
     /// Returning is UB.
@@ -65,7 +67,7 @@ pub struct Callee {
     pub partly_known: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Restriction {
     /// Half-open, wrapping ranges of allowed values.
     Ranges(Vec<(BigInt, BigInt)>),
@@ -103,7 +105,8 @@ impl Flags {
         match word {
             "fast" => Some(Flags::FAST),
             "total" => None,
-            _ => Flags::all().iter_names().find(|(name, _)| name.to_lowercase() == word).map(|(_, flag)| flag),
+            _ if word.bytes().any(|byte| !byte.is_ascii_lowercase()) => None,
+            _ => Flags::all().iter_names().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, flag)| flag),
         }
     }
 
@@ -416,6 +419,21 @@ impl LaneOp {
         matches!(self, UDiv | SDiv | URem | SRem | MulFix { saturating: false, .. })
     }
 
+    /// The operation that gives the same result on the first two operands exchanged.
+    pub fn commuted(self) -> Option<LaneOp> {
+        use {IntPredicate::*, LaneOp::*};
+        match self {
+            Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax | SAddSat | UAddSat | SAddOverflow
+            | UAddOverflow | SMulOverflow | UMulOverflow | FAdd | FMul => Some(self),
+            ICmp(predicate) => Some(ICmp([Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle][predicate as usize])),
+            FCmp(FloatPredicate(outcomes)) => {
+                let (greater, less) = (outcomes & FloatPredicate::GREATER, outcomes & FloatPredicate::LESS);
+                Some(FCmp(FloatPredicate(outcomes ^ greater ^ less | greater << 1 | less >> 1)))
+            }
+            _ => None,
+        }
+    }
+
     /// The float operations that round, on which the flags in [`Flags::APPROXIMATE`] act.
     pub fn rounds(self) -> bool {
         use LaneOp::*;
@@ -424,6 +442,18 @@ impl LaneOp {
 }
 
 impl Op {
+    pub fn has_effect(&self, flags: Flags) -> bool {
+        match self {
+            Op::Lane(op) => op.can_trap() && !flags.contains(Flags::TOTAL),
+            Op::NoUndef | Op::Assume | Op::Call(_) => true,
+            op => op.nested().is_some_and(|body| body.nodes.iter().any(|node| node.has_effect())),
+        }
+    }
+
+    pub fn is_built_in(&self, name: &str) -> bool {
+        matches!(self, Op::Apply(expansion) if expansion.is_built_in && expansion.name == name)
+    }
+
     pub fn nested(&self) -> Option<&Body> {
         match self {
             Op::Apply(expansion) => Some(&expansion.body),

@@ -1,6 +1,6 @@
 //! The claim that a target refines a source. A rule and a pair of functions both become one.
 
-use super::{Body, Domain, Node, Op, Scalar, Size, SizeKind, SizeVar, Type, Value};
+use super::{Body, Domain, Firing, Node, Op, Scalar, Size, SizeKind, SizeVar, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -38,6 +38,7 @@ pub struct Rewrite {
     pub big_endian: bool,
     /// The choices that set this apart from the rule's other variants, such as `op=add`.
     pub variant: Vec<(String, String)>,
+    pub firing: Firing,
 }
 
 impl Rewrite {

@@ -86,7 +86,8 @@ impl Coverage {
 
 impl Part {
     fn is_unbounded(&self) -> bool {
-        self.general.is_some() || self.widths == Widths::Every && Coverage::is_unbounded(&self.domain)
+        self.general.as_ref().is_some_and(Coverage::is_unbounded)
+            || self.widths == Widths::Every && Coverage::is_unbounded(&self.domain)
     }
 
     fn describe(&self) -> String {

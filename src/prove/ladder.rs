@@ -1,20 +1,22 @@
 //! The order in which the methods are tried on a whole claim, and what their results add up to.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
 
 use super::answer::{GaveUp, Provers};
 use super::budget::Budget;
-use super::choices::undef_is_harmless;
 use super::coverage::{Coverage, Lanes, Part, Widths};
 use super::task::{Failure, Reach, Task};
 use super::vacuity::{self, Applies};
-use super::{Settings, Verdict, typings};
-use crate::encode::encode;
-use crate::ir::{Rewrite, Side, SizeKind, limits};
+use super::{Settings, Verdict, choices, typings};
+use crate::ir::{Node, Rewrite, SizeKind, limits};
 use crate::syntax::Claim;
 
 /// How many of the smallest lane counts get a full search for faults.
 const SHORT_VECTORS: usize = 4;
+/// For a rule with one variant. With many it is much less: the proof that follows misses no fault.
+const SEARCH_MILLISECONDS: u64 = 10_000;
 
 /// The tasks that together prove one variant.
 pub struct Plan {
@@ -87,9 +89,9 @@ pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
     let mut doubt = None;
     // Faults are looked for everywhere first, so that a hard variant cannot hide a wrong one.
     let is_single = plans.len() == 1 && plans[0].tasks.len() == 1 && plans[0].tasks[0].domain().vars.is_empty();
-    let search = budget.share(0.3);
+    let (search, slice) = (budget.share(0.3), (SEARCH_MILLISECONDS / plans.len().pow(2) as u64).max(4));
     for (plan, rewrite) in plans.iter_mut().zip(&claim.variants).filter(|_| !is_single && !settings.only_z3) {
-        let mut found = plan.search(&search);
+        let mut found = plan.search(&search.at_most(slice));
         if found.is_some() && plan.is_reduced() && !plan.stands_for(rewrite) {
             *plan = Plan::by_lane_count(rewrite, settings);
             found = plan.search(&search);
@@ -106,9 +108,16 @@ pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
 
     let (mut parts, mut gave_up, mut vacuous) = (Vec::new(), None, None);
     let variants = plans.par_iter().zip(&claim.variants).enumerate();
-    let progress: Vec<Progress> =
-        variants.map(|(number, (plan, rewrite))| establish(plan, rewrite, claim.erased.get(number), budget)).collect();
-    for progress in progress {
+    let first_refuted = AtomicUsize::new(usize::MAX);
+    let progress = variants.filter_map(|(number, (plan, rewrite))| {
+        let is_wanted = number < first_refuted.load(Ordering::Relaxed);
+        let progress = is_wanted.then(|| establish(plan, rewrite, claim.erased.get(number), budget))?;
+        if matches!(progress, Progress::Refuted(_)) {
+            first_refuted.fetch_min(number, Ordering::Relaxed);
+        }
+        Some(progress)
+    });
+    for progress in progress.collect::<Vec<_>>() {
         match progress {
             Progress::Proved(part) => parts.push(part),
             Progress::Vacuous(reason) => vacuous = Some(reason),
@@ -186,11 +195,13 @@ fn establish(
     let is_covered = general.is_some()
         && plan.tasks.iter().all(|task| task.domain().vars.is_empty())
         && !matches!(plan.lanes, Lanes::Listed { .. });
-    let is_sampled = matches!(plan.lanes, Lanes::Listed { is_all: false, .. }) && !settings.only_z3;
-    let by_index = is_sampled.then(|| prove_any_lane(rewrite, settings, &budget.share(0.3).at_most(1200))).flatten();
+    let is_listed = matches!(plan.lanes, Lanes::Listed { .. }) && !settings.only_z3;
+    let by_index = is_listed.then(|| prove_any_lane(rewrite, settings, &budget.share(0.3).at_most(1200))).flatten();
     if let Some(provers) = by_index {
         part.provers |= provers | Provers::LANE_INDEX;
-        part.lanes = Lanes::Every;
+        if let Lanes::Listed { is_all: false, .. } = plan.lanes {
+            part.lanes = Lanes::Every;
+        }
     }
     for task in plan.tasks.iter().filter(|_| !is_covered && by_index.is_none()) {
         if plan.tasks.len() > 1
@@ -237,19 +248,22 @@ fn establish(
 
 /// Proves a rule that moves lanes for every lane count and width, by the lane at an unknown index.
 pub fn prove_any_lane(rewrite: &Rewrite, settings: Settings, budget: &Budget) -> Option<Provers> {
-    let by_scalars =
-        |rewrite: Rewrite, settings: Settings| Task { rewrite, lanes: Vec::new(), settings }.prove_every_width(budget);
-    let without_choices = rewrite.at_any_lane(true).filter(|scalar| {
-        encode(scalar, false).is_ok_and(|it| {
-            it.choices_of(Side::Source).next().is_none() && (!settings.undef || undef_is_harmless(rewrite, &it))
+    let by_scalars = |scalars: Vec<Rewrite>, settings: Settings| {
+        scalars.into_iter().try_fold(Provers::empty(), |provers, rewrite| {
+            Some(provers | Task { rewrite, lanes: Vec::new(), settings }.prove_every_width(budget)?)
         })
-    });
-    let plainly = without_choices.and_then(|scalar| by_scalars(scalar, Settings { undef: false, ..settings }));
-    plainly.or_else(|| by_scalars(rewrite.at_any_lane(false)?, settings))
+    };
+    let is_determined =
+        !rewrite.source.contains(&Node::chooses) && (!settings.undef || choices::reads_inputs_once(rewrite));
+    match is_determined.then(|| rewrite.at_any_lane(true)).flatten() {
+        Some(scalars) => by_scalars(scalars, Settings { undef: false, ..settings }),
+        None => None,
+    }
+    .or_else(|| by_scalars(rewrite.at_any_lane(false)?, settings))
 }
 
 /// Proves a rule with its annotations erased, for a domain that includes the annotated widths.
-fn generalise(
+pub fn generalise(
     erased: &Rewrite,
     widths: &[(String, u32)],
     settings: Settings,

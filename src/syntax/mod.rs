@@ -8,10 +8,10 @@ pub mod ll;
 pub mod opt;
 mod source;
 
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, Parsed, Severity};
 pub use source::Source;
 
-use crate::ir::{Rewrite, Span};
+use crate::ir::{Phase, Rewrite, Span};
 
 /// What a rule or a pair of functions claims.
 #[derive(Clone, Debug)]
@@ -33,7 +33,9 @@ pub struct Entry<'a> {
     pub is_rule: bool,
     /// Another rule of its file has the same name.
     pub has_namesake: bool,
-    read: Box<dyn Fn() -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
+    pub phase: Phase,
+    /// Takes whether the variants with erased annotations are wanted.
+    read: Box<dyn Fn(bool) -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
 }
 
 #[derive(Clone)]
@@ -46,7 +48,11 @@ pub struct Excerpt<'a> {
 
 impl<'a> Entry<'a> {
     pub fn read(&self) -> Result<Claim, Diagnostic> {
-        (self.read)()
+        (self.read)(true)
+    }
+
+    pub fn variants(&self) -> Result<Vec<Rewrite>, Diagnostic> {
+        Ok((self.read)(false)?.variants)
     }
 
     pub fn line(&self) -> usize {
@@ -61,7 +67,8 @@ impl<'a> Entry<'a> {
             sides: [excerpt.clone(), excerpt],
             is_rule: false,
             has_namesake: false,
-            read: Box::new(move || Err(diagnostic.clone())),
+            phase: Phase::default(),
+            read: Box::new(move |_| Err(diagnostic.clone())),
         }
     }
 }

@@ -187,6 +187,21 @@ impl Terms {
             Op::Bswap | Op::BitReverse if self[a].op == op => self[a].args()[0],
             Op::Ctlz | Op::Cttz if self.is_zero_const(a) => self.number(&self.size(width), width),
             _ if self.is_zero_const(a) => a,
+            // A count fits in the width that it counts.
+            Op::Ctpop if matches!(self[a].op, Op::ZExt | Op::Concat) => {
+                let (node, zero) = (self[a], self.zero(width));
+                node.args().iter().fold(zero, |sum, &part| {
+                    let count = self.unary(op, part);
+                    let count = self.zext(count, width);
+                    self.add(sum, count)
+                })
+            }
+            Op::Ctlz if self[a].op == Op::ZExt => {
+                let narrow = self[a].args()[0];
+                let (count, added) = (self.unary(op, narrow), &self.size(width) - &self.size_of(narrow));
+                let (count, added) = (self.zext(count, width), self.number(&added, width));
+                self.add(count, added)
+            }
             // As slices, swapped bytes cancel against extracts and concatenations.
             Op::Bswap if width.fixed().is_some_and(|bits| bits <= 256) => {
                 let bytes: Vec<Term> = (0..self.bits(a) / 8).map(|byte| self.slice(a, 8 * byte, 8)).collect();

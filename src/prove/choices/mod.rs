@@ -9,7 +9,7 @@ mod shortcut;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use shortcut::undef_is_harmless;
+pub use shortcut::{reads_inputs_once, undef_is_harmless};
 
 use super::answer::{Answer, GaveUp};
 use super::bdd;

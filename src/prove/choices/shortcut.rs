@@ -10,20 +10,25 @@ use crate::ir::{Body, Exit, InputKind, Node, Op, Rewrite, Side, Type};
 
 /// `without_undef` is the rewrite's encoding for inputs that are not undef.
 pub fn undef_is_harmless(rewrite: &Rewrite, without_undef: &Obligation) -> bool {
-    let is_given = |node: &Node| match node.op {
-        Op::Input(index) => rewrite.inputs[index].kind == InputKind::Value,
-        Op::Call(_) => node.ty != Type::Void,
-        _ => false,
-    };
-    if !rewrite.source.nodes.iter().chain(&rewrite.target.nodes).any(is_given) {
+    if !rewrite.source.nodes.iter().chain(&rewrite.target.nodes).any(|node| is_given(rewrite, node)) {
         return true;
     }
     let commits = rewrite.source.contains(&|node| node.op == Op::Freeze)
         || without_undef.choices_of(Side::Source).any(|choice| !choice.live);
-    !commits && reads_each_once(&rewrite.target, is_given)
+    !commits && reads_inputs_once(rewrite)
 }
 
-fn reads_each_once(body: &Body, is_given: impl Fn(&Node) -> bool) -> bool {
+fn is_given(rewrite: &Rewrite, node: &Node) -> bool {
+    match node.op {
+        Op::Input(index) => rewrite.inputs[index].kind == InputKind::Value,
+        Op::Call(_) => node.ty != Type::Void,
+        _ => false,
+    }
+}
+
+/// Whether the target reads no lane twice that may be given as undef.
+pub fn reads_inputs_once(rewrite: &Rewrite) -> bool {
+    let (body, is_given) = (&rewrite.target, |node: &Node| is_given(rewrite, node));
     let mut varies: Vec<bool> = Vec::new();
     for node in &body.nodes {
         varies.push(is_given(node) || node.op != Op::Freeze && node.args.iter().any(|arg| varies[arg.0]));
@@ -33,9 +38,19 @@ fn reads_each_once(body: &Body, is_given: impl Fn(&Node) -> bool) -> bool {
         let times = if matches!(block.exit, Exit::Switch { .. }) { 2 } else { 1 };
         block.exit.operands().iter().for_each(|value| reads[value.0] = reads[value.0].saturating_add(times));
     }
+    // The two halves of a given vector have no lane in common.
+    let mut half_reads = vec![[0u8; 2]; body.nodes.len()];
     for (index, node) in body.nodes.iter().enumerate().rev() {
-        if is_given(node) && reads[index] > 1 {
+        if is_given(node) && half_reads[index].iter().any(|half| half.saturating_add(reads[index]) > 1) {
             return false;
+        }
+        if let Some(half) = ["lo", "hi"].iter().position(|name| node.op.is_built_in(name))
+            && is_given(&body[node.args[0]])
+            && node.ty.lanes() != body[node.args[0]].ty.lanes()
+        {
+            let count = &mut half_reads[node.args[0].0][half];
+            *count = count.saturating_add(reads[index]);
+            continue;
         }
         let times = match node.op {
             Op::NoUndef => 2,

@@ -181,8 +181,7 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
         let strategy = if has_floats(terms, formula) { Strategy::Floats } else { Strategy::Bits };
         smt::solve(smt::script(terms, formula, &[]), strategy, budget)
     };
-    let diagrams: Method =
-        &|terms, budget| by_diagrams(terms, formula, if round == 0 { 150_000 } else { 1_000_000 }, budget);
+    let diagrams: Method = &|terms, budget| by_diagrams(terms, formula, [150_000, 1_000_000, 5_000_000][round], budget);
     let testing: Method = &|terms, budget| sample(terms, formula, 20_000, budget).map(Answer::Sat);
     let all_inputs: Method =
         &|terms, budget| enumerate(terms, formula, if round == 0 { 300_000 } else { 40_000_000 }, budget);
@@ -227,7 +226,8 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
         }
         (0, ..) => &[(diagrams, 1.0), (by_cases, 0.3), (bits, 1.0)],
         (1, ..) => &[(any_width, 0.3), (testing, 0.1), (by_cases, 0.5), (diagrams, 1.0)],
-        _ => &[(bits, 1.0)],
+        (_, true, _) => &[(bits, 1.0)],
+        _ => &[(diagrams, 0.3), (bits, 1.0)],
     };
     let mut answer = Answer::Unknown(GaveUp::Time);
     for (method, share) in plan {

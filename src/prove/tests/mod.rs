@@ -3,6 +3,7 @@
 //! `FOLDPROOF_CASES=100000 cargo test --release --lib prove::tests` runs many more.
 
 mod formulas;
+mod lanes;
 mod operations;
 mod random_rules;
 mod rules;
@@ -11,13 +12,14 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::Budget;
+use super::{Budget, Settings};
 use crate::ir::Rewrite;
 use crate::syntax::{self, Source};
 
 /// Whether one method takes a formula to have no model.
 pub type Refuter = fn(&mut crate::term::Terms, crate::term::Term, &Budget) -> bool;
 
+const SETTINGS: Settings = Settings { undef: true, only_z3: false };
 const USUAL_CASES: usize = 600;
 
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.

@@ -67,6 +67,8 @@ fn check(instruction: &str, symbolic: &Rewrite, typing: &[u32], rng: &mut fastra
         model.extend(obligation.terms.as_var(term).map(|var| (var, value)))
     };
 
+    let may_choose = rewrite.target.contains(&|node| node.chooses() || node.op == crate::ir::Op::Undef);
+    assert!(may_choose || choices.iter().all(|choice| choice.reads.is_some()), "`{instruction}` chooses");
     let can_trap = rewrite.target.nodes.iter().any(Node::has_effect);
     let scalars: Vec<_> = rewrite.inputs.iter().flat_map(|input| input.ty.scalars()).collect();
     let combinations = scalars

@@ -1,15 +1,13 @@
 //! Whole rules against brute force, and the provers on rules that are known to be wrong.
 
 use super::random_rules::{is_right, mutate, rule};
-use super::{budget, for_seeds, pick, variants};
+use super::{SETTINGS, budget, for_seeds, pick, variants};
 use crate::encode::encode;
 use crate::ir::Rewrite;
 use crate::prove::fixed::Effort;
-use crate::prove::ladder::{Plan, prove_any_lane};
+use crate::prove::ladder::{Plan, generalise, prove_any_lane};
 use crate::prove::task::{Check, Task};
 use crate::prove::{Settings, choices, every};
-
-const SETTINGS: Settings = Settings { undef: true, only_z3: false };
 
 /// The ladder would refute these before any prover saw them, and so hide its faults.
 fn assert_no_prover_proves(task: &Task, text: &str) {
@@ -64,18 +62,21 @@ fn random_rules_get_the_verdict_of_brute_force() {
 #[test]
 fn no_wrong_mutant_of_a_library_rule_is_proved() {
     let library = crate::batch::files::library();
-    let rules: Vec<String> = library
+    let rules: Vec<(String, String)> = library
         .iter()
         .flat_map(|file| {
-            crate::syntax::entries(file)
-                .into_iter()
-                .map(|entry| file.text[entry.sides[0].span.range()].to_owned())
-                .collect::<Vec<_>>()
+            let shared = file
+                .text
+                .split("\n\n")
+                .filter(|part| part.lines().any(|line| line.starts_with("Set:") || line.starts_with("Op:")));
+            let shared = shared.collect::<Vec<_>>().join("\n\n");
+            let entries = crate::syntax::entries(file).into_iter();
+            entries.map(|entry| (shared.clone(), file.text[entry.sides[0].span.range()].to_owned())).collect::<Vec<_>>()
         })
         .collect();
     let [wrong] = for_seeds(4, |rng| {
-        let original = &rules[rng.get_seed() as usize % rules.len()];
-        let text = mutate(rng, original);
+        let (shared, original) = &rules[rng.get_seed() as usize % rules.len()];
+        let text = format!("{shared}\n\n{}", mutate(rng, original));
         let Some(rewrite): Option<Rewrite> = variants(&text).map(|all| pick(rng, &all).clone()) else { return [0] };
         let plan = Plan::of(&rewrite, SETTINGS);
         let Some(task) = plan.tasks.iter().take(3).find(|task| task.search(&budget(150)).is_some()) else { return [0] };
@@ -90,19 +91,15 @@ fn no_wrong_mutant_of_a_library_rule_is_proved() {
     assert!(wrong >= 15);
 }
 
-/// Each is right lane by lane, and wrong for a whole vector.
+/// The proof with the annotations erased stands for the written rule, so it must include the written width.
 #[test]
-fn lanes_that_share_a_choice_are_not_proved_one_at_a_time() {
-    for text in [
-        "%r = select i1 undef, <L x i8> %a, %b\n=>\n%r = select <L x i1> undef, %a, %b",
-        "%r = splat i8 undef to <L x i8>\n=>\n%r = undef",
-        "%r = splat i8 %x to <2*L x i8>\n=>\n%r = concat_vectors (splat %x), (splat %x)",
-    ] {
-        for rewrite in variants(text).unwrap() {
-            assert!(
-                rewrite.one_lane().is_none() && prove_any_lane(&rewrite, SETTINGS, &budget(2000)).is_none(),
-                "{text}"
-            );
-        }
-    }
+fn a_rule_that_is_wrong_only_as_annotated_is_not_generalised() {
+    let claim = |text: &str| crate::syntax::entries(&crate::syntax::Source::new("test.opt", text))[0].read().unwrap();
+    let generalises = |text: &str| {
+        let (erased, widths) = &claim(text).erased[0];
+        generalise(erased, widths, SETTINGS, &budget(5000)).is_some()
+    };
+    // 300 wraps at i8, and erased it must fit, which leaves i8 out.
+    assert!(!generalises("%r = icmp ult i8 (and %x, 63), 300\n=>\n%r = true"));
+    assert!(generalises("%r = icmp ult i8 (and %x, 63), 100\n=>\n%r = true"));
 }

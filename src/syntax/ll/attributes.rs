@@ -92,6 +92,25 @@ pub struct Promises {
     pub calls: BTreeMap<String, Vec<BTreeSet<String>>>,
 }
 
+impl Header {
+    /// A parameter with no name takes the next number.
+    pub fn parameter_names(&self) -> Vec<String> {
+        let mut unnamed = 0;
+        let names = self.parameters.iter().map(|(_, _, name, _)| {
+            let name = name.clone().unwrap_or_else(|| unnamed.to_string());
+            unnamed = name.parse().map_or(unnamed, |number: usize| number.saturating_add(1));
+            name
+        });
+        names.collect()
+    }
+
+    /// The number of the first value or block in the body that has no name.
+    pub fn first_unnamed(&self) -> usize {
+        let last = self.parameter_names().iter().rev().find_map(|name| name.parse::<usize>().ok());
+        last.map_or(0, |number| number.saturating_add(1))
+    }
+}
+
 impl Promises {
     /// A promise that only the target makes could be a new source of UB.
     pub fn check_against(&self, source: &Promises, span: Span) -> Parsed<()> {

@@ -9,6 +9,7 @@ use crate::ir::{BlockId, Span};
 const TERMINATORS: [&str; 4] = ["ret", "br", "switch", "unreachable"];
 
 /// The blocks that control can reach, each after all that lead to it.
+#[derive(Default)]
 pub struct Layout<'t, 'a> {
     pub blocks: Vec<&'t [Token<'a>]>,
     /// `None` for a block that is never reached.

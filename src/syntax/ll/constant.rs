@@ -38,6 +38,15 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
 
     pub fn operand(&mut self, cursor: &mut Cursor<'t, 'a>, ty: &Type) -> Parsed<Value> {
         let token = cursor.peek();
+        if let Some(free) = self.free.as_mut().filter(|_| token.kind == Kind::Local || is_opcode(token)) {
+            while token.kind == Kind::Word && cursor.peek().kind == Kind::Word {
+                cursor.next();
+            }
+            cursor.skip_group();
+            let (input, span) = (Op::Input(free.len()), cursor.since(token.span));
+            free.push(Token { span, ..token });
+            return Ok(self.push(input, Vec::new(), ty.clone(), span));
+        }
         let op = match (token.kind, token.text, ty) {
             (Kind::Local, ..) => return self.register(cursor.next(), ty),
             (Kind::Global, ..) => return Err(Diagnostic::unsupported(token.span, "the address of a global")),

@@ -9,7 +9,9 @@ use super::attributes::{Header, Promises, ValueAttributes};
 use super::blocks::Layout;
 use super::module::Module;
 use super::types::TypeReader;
-use crate::ir::{BlockId, Body, Condition, Domain, Exit, Node, Op, Relation, Size, SizeVar, Span, Type, Value, word};
+use crate::ir::{
+    BlockId, Body, Condition, Domain, Exit, Flags, LaneOp, Node, Op, Relation, Size, SizeVar, Span, Type, Value, word,
+};
 
 pub struct Parameter {
     pub name: String,
@@ -34,38 +36,29 @@ pub struct Reader<'m, 't, 'a> {
     unnamed: usize,
     /// The block in which an operand must be available: for a phi, the predecessor.
     pub user: BlockId,
+    /// If `Some`, instructions are read on their own: each register or constant expression is an input, listed here.
+    pub free: Option<Vec<Token<'a>>>,
+    /// The result type of each operation that has been checked, by its operand types and any written result type.
+    pub typed: FxHashMap<(LaneOp, Flags, Vec<Type>), Type>,
 }
 
 impl Function {
     pub fn read<'a>(module: &Module<'a>, name: &str, domain: &mut Domain) -> Parsed<Function> {
         let mut cursor = module.function(name).expect("the caller found the function");
-        let mut types = TypeReader { module, domain, expanding: Vec::new() };
+        let mut types = TypeReader { module, domain, expanding: Vec::new(), is_lenient: false };
         let header = types.header(&mut cursor)?;
-        cursor.expect("{")?;
-        let (close, tokens) = cursor.rest().split_last().filter(|(close, _)| close.is("}")).ok_or_else(|| {
-            let end = module.definitions[name].span.end;
-            Diagnostic::error(Span { start: end, end }, format!("`@{name}` has no closing `}}`"))
-        })?;
-
-        let mut unnamed = 0;
-        let mut parameters = Vec::new();
-        for (ty, attributes, name, _) in &header.parameters {
-            let name = name.clone().unwrap_or_else(|| unnamed.to_string());
-            unnamed = name.parse().map_or(unnamed, |number: usize| number.saturating_add(1));
-            parameters.push(Parameter { name: format!("%{name}"), ty: ty.clone(), is_noundef: attributes.is_noundef });
-        }
-        let layout = Layout::of(tokens, unnamed, close.span)?;
+        let (tokens, close) = module.body(name, cursor)?;
+        let parameters: Vec<Parameter> = (header.parameter_names().into_iter().zip(&header.parameters))
+            .map(|(name, (ty, attributes, ..))| Parameter {
+                name: format!("%{name}"),
+                ty: ty.clone(),
+                is_noundef: attributes.is_noundef,
+            })
+            .collect();
+        let unnamed = header.first_unnamed();
+        let layout = Layout::of(tokens, unnamed, close)?;
         let unnamed = unnamed + usize::from(tokens[0].kind != Kind::Label);
-        let mut reader = Reader {
-            types,
-            header,
-            layout,
-            body: Body::default(),
-            promises: Promises::default(),
-            registers: FxHashMap::default(),
-            unnamed,
-            user: BlockId(0),
-        };
+        let mut reader = Reader { layout, unnamed, ..Reader::new(types, header) };
         reader.parameters(&parameters)?;
         for block in 0..reader.layout.blocks.len() {
             reader.block(BlockId(block))?;
@@ -101,7 +94,22 @@ impl Function {
     }
 }
 
-impl<'t, 'a> Reader<'_, 't, 'a> {
+impl<'m, 't, 'a> Reader<'m, 't, 'a> {
+    pub fn new(types: TypeReader<'m, 'a>, header: Header) -> Self {
+        Reader {
+            types,
+            header,
+            layout: Layout::default(),
+            body: Body::default(),
+            promises: Promises::default(),
+            registers: FxHashMap::default(),
+            unnamed: 0,
+            user: BlockId(0),
+            free: None,
+            typed: FxHashMap::default(),
+        }
+    }
+
     pub fn push(&mut self, op: Op, args: Vec<Value>, ty: Type, span: Span) -> Value {
         self.body.push(Node::new(op, args, ty, span))
     }

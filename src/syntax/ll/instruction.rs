@@ -8,7 +8,7 @@ use super::super::lexer::{Kind, Token};
 use super::super::opt::comparison;
 use super::function::Reader;
 use super::types::starts_type;
-use crate::ir::{BlockId, Flags, Inference, LaneOp, Op, Scalar, Span, Type, Value};
+use crate::ir::{BlockId, Flags, Inference, LaneOp, Node, Op, Scalar, Span, Type, Value};
 
 const OPCODES: [&str; 18] = [
     "icmp",
@@ -30,7 +30,7 @@ const OPCODES: [&str; 18] = [
     "switch",
     "unreachable",
 ];
-const UNSUPPORTED: [&str; 22] = [
+pub const UNSUPPORTED: [&str; 22] = [
     "load",
     "store",
     "alloca",
@@ -153,10 +153,27 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         result: Option<&Type>,
         span: Span,
     ) -> Parsed<Value> {
+        let ty = match op {
+            Op::Lane(lane) => {
+                let key = (lane, flags, args.iter().map(|&arg| &self.body[arg].ty).chain(result).cloned().collect());
+                match self.typed.get(&key) {
+                    Some(ty) => ty.clone(),
+                    None => {
+                        let ty = self.result_type(&op, &args, flags, result, span)?;
+                        self.typed.entry(key).or_insert(ty).clone()
+                    }
+                }
+            }
+            _ => self.result_type(&op, &args, flags, result, span)?,
+        };
+        Ok(self.body.push(Node { flags, ..Node::new(op, args, ty, span) }))
+    }
+
+    fn result_type(&self, op: &Op, args: &[Value], flags: Flags, result: Option<&Type>, span: Span) -> Parsed<Type> {
         let mut inference = Inference::within(self.types.domain);
         let types: Vec<&Type> = args.iter().map(|&arg| &self.body[arg].ty).collect();
         let slots: Vec<_> = types.iter().map(|ty| inference.exactly(ty)).collect();
-        let slot = inference.result_of(&op, &slots, span).at(span)?;
+        let slot = inference.result_of(op, &slots, span).at(span)?;
         if let Some(result) = result {
             let written = inference.exactly(result);
             inference.unify(slot, written).at(span)?;
@@ -171,9 +188,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         {
             return Err(Diagnostic::error(span, "this mixes scalable and fixed vectors"));
         }
-        let value = self.push(op, args, ty, span);
-        self.body.nodes[value.0].flags = flags;
-        Ok(value)
+        Ok(ty)
     }
 
     fn shuffle(&mut self, mut args: Vec<Value>, span: Span) -> Parsed<Value> {

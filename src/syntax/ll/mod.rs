@@ -7,18 +7,24 @@ mod constant;
 mod function;
 mod instruction;
 mod module;
+mod outline;
+mod pair;
 mod print;
+mod statements;
 mod types;
 
 use std::sync::Arc;
 
-pub use print::print;
+pub use module::Module;
+pub use outline::{Modelled, Outline};
+pub use pair::print;
+pub use print::{Operand, Printer};
+pub use statements::Role;
 
 use super::diagnostic::Parsed;
 use super::{Claim, Diagnostic, Entry, Excerpt, Source};
-use crate::ir::{Domain, Input, InputKind, Rewrite, Side, Span};
+use crate::ir::{Domain, Input, InputKind, Phase, Rewrite, Side, Span};
 use function::Function;
-use module::Module;
 
 /// Each `@src`/`@tgt` pair with a shared suffix.
 pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
@@ -113,8 +119,8 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
     let sides = sides.map(|(module, name)| (module.clone(), name.to_owned()));
     let name = sides[0].1.clone();
     let read =
-        move || Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], erased: Vec::new(), is_rule: false });
-    Entry { name, sides: excerpts, is_rule: false, has_namesake: false, read: Box::new(read) }
+        move |_| Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], erased: Vec::new(), is_rule: false });
+    Entry { name, sides: excerpts, is_rule: false, has_namesake: false, phase: Phase::default(), read: Box::new(read) }
 }
 
 fn rewrite(

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::super::cursor::Cursor;
+use super::super::diagnostic::Parsed;
 use super::super::lexer::{self, Dialect, Kind, Token};
 use super::super::{Diagnostic, Entry, Source};
 use crate::ir::Span;
@@ -51,7 +52,7 @@ pub struct Module<'a> {
     /// Attribute groups, named types and metadata, by their names with the sigil.
     named: FxHashMap<&'a str, Range<usize>>,
     pub big_endian: bool,
-    faults: Vec<(&'a str, Diagnostic)>,
+    pub faults: Vec<(&'a str, Diagnostic)>,
 }
 
 impl<'a> Module<'a> {
@@ -146,13 +147,27 @@ impl<'a> Module<'a> {
     }
 
     /// The definition or declaration of `@name`.
-    pub fn function(&self, name: &str) -> Option<Cursor<'_, 'a>> {
+    pub(super) fn function(&self, name: &str) -> Option<Cursor<'_, 'a>> {
         let range = self.definitions.get(name).map(|definition| &definition.tokens).or(self.declarations.get(name))?;
         Some(Cursor::new(&self.tokens[range.clone()]))
     }
 
+    /// The tokens between the braces of `@name`, given a cursor just past its header, and where they close.
+    pub(super) fn body<'t>(&self, name: &str, mut cursor: Cursor<'t, 'a>) -> Parsed<(&'t [Token<'a>], Span)> {
+        cursor.expect("{")?;
+        let (close, tokens) = cursor.rest().split_last().filter(|(close, _)| close.is("}")).ok_or_else(|| {
+            let end = self.definitions[name].span.end;
+            Diagnostic::error(Span { start: end, end }, format!("`@{name}` has no closing `}}`"))
+        })?;
+        Ok((tokens, close.span))
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.function(name).is_some()
+    }
+
     /// What follows the `=` of `#0`, `%type` or `!0`.
-    pub fn named(&self, name: &str) -> Option<Cursor<'_, 'a>> {
+    pub(super) fn named(&self, name: &str) -> Option<Cursor<'_, 'a>> {
         Some(Cursor::new(&self.tokens[self.named.get(name)?.clone()]))
     }
 }

@@ -1,19 +1,18 @@
-//! Prints a rewrite at fixed types as an `@src`/`@tgt` pair that LLVM and Alive2 read.
+//! Prints nodes at fixed types as LLVM instructions.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
+use rustc_hash::FxHashSet;
 
-use crate::ir::{
-    Body, Exit, Flags, FloatFormat, InputKind, LaneOp, Node, Op, Restriction, Rewrite, Scalar, Side, Type, ieee, word,
-};
+use crate::ir::{Body, Flags, FloatFormat, LaneOp, Node, Op, Restriction, Scalar, Type, ieee, word};
 
 #[derive(Clone)]
-struct Operand {
-    ty: Type,
-    text: String,
+pub struct Operand {
+    pub ty: Type,
+    pub text: String,
 }
 
 impl std::fmt::Display for Operand {
@@ -23,38 +22,33 @@ impl std::fmt::Display for Operand {
 }
 
 /// Why a rewrite cannot be written in LLVM IR.
-type Printed<T> = Result<T, String>;
+pub(super) type Printed<T> = Result<T, String>;
 
 #[derive(Default)]
-struct Printer {
-    text: String,
-    names: BTreeSet<String>,
-    /// The name for the next instruction.
+pub struct Printer {
+    /// A line for each instruction so far.
+    pub text: String,
+    /// The names that are taken, without `%`.
+    pub names: FxHashSet<String>,
+    /// What to put after each instruction.
+    pub attachments: String,
+    /// What follows `declare`, by the function's name.
+    pub declarations: BTreeMap<String, String>,
+    /// The register for the next instruction.
     wanted: Option<String>,
-    declarations: BTreeSet<String>,
     big_endian: bool,
 }
 
-/// A precondition becomes an assumption of the source, and a symbolic constant a `noundef` parameter.
-pub fn print(rewrite: &Rewrite) -> Printed<String> {
-    let mut printer = Printer { big_endian: rewrite.big_endian, ..Printer::default() };
-    if rewrite.big_endian {
-        printer.text.push_str("target datalayout = \"E\"\n\n");
-    }
-    printer.function(rewrite, Side::Source)?;
-    printer.text.push('\n');
-    printer.function(rewrite, Side::Target)?;
-    let declarations: String =
-        printer.declarations.iter().map(|declaration| format!("\ndeclare {declaration}")).collect();
-    Ok(format!("{}{declarations}", printer.text).trim_end().to_owned() + "\n")
-}
-
 impl Printer {
-    fn line(&mut self, text: std::fmt::Arguments) {
+    pub fn new(big_endian: bool) -> Printer {
+        Printer { big_endian, ..Printer::default() }
+    }
+
+    pub(super) fn line(&mut self, text: std::fmt::Arguments) {
         writeln!(self.text, "{text}").expect("a string accepts any text");
     }
 
-    fn register(&mut self, wanted: Option<&str>) -> String {
+    pub(super) fn register(&mut self, wanted: Option<&str>) -> String {
         let plain: String =
             wanted.unwrap_or("t").chars().filter(|it| it.is_ascii_alphanumeric() || "._".contains(*it)).collect();
         let stem = if plain.starts_with(char::is_alphabetic) { plain } else { format!("v{plain}") };
@@ -64,69 +58,20 @@ impl Printer {
 
     fn emit(&mut self, ty: &Type, instruction: String) -> Operand {
         let wanted = self.wanted.take();
-        let text = if *ty == Type::Void { String::new() } else { self.register(wanted.as_deref()) };
-        self.line(format_args!("  {text}{}{instruction}", if text.is_empty() { "" } else { " = " }));
+        let text = if *ty == Type::Void { String::new() } else { wanted.unwrap_or_else(|| self.register(None)) };
+        let (equals, attachments) = (if text.is_empty() { "" } else { " = " }, self.attachments.clone());
+        self.line(format_args!("  {text}{equals}{instruction}{attachments}"));
         Operand { ty: ty.clone(), text }
     }
 
-    fn call(&mut self, name: &str, flags: Flags, ty: &Type, args: &[Operand], suffix: &str) -> Operand {
-        self.declarations.insert(format!("{ty} @{name}({})", join(args.iter().map(|arg| &arg.ty))));
+    pub(super) fn call(&mut self, name: &str, flags: Flags, ty: &Type, args: &[Operand], suffix: &str) -> Operand {
+        let declaration = || format!("{ty} @{name}({})", join(args.iter().map(|arg| &arg.ty)));
+        self.declarations.entry(name.to_owned()).or_insert_with(declaration);
         self.emit(ty, format!("call {}{ty} @{name}({}){suffix}", prefix(flags), join(args)))
     }
 
-    fn function(&mut self, rewrite: &Rewrite, side: Side) -> Printed<()> {
-        let body = rewrite.body(side);
-        self.names = (0..body.blocks.len()).map(|block| format!("b{block}")).collect();
-        let inputs: Vec<Operand> = rewrite
-            .inputs
-            .iter()
-            .map(|input| Operand { ty: input.ty.clone(), text: self.register(Some(&input.name)) })
-            .collect();
-        let parameters = inputs.iter().zip(&rewrite.inputs).map(|(operand, input)| {
-            format!("{} {}{}", operand.ty, if input.kind == InputKind::Value { "" } else { "noundef " }, operand.text)
-        });
-        let result = result_type(rewrite);
-        self.line(format_args!(
-            "define {result} @{}({}) {{",
-            if side == Side::Source { "src" } else { "tgt" },
-            join(parameters)
-        ));
-
-        let mut values: Vec<Operand> = Vec::new();
-        for (number, block) in body.blocks.iter().enumerate() {
-            if body.blocks.len() > 1 {
-                self.line(format_args!("b{number}:"));
-            }
-            for node in &body.nodes[block.nodes.clone()] {
-                values.push(self.node(node, &values, &inputs, node.name.clone())?);
-            }
-            if let Some(precondition) = rewrite.precondition.filter(|_| side == Side::Source) {
-                self.call("llvm.assume", Flags::empty(), &Type::Void, &[values[precondition.0].clone()], "");
-            }
-            match &block.exit {
-                Exit::Return(results) if results.is_empty() => self.line(format_args!("  ret void")),
-                Exit::Return(results) => {
-                    let returned =
-                        self.bundle(&result, &results.iter().map(|value| values[value.0].clone()).collect::<Vec<_>>());
-                    self.line(format_args!("  ret {returned}"));
-                }
-                Exit::Jump(next) => self.line(format_args!("  br label %b{}", next.0)),
-                Exit::Switch { on, cases, default } => {
-                    let cases: String = cases
-                        .iter()
-                        .map(|(value, next)| format!(" {}, label %b{}", literal(value, &values[on.0].ty), next.0))
-                        .collect();
-                    self.line(format_args!("  switch {}, label %b{} [{cases} ]", values[on.0], default.0));
-                }
-                Exit::Unreachable => self.line(format_args!("  unreachable")),
-            }
-        }
-        self.line(format_args!("}}"));
-        Ok(())
-    }
-
     /// One value as it is, or several as a struct.
-    fn bundle(&mut self, ty: &Type, values: &[Operand]) -> Operand {
+    pub(super) fn bundle(&mut self, ty: &Type, values: &[Operand]) -> Operand {
         if let [only] = values { only.clone() } else { self.aggregate(ty, values) }
     }
 
@@ -150,17 +95,24 @@ impl Printer {
     }
 
     fn nested(&mut self, body: &Body, ty: &Type, inputs: &[Operand]) -> Printed<Operand> {
-        let mut values = Vec::new();
+        let mut values: Vec<Operand> = Vec::new();
         for node in &body.nodes {
-            values.push(self.node(node, &values, inputs, None)?);
+            let args: Vec<Operand> = node.args.iter().map(|arg| values[arg.0].clone()).collect();
+            values.push(self.node(node, &args, inputs, None)?);
         }
         Ok(self.bundle(ty, &body.results().iter().map(|result| values[result.0].clone()).collect::<Vec<_>>()))
     }
 
-    fn node(&mut self, node: &Node, values: &[Operand], inputs: &[Operand], name: Option<String>) -> Printed<Operand> {
-        let args: Vec<Operand> = node.args.iter().map(|arg| values[arg.0].clone()).collect();
+    /// Any first instruction that it takes defines `register`.
+    pub fn node(
+        &mut self,
+        node: &Node,
+        args: &[Operand],
+        inputs: &[Operand],
+        register: Option<String>,
+    ) -> Printed<Operand> {
         let (ty, plain) = (&node.ty, |text: &str| Operand { ty: node.ty.clone(), text: text.to_owned() });
-        self.wanted = name.filter(|_| node.op.nested().is_none() && !node.flags.contains(Flags::TOTAL));
+        self.wanted = register;
         let operand = match &node.op {
             Op::Input(index) => inputs[*index].clone(),
             Op::Literal(value) => literal(value, ty),
@@ -169,37 +121,37 @@ impl Printer {
             Op::Undef => plain("undef"),
             Op::Poison => plain("poison"),
             Op::Aggregate if *ty == Type::Void => plain(""),
-            Op::Aggregate => self.aggregate(ty, &args),
+            Op::Aggregate => self.aggregate(ty, args),
             Op::Splat if args[0].ty != *ty => {
                 let one = self.emit(ty, format!("insertelement {ty} poison, {}, i64 0", args[0]));
                 self.emit(ty, format!("shufflevector {one}, {ty} poison, <{} x i32> zeroinitializer", ty.lane_count()))
             }
             Op::Copy | Op::Splat => args[0].clone(),
             Op::Lane(op) if node.flags.contains(Flags::TOTAL) => self.total(*op, &args[0], &args[1]),
-            Op::Lane(op) => self.lane(*op, node.flags, ty, &args)?,
+            Op::Lane(op) => self.lane(*op, node.flags, ty, args)?,
             Op::Reduce(op) => {
                 let name = op.llvm_reduction_name().ok_or_else(|| unspelled(*op))?;
                 self.call(
                     &format!("llvm.vector.reduce.{name}.{}", mangle(&args[args.len() - 1].ty)),
                     node.flags,
                     ty,
-                    &args,
+                    args,
                     "",
                 )
             }
             Op::Bitcast => self.emit(ty, format!("bitcast {} to {ty}", args[0])),
             Op::Freeze | Op::ExtractElement | Op::InsertElement => {
-                self.emit(ty, format!("{} {}", node.op.name(), join(&args)))
+                self.emit(ty, format!("{} {}", node.op.name(), join(args)))
             }
             Op::Shuffle(mask) => {
                 let in_range = |index: &u32| (*index as usize) < 2 * args[0].ty.lane_count();
                 let lanes = mask.iter().cycle().take(ty.lane_count()).map(|index| {
                     index.filter(in_range).map_or("i32 poison".to_owned(), |index| format!("i32 {index}"))
                 });
-                self.emit(ty, format!("shufflevector {}, <{} x i32> <{}>", join(&args), ty.lane_count(), join(lanes)))
+                self.emit(ty, format!("shufflevector {}, <{} x i32> <{}>", join(args), ty.lane_count(), join(lanes)))
             }
             Op::ExtractValue(path) | Op::InsertValue(path) => {
-                self.emit(ty, format!("{} {}, {}", node.op.name(), join(&args), join(path)))
+                self.emit(ty, format!("{} {}, {}", node.op.name(), join(args), join(path)))
             }
             Op::Phi(sources) => {
                 let incoming =
@@ -214,10 +166,10 @@ impl Printer {
                 &[literal(&1.into(), &Type::int(1))],
                 &format!(" [ \"noundef\"({}) ]", args[0]),
             ),
-            Op::Assume => self.call("llvm.assume", Flags::empty(), ty, &args, ""),
+            Op::Assume => self.call("llvm.assume", Flags::empty(), ty, args, ""),
             Op::Holds if args[0].ty == *ty => args[0].clone(),
             Op::Holds => {
-                self.call(&format!("llvm.vector.reduce.and.{}", mangle(&args[0].ty)), Flags::empty(), ty, &args, "")
+                self.call(&format!("llvm.vector.reduce.and.{}", mangle(&args[0].ty)), Flags::empty(), ty, args, "")
             }
             Op::Call(callee) => {
                 let attributes = [(callee.never_returns, " noreturn"), (callee.always_returns, " willreturn nounwind")];
@@ -227,15 +179,14 @@ impl Printer {
                     &if is_plain { callee.name.clone() } else { format!("\"{}\"", callee.name) },
                     Flags::empty(),
                     ty,
-                    &args,
+                    args,
                     &suffix,
                 )
             }
-            Op::Apply(expansion) => self.nested(&expansion.body, ty, &args)?,
+            Op::Apply(expansion) => self.nested(&expansion.body, ty, args)?,
             Op::Lanes(body) => {
-                let lanes = (0..ty.lane_count()).map(|lane| {
-                    self.nested(body, ty, &[args.clone(), vec![literal(&lane.into(), &Type::int(64))]].concat())
-                });
+                let lanes = (0..ty.lane_count())
+                    .map(|lane| self.nested(body, ty, &[args, &[literal(&lane.into(), &Type::int(64))]].concat()));
                 let lanes = lanes.collect::<Printed<Vec<_>>>()?;
                 self.aggregate(ty, &lanes)
             }
@@ -352,25 +303,11 @@ impl Printer {
     }
 }
 
-fn result_type(rewrite: &Rewrite) -> Type {
-    let returned = [&rewrite.source, &rewrite.target].into_iter().find_map(|body| {
-        body.blocks.iter().find_map(|block| match &block.exit {
-            Exit::Return(values) => Some(values.iter().map(|&value| body[value].ty.clone()).collect::<Vec<_>>()),
-            _ => None,
-        })
-    });
-    match returned.unwrap_or_default().as_slice() {
-        [] => Type::Void,
-        [only] => only.clone(),
-        several => Type::Struct(several.to_vec()),
-    }
-}
-
 fn unspelled(op: LaneOp) -> String {
     format!("LLVM IR has no operation that means what `{}` does", op.name())
 }
 
-fn join(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+pub(super) fn join(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
@@ -388,7 +325,7 @@ fn mangle(ty: &Type) -> String {
     if matches!(ty, Type::Vector(..)) { format!("v{}{scalar}", ty.lane_count()) } else { scalar }
 }
 
-fn literal(value: &BigInt, ty: &Type) -> Operand {
+pub(super) fn literal(value: &BigInt, ty: &Type) -> Operand {
     let text = match ty {
         Type::Scalar(Scalar::Int(width)) if width.fixed() == 1 => value.bit(0).to_string(),
         Type::Scalar(Scalar::Int(width)) => word::signed(&word::wrap(value, width.fixed()), width.fixed()).to_string(),

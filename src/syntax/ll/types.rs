@@ -1,7 +1,7 @@
 //! Types.
 
 use super::super::cursor::{self, Cursor};
-use super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::diagnostic::{Diagnostic, Parsed, Severity};
 use super::super::lexer::{Kind, Token};
 use super::module::Module;
 use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Type, limits};
@@ -26,6 +26,8 @@ pub struct TypeReader<'m, 'a> {
     pub domain: &'m mut Domain,
     /// The named types being expanded.
     pub expanding: Vec<&'a str>,
+    /// A type that is not modelled reads as a pointer, which can only be passed along.
+    pub is_lenient: bool,
 }
 
 impl<'a> TypeReader<'_, 'a> {
@@ -39,6 +41,15 @@ impl<'a> TypeReader<'_, 'a> {
 
     /// A function type stands for its result, as it does in a call.
     pub fn read(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Type> {
+        match self.read_exactly(cursor) {
+            Err(fault) if self.is_lenient && fault.severity == Severity::Unsupported => {
+                Ok(Type::Scalar(Scalar::Pointer))
+            }
+            read => read,
+        }
+    }
+
+    fn read_exactly(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Type> {
         let start = cursor.clone();
         if !starts_type(cursor.peek()) {
             return Err(cursor.unexpected("a type"));

@@ -8,6 +8,8 @@ use crate::ir::{Flags, FloatFormat, Span};
 pub struct Rule<'a> {
     pub conditions: Vec<Expr<'a>>,
     pub precondition: Option<Expr<'a>>,
+    pub guard: Option<Expr<'a>>,
+    pub targets: Vec<String>,
     /// `None` claims both byte orders.
     pub big_endian: Option<bool>,
     pub source: Vec<Statement<'a>>,

@@ -200,7 +200,7 @@ impl<'a, 'd> Builder<'a, 'd> {
                 .collect()
         })?;
         let slot = if let [only] = results { *only } else { self.inference.structure(results.to_vec()) };
-        Ok(self.push(DraftOp::Apply(name.to_owned(), draft), args, slot, span))
+        Ok(self.push(DraftOp::Apply(name.to_owned(), self.definitions.is_none(), draft), args, slot, span))
     }
 }
 

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::definition::Definitions;
 use crate::ir::{
-    Body, Condition, Domain, Exit, Expansion, Flags, Inference, InputKind, Node, Op, Scalar, Size, SizeVar, Slot, Span,
-    Type, Value, ieee, limits, word,
+    Body, Condition, Domain, Exit, Expansion, Flags, Inference, InputKind, Node, Op, Question, Scalar, Size, SizeVar,
+    Slot, Span, Type, Value, ieee, limits, word,
 };
 
 #[derive(Clone)]
@@ -19,7 +19,8 @@ pub enum DraftOp {
         must_fit: bool,
     },
     Float(String),
-    Apply(String, Draft),
+    /// With whether the definition is built in.
+    Apply(String, bool, Draft),
     Lanes(Draft),
 }
 
@@ -76,6 +77,8 @@ pub struct Builder<'a, 'd> {
     pub inputs: Vec<(String, Slot, InputKind)>,
     /// What analyses promise of their answers; nodes of the source.
     pub hypotheses: Vec<Value>,
+    /// The nodes of the source whose values the engine supplies.
+    pub questions: Vec<(Value, Question)>,
     /// How often each node of the source, or with `true` of the target, is read by name on its own side.
     pub uses: FxHashMap<(Value, bool), usize>,
     pub call_attributes: FxHashMap<&'a str, Vec<String>>,
@@ -101,6 +104,7 @@ impl<'a, 'd> Builder<'a, 'd> {
             names: TypeNames::default(),
             inputs: Vec::new(),
             hypotheses: Vec::new(),
+            questions: Vec::new(),
             uses: FxHashMap::default(),
             call_attributes: FxHashMap::default(),
             computed: Vec::new(),
@@ -213,7 +217,7 @@ impl Draft {
     pub fn collect<'s>(&'s self, nodes: &mut Vec<&'s DraftNode>) {
         for node in &self.nodes {
             nodes.push(node);
-            if let DraftOp::Apply(_, inner) | DraftOp::Lanes(inner) = &node.op {
+            if let DraftOp::Apply(.., inner) | DraftOp::Lanes(inner) = &node.op {
                 inner.collect(nodes);
             }
         }
@@ -272,9 +276,11 @@ impl Solution {
             let mut nested =
                 |inner: &Draft| self.body(inner, node.span).map_err(|fault| Diagnostic { span: node.span, ..fault });
             let op = match &node.op {
-                DraftOp::Apply(name, inner) => {
-                    Op::Apply(Box::new(Expansion { name: name.clone(), body: nested(inner)? }))
-                }
+                DraftOp::Apply(name, is_built_in, inner) => Op::Apply(Box::new(Expansion {
+                    name: name.clone(),
+                    is_built_in: *is_built_in,
+                    body: nested(inner)?,
+                })),
                 DraftOp::Lanes(inner) => Op::Lanes(Box::new(nested(inner)?)),
                 DraftOp::Core(Op::Size(size)) => Op::Size(self.size(size)),
                 DraftOp::Core(op) => op.clone(),

@@ -7,6 +7,7 @@ use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::super::lexer::Token;
 use super::ast::{Expr, ExprKind, Instruction, TypeKind};
 use super::draft::{Builder, DraftOp, Part};
+use super::precondition::ANALYSES;
 use crate::ir::{Callee, Flags, FloatPredicate, IntPredicate, LaneOp, Op, Span, Type, Value};
 
 const STRUCTURAL: [(&str, Op); 6] = [
@@ -17,19 +18,8 @@ const STRUCTURAL: [(&str, Op); 6] = [
     ("insertelement", Op::InsertElement),
     ("assume", Op::Assume),
 ];
-const OTHER_NAMES: [&str; 11] = [
-    "icmp",
-    "fcmp",
-    "call",
-    "shufflevector",
-    "extractvalue",
-    "insertvalue",
-    "width",
-    "hasOneUse",
-    "computeKnownZeroBits",
-    "computeKnownOneBits",
-    "ComputeNumSignBits",
-];
+const OTHER_NAMES: [&str; 8] =
+    ["icmp", "fcmp", "call", "shufflevector", "extractvalue", "insertvalue", "width", "hasOneUse"];
 
 impl<'a> Builder<'a, '_> {
     /// Builds `registers = value`, and returns what each register now stands for.
@@ -135,13 +125,11 @@ impl<'a> Builder<'a, '_> {
         }
         match (name, args) {
             ("width", [arg]) => self.width_of(arg).and_then(|width| self.number(Op::Size(width), span)),
-            ("computeKnownZeroBits" | "computeKnownOneBits" | "ComputeNumSignBits", [arg]) => {
-                self.analysis(name, arg, span)
-            }
+            (_, [arg]) if ANALYSES.contains(&name) => self.analysis(name, arg, span),
             ("hasOneUse" | "noundef", _) => {
                 Err(Diagnostic::error(span, format!("`{name}` takes one register, and stands alone in a precondition")))
             }
-            _ if OTHER_NAMES.contains(&name) => {
+            _ if OTHER_NAMES.contains(&name) || ANALYSES.contains(&name) => {
                 Err(Diagnostic::error(span, format!("`{name}` cannot be called like this")))
             }
             _ => {
@@ -167,7 +155,8 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn unknown(&self, name: &str, span: Span) -> Diagnostic {
-        let core = LaneOp::rule_names().chain(STRUCTURAL.iter().map(|(name, _)| *name)).chain(OTHER_NAMES);
+        let core =
+            LaneOp::rule_names().chain(STRUCTURAL.iter().map(|(name, _)| *name)).chain(OTHER_NAMES).chain(ANALYSES);
         let known: Vec<&str> = core.collect();
         Diagnostic::error(span, format!("there is no operation `{name}`"))
             .suggest(name, known.into_iter().chain(self.defined_names()))

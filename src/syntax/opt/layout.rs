@@ -2,15 +2,18 @@
 
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{self, Dialect, Token};
-use crate::ir::Span;
+use crate::ir::{Phase, Span};
 
 /// The newest version of the language. A file with no `Version:` line is version 1.
 const VERSION: &str = "1";
+pub const PHASES: [(&str, Phase); 3] =
+    [("combine", Phase::Combine), ("legalise", Phase::Legalise), ("always", Phase::Always)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SectionKind {
     Rule,
     Definition,
+    Set,
 }
 
 pub struct Section<'a> {
@@ -28,6 +31,15 @@ pub type Line<'a> = Vec<Token<'a>>;
 impl<'a> Section<'a> {
     pub fn text(&self) -> &'a str {
         &self.text[self.span.range()]
+    }
+
+    /// Found without reading the rule, so that those of other phases cost nothing.
+    pub fn phase(&self) -> Phase {
+        let stated = |line: &str| {
+            let (key, value) = line.split(';').next()?.split_once(':')?;
+            PHASES.iter().find(|(name, _)| key.trim() == "Phase" && value.trim() == *name).map(|(_, phase)| *phase)
+        };
+        self.text().lines().find_map(stated).unwrap_or_default()
     }
 
     /// A line goes on while a bracket is open, or after `,`, `&&` or `||`.
@@ -69,6 +81,9 @@ pub fn sections(text: &str) -> Parsed<Vec<Section<'_>>> {
             Some(("Name", name)) => begin(SectionKind::Rule, name, Span { start: span.end, end: span.end }),
             Some(("Op", signature)) => {
                 begin(SectionKind::Definition, signature.split('(').next().unwrap_or("").trim(), span)
+            }
+            Some(("Set", members)) if !members.is_empty() => {
+                begin(SectionKind::Set, members.split('=').next().unwrap_or("").trim(), span)
             }
             Some(("Version", VERSION)) => {}
             Some(("Version", version)) => {

@@ -22,25 +22,31 @@ use super::{Claim, Diagnostic, Entry, Excerpt, Source};
 use crate::ir::{Span, limits};
 use definition::Definitions;
 use layout::{Section, SectionKind};
+use sets::NamedSets;
 
 pub fn rules(file: &Source) -> Vec<Entry<'_>> {
     let sections = match layout::sections(&file.text) {
         Ok(sections) => sections,
         Err(fault) => return vec![Entry::fault(file, "", fault)],
     };
-    let (definitions, rules): (Vec<_>, Vec<_>) =
-        sections.into_iter().partition(|section| section.kind == SectionKind::Definition);
+    let (rules, others): (Vec<_>, Vec<_>) = sections.into_iter().partition(|it| it.kind == SectionKind::Rule);
+    let (sets, definitions): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.kind == SectionKind::Set);
     let definitions = Arc::new(Definitions::new(definitions));
     let mut entries: Vec<Entry> =
         definitions.faults().into_iter().map(|(name, fault)| Entry::fault(file, name, fault)).collect();
+    let mut named = NamedSets::default();
+    for section in &sets {
+        entries.extend(named.define(section).err().map(|fault| Entry::fault(file, section.name, fault)));
+    }
+    let named = Arc::new(named);
     let mut counts: rustc_hash::FxHashMap<&str, usize> = Default::default();
     rules.iter().for_each(|section| *counts.entry(section.name).or_default() += 1);
     for section in rules {
         let has_namesake = counts[section.name] > 1;
-        let (name, definitions) = (section.name.to_owned(), definitions.clone());
+        let (name, definitions, named) = (section.name.to_owned(), definitions.clone(), named.clone());
         let excerpt = Excerpt { file, span: section.span, name: name.clone() };
-        let read = Box::new(move || read(&section, &definitions));
-        entries.push(Entry { name, sides: [excerpt.clone(), excerpt], is_rule: true, has_namesake, read });
+        let (phase, read) = (section.phase(), Box::new(move |erase| read(&section, &definitions, &named, erase)));
+        entries.push(Entry { name, sides: [excerpt.clone(), excerpt], is_rule: true, has_namesake, phase, read });
     }
     if entries.is_empty() {
         let fault = Diagnostic::error(Span::default(), "there is no rule in this file")
@@ -51,10 +57,14 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
     entries
 }
 
-fn read<'a>(section: &Section<'a>, definitions: &Definitions<'a>) -> Parsed<Claim> {
+fn read<'a>(
+    section: &Section<'a>,
+    definitions: &Definitions<'a>,
+    named: &NamedSets<'a>,
+    mut is_erasable: bool,
+) -> Parsed<Claim> {
     let mut claim = Claim { variants: Vec::new(), erased: Vec::new(), is_rule: true };
-    let mut is_erasable = true;
-    for (lines, choices) in sets::expand(section)? {
+    for (lines, choices) in sets::expand(section, named)? {
         let rule = parser::rule(&lines, section.span)?;
         let (variants, annotated) = rule::elaborate(&rule, definitions, &choices, false)?;
         let erased = (is_erasable && annotated.iter().any(|(_, width)| *width > 1))

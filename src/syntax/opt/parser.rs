@@ -4,7 +4,7 @@ use super::super::cursor::{self, Cursor};
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
 use super::ast::{Definition, Expr, ExprKind, Instruction, Rule, Statement, TypeExpr, TypeKind};
-use super::layout::Line;
+use super::layout::{Line, PHASES};
 use crate::ir::{FloatFormat, Span, limits};
 
 /// Loosest first. Comparisons and `!` come between the second and third.
@@ -15,6 +15,8 @@ const ADDITIVE: usize = 6;
 const COMPARISONS: [&str; 10] = ["==", "!=", "<", "<=", ">", ">=", "u<", "u<=", "u>", "u>="];
 const KEYWORDS: [&str; 8] = ["undef", "poison", "true", "false", "zeroinitializer", "be", "null", "splat"];
 const HEADERS: [&str; 6] = ["Name", "Pre", "For", "Endian", "Phase", "Op"];
+/// These came later, so alone on a line each is still a label.
+const LATER_HEADERS: [&str; 2] = ["When", "Target"];
 /// Alive's memory and control flow.
 const UNSUPPORTED: [&str; 12] = [
     "alloca",
@@ -60,6 +62,8 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
     let mut rule = Rule {
         conditions: Vec::new(),
         precondition: None,
+        guard: None,
+        targets: Vec::new(),
         big_endian: None,
         source: Vec::new(),
         target: Vec::new(),
@@ -83,21 +87,25 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
                 _ if in_target || !rule.source.is_empty() => {
                     return Err(second_rule(&format!("`{}:` must come before the source", key.text)));
                 }
-                "Pre" if rule.precondition.is_some() => {
-                    return Err(
-                        Diagnostic::error(key.span, "this rule already has a `Pre:`").hint("join them with `&&`")
-                    );
+                "Pre" | "When" => {
+                    let condition = if key.is("Pre") { &mut rule.precondition } else { &mut rule.guard };
+                    if condition.replace(expression(&mut cursor)?).is_some() {
+                        let message = format!("this rule already has a `{}:`", key.text);
+                        return Err(Diagnostic::error(key.span, message).hint("join them with `&&`"));
+                    }
                 }
-                "Pre" => rule.precondition = Some(expression(&mut cursor)?),
+                "Target" => rule.targets.extend(separated(&mut cursor, |cursor| {
+                    Ok(cursor.take(Kind::Word, "a target's name")?.text.to_owned())
+                })?),
                 "For" if cursor.is_done() => {}
                 "For" => rule.conditions.extend(separated(&mut cursor, expression)?),
                 "Endian" => {
                     rule.big_endian = [Some(false), Some(true), None][one_of(&mut cursor, &["little", "big", "both"])?]
                 }
-                "Phase" => drop(one_of(&mut cursor, &["combine", "legalise"])?),
+                "Phase" => drop(one_of(&mut cursor, &PHASES.map(|(name, _)| name))?),
                 unknown => {
                     return Err(Diagnostic::error(key.span, format!("`{unknown}:` is not a header of a rule"))
-                        .suggest(unknown, HEADERS));
+                        .suggest(unknown, HEADERS.into_iter().chain(LATER_HEADERS)));
                 }
             }
             cursor.finish()?;

@@ -4,7 +4,10 @@
 use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::ast::{Expr, ExprKind};
 use super::draft::{Builder, DraftOp, Part};
-use crate::ir::{Flags, InputKind, LaneOp, Op, Span, Type, Value};
+use crate::ir::{Flags, InputKind, LaneOp, Op, Question, Span, Type, Value};
+
+pub const ANALYSES: [&str; 5] =
+    ["computeKnownZeroBits", "computeKnownOneBits", "ComputeNumSignBits", "demandedBits", "demandedLanes"];
 
 impl<'a> Builder<'a, '_> {
     /// The conjuncts of a precondition. `noundef(%x)` is one, but changes the input instead.
@@ -26,7 +29,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// The most that is known when `expr` has the given truth value.
-    fn claim(&mut self, expr: &Expr<'a>, truth: bool) -> Parsed<Value> {
+    pub fn claim(&mut self, expr: &Expr<'a>, truth: bool) -> Parsed<Value> {
         let span = expr.span;
         let known = match &expr.kind {
             ExprKind::Operator("!", inner) => return self.claim(&inner[0], !truth),
@@ -38,15 +41,15 @@ impl<'a> Builder<'a, '_> {
                 let [register @ Expr { kind: ExprKind::Register(_), .. }] = args.as_slice() else {
                     return Err(Diagnostic::error(span, "`hasOneUse` takes one register"));
                 };
-                self.value(register)?;
-                self.boolean(true, span)?
+                let subject = self.value(register)?;
+                self.unconstrained(Question::OneUse(subject, truth), span)?
             }
             _ => {
                 let atom = self.value(expr)?;
                 self.expect_condition(atom, span)?;
                 match (reads_register(expr), truth) {
                     (true, true) => self.core(Op::Holds, vec![atom], Flags::empty(), span)?,
-                    (true, false) => self.boolean(true, span)?,
+                    (true, false) => self.unconstrained(Question::NotKnown(atom), span)?,
                     (false, true) => atom,
                     (false, false) => {
                         let all_ones = self.integer(-1, span);
@@ -57,6 +60,13 @@ impl<'a> Builder<'a, '_> {
         };
         let scalar = self.inference.exactly(&Type::int(1));
         self.constrain(known, scalar, span)
+    }
+
+    /// A condition that gives a proof nothing, and that the engine must still meet.
+    fn unconstrained(&mut self, question: Question, span: Span) -> Parsed<Value> {
+        let truth = self.boolean(true, span)?;
+        self.questions.push((truth, question));
+        Ok(truth)
     }
 
     /// An analysis's answer is a constant of which only a promise is known.
@@ -77,6 +87,9 @@ impl<'a> Builder<'a, '_> {
                 ));
             }
         };
+        if name == "demandedLanes" {
+            return Ok(answer);
+        }
         let everywhere = self.core(Op::Splat, vec![answer], Flags::empty(), span)?;
         if name == "ComputeNumSignBits" {
             self.lane_op(LaneOp::ZExtOrTrunc, vec![everywhere], span)
@@ -87,14 +100,59 @@ impl<'a> Builder<'a, '_> {
 
     fn answer(&mut self, name: &str, arg: &Expr<'a>, span: Span) -> Parsed<Value> {
         let subject = self.value(arg)?;
-        self.inference.width(self.slot(subject)).at(arg.span)?;
+        let question = match name {
+            "computeKnownZeroBits" => Question::KnownZeros(subject),
+            "computeKnownOneBits" => Question::KnownOnes(subject),
+            "ComputeNumSignBits" => Question::SignBits(subject),
+            "demandedBits" => Question::DemandedBits(subject),
+            _ => Question::DemandedLanes(subject),
+        };
+        let is_demand = name.starts_with("demanded");
+        if let Some(&(answer, _)) = self.questions.iter().find(|(_, asked)| is_demand && *asked == question) {
+            return Ok(answer);
+        }
         let shown = if let ExprKind::Register(text) | ExprKind::Name(text) = arg.kind { text } else { "…" };
-        let answer = self.declare_input(format!("{name}({shown})"), InputKind::Constant, span);
-        let everywhere = self.core(Op::Splat, vec![answer], Flags::empty(), span)?;
-        let promise = self.apply_builtin(&format!("{name}.promise"), vec![subject, everywhere], span)?;
-        let holds = self.core(Op::Holds, vec![promise], Flags::empty(), span)?;
-        self.hypotheses.push(holds);
+        let kind = if name == "demandedLanes" { InputKind::Defined } else { InputKind::Constant };
+        let answer = self.declare_input(format!("{name}({shown})"), kind, span);
+        self.questions.push((answer, question));
+        if kind == InputKind::Defined {
+            self.inference.same_shape(self.slot(subject), self.slot(answer)).at(arg.span)?;
+            return self.inference.boolean(self.slot(answer)).at(span).map(|()| answer);
+        }
+        self.inference.width(self.slot(subject)).at(arg.span)?;
+        if !is_demand {
+            let everywhere = self.core(Op::Splat, vec![answer], Flags::empty(), span)?;
+            let promise = self.apply_builtin(&format!("{name}.promise"), vec![subject, everywhere], span)?;
+            let holds = self.core(Op::Holds, vec![promise], Flags::empty(), span)?;
+            self.hypotheses.push(holds);
+            self.questions.push((holds, Question::Promise));
+        }
         Ok(answer)
+    }
+
+    /// Makes both sides return only the bits and lanes that are demanded. The target is the scope.
+    pub fn hide_undemanded(&mut self) -> Parsed<()> {
+        let results = self.source.draft.results.clone();
+        for (answer, question) in self.questions.clone() {
+            let (Question::DemandedBits(subject) | Question::DemandedLanes(subject)) = question else { continue };
+            let span = self.source.draft.nodes[answer.0].span;
+            let Some(position) = results.iter().position(|result| *result == subject) else {
+                return Err(Diagnostic::error(span, "only a result's demand can be asked for")
+                    .hint("name a register that both sides define"));
+            };
+            for answer in [self.copy_from_source(answer), answer] {
+                let result = self.scope.draft.results[position];
+                self.scope.draft.results[position] = if question == Question::DemandedBits(subject) {
+                    let mask = self.core(Op::Splat, vec![answer], Flags::empty(), span)?;
+                    self.lane_op(LaneOp::And, vec![result, mask], span)?
+                } else {
+                    let zero = self.integer(0, span);
+                    self.lane_op(LaneOp::Select, vec![answer, result, zero], span)?
+                };
+                std::mem::swap(&mut self.scope, &mut self.source);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -116,7 +174,7 @@ pub fn single_use<'a>(expr: &Expr<'a>) -> Vec<&'a str> {
 fn reads_register(expr: &Expr) -> bool {
     match expr.kind {
         ExprKind::Register(_) | ExprKind::Name("undef" | "poison") | ExprKind::Instruction(_) => true,
-        ExprKind::Function("width" | "computeKnownZeroBits" | "computeKnownOneBits" | "ComputeNumSignBits", _) => false,
+        ExprKind::Function(name, _) if name == "width" || ANALYSES.contains(&name) => name == "demandedLanes",
         _ => expr.children().iter().any(reads_register),
     }
 }

@@ -7,7 +7,7 @@ use super::definition::Definitions;
 use super::draft::{Builder, DraftOp, Part, Scope, Solution};
 use super::precondition::single_use;
 use super::sets::Choices;
-use crate::ir::{Body, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Span, Value};
+use crate::ir::{Body, Firing, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Span, Value};
 
 type SpelledWidths = Vec<(String, u32)>;
 
@@ -32,12 +32,22 @@ pub fn elaborate<'a>(
     let source = builder.side(&rule.source)?;
     builder.scope.part = Part::Precondition;
     let mut conjuncts = rule.precondition.as_ref().map_or(Ok(Vec::new()), |expr| builder.precondition(expr))?;
+    let before_guard = builder.scope.draft.nodes.len();
+    let guard = rule.guard.as_ref().map(|expr| builder.claim(expr, true)).transpose()?;
     builder.source = std::mem::replace(&mut builder.scope, Scope { part: Part::Target, ..Scope::default() });
     let target = builder.side(&rule.target)?;
     for condition in &rule.conditions {
         builder.condition(condition)?;
     }
     let results = builder.pair_results(rule, &source, &target)?;
+    let firing = Firing {
+        targets: rule.targets.clone(),
+        guard,
+        questions: builder.questions.clone(),
+        results: builder.source.draft.results.iter().copied().zip(builder.scope.draft.results.clone()).collect(),
+        in_either_order: false,
+    };
+    builder.hide_undemanded()?;
 
     std::mem::swap(&mut builder.scope, &mut builder.source);
     conjuncts.append(&mut builder.hypotheses);
@@ -71,6 +81,12 @@ pub fn elaborate<'a>(
             .chain(formats.iter().map(|format| ("type".to_owned(), format.name().to_owned())))
             .collect();
         let big_endian = rule.big_endian.unwrap_or(false);
+        let mut in_guard = source.nodes.iter().take(guard.map_or(0, |last| last.0 + 1)).skip(before_guard);
+        if let Some(node) = in_guard.find(|node| node.has_effect()) {
+            return Err(Diagnostic::error(node.span, "`When:` cannot hold an operation that may be UB")
+                .hint("the operators `/`, `%`, `/u` and `%u` are total"));
+        }
+        let has_order = depends_on_byte_order(&source) || depends_on_byte_order(&target);
         let rewrite = Rewrite {
             domain: solution.domain,
             inputs,
@@ -80,10 +96,9 @@ pub fn elaborate<'a>(
             results: results.clone(),
             big_endian,
             variant,
+            firing: Firing { in_either_order: rule.big_endian.is_none() && !has_order, ..firing.clone() },
         };
-        if rule.big_endian.is_some()
-            || !(depends_on_byte_order(&rewrite.source) || depends_on_byte_order(&rewrite.target))
-        {
+        if rule.big_endian.is_some() || !has_order {
             rewrites.push(rewrite);
             continue;
         }

@@ -1,6 +1,8 @@
 //! Expands a rule that ranges over sets (`For: op in {add, sub}`, an open `icmp` predicate)
 //! into one list of tokens for each combination of members.
 
+use rustc_hash::FxHashMap;
+
 use super::super::cursor::{self, Cursor};
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
@@ -15,15 +17,61 @@ struct Set<'a> {
     members: Vec<Vec<Vec<Token<'a>>>>,
 }
 
+/// A file's `Set:` lines, each as the tokens of its members.
+#[derive(Default)]
+pub struct NamedSets<'a>(FxHashMap<&'a str, Vec<Line<'a>>>);
+
+impl<'a> NamedSets<'a> {
+    pub fn define(&mut self, section: &Section<'a>) -> Parsed<()> {
+        let lines = section.lines();
+        if let Some(extra) = lines.get(1) {
+            return Err(Diagnostic::error(extra[0].span, "the set has already ended")
+                .hint("a rule after a set needs a `Name:` line"));
+        }
+        let mut cursor = Cursor::new(&lines[0][2..]);
+        let name = cursor.take(Kind::Word, "the set's name")?;
+        let members = cursor.expect("=").and_then(|()| self.members(&mut cursor))?;
+        match self.0.insert(name.text, members) {
+            Some(_) => Err(Diagnostic::error(name.span, format!("`{}` is defined twice", name.text))),
+            None => Ok(()),
+        }
+    }
+
+    /// A set's name, or a list in braces, in which a set's name stands for its members.
+    fn members(&self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Vec<Line<'a>>> {
+        let (first, written) = (cursor.peek(), cursor.clone().skip_group());
+        if first.kind == Kind::Word && !self.0.contains_key(first.text) {
+            let fault = Diagnostic::error(first.span, format!("there is no set `{}`", first.text));
+            return Err(fault.hint("list the members in braces").suggest(first.text, self.0.keys().copied()));
+        }
+        if first.kind != Kind::Word {
+            cursor.clone().expect("{")?;
+        }
+        cursor.skip_group();
+        cursor.finish()?;
+        let mut members = Vec::new();
+        for member in split_at_commas(if first.kind == Kind::Word { written } else { inside(written, "{", "}")? }) {
+            match member {
+                [name] if self.0.contains_key(name.text) => members.extend_from_slice(&self.0[name.text]),
+                _ => members.push(member.to_vec()),
+            }
+            if members.len() > limits::VARIANTS {
+                return Err(Diagnostic::error(first.span, format!("this has more than {} members", limits::VARIANTS)));
+            }
+        }
+        Ok(members)
+    }
+}
+
 pub fn too_many(section: &Section) -> Diagnostic {
     Diagnostic::error(section.span, format!("this rule has more than {} variants", limits::VARIANTS))
         .hint("split its sets over several rules")
 }
 
-pub fn expand<'a>(section: &Section<'a>) -> Parsed<Vec<(Vec<Line<'a>>, Choices)>> {
+pub fn expand<'a>(section: &Section<'a>, named: &NamedSets<'a>) -> Parsed<Vec<(Vec<Line<'a>>, Choices)>> {
     let (mut lines, mut sets) = (section.lines(), Vec::new());
     for line in lines.iter_mut().filter(|line| line[0].is("For") && line.len() > 2) {
-        *line = take_sets(line, &mut sets)?;
+        *line = take_sets(line, named, &mut sets)?;
     }
     for line in &mut lines {
         open_predicates(line, &mut sets);
@@ -52,7 +100,7 @@ pub fn expand<'a>(section: &Section<'a>) -> Parsed<Vec<(Vec<Line<'a>>, Choices)>
 }
 
 /// Moves the sets of a `For:` line into `sets`, and returns the line with its other clauses.
-fn take_sets<'a>(line: &[Token<'a>], sets: &mut Vec<Set<'a>>) -> Parsed<Line<'a>> {
+fn take_sets<'a>(line: &[Token<'a>], named: &NamedSets<'a>, sets: &mut Vec<Set<'a>>) -> Parsed<Line<'a>> {
     let mut kept = line[..2].to_vec();
     for clause in split_at_commas(&line[2..]) {
         let Some(position) = clause.iter().position(|token| token.is("in")) else {
@@ -65,10 +113,8 @@ fn take_sets<'a>(line: &[Token<'a>], sets: &mut Vec<Set<'a>>) -> Parsed<Line<'a>
         let name = |cursor: &mut Cursor<'_, 'a>| Ok(cursor.take(Kind::Word, "a name")?.text);
         let names = if cursor.eat("(") { cursor.list(")", name)? } else { vec![name(&mut cursor)?] };
         cursor.expect("in")?;
-        cursor.clone().expect("{")?;
-        let braced = cursor.skip_group();
-        cursor.finish()?;
-        let members = split_at_commas(inside(braced, "{", "}")?).into_iter().map(|member| {
+        let members = named.members(&mut cursor)?;
+        let members = members.iter().map(Vec::as_slice).map(|member| {
             let parts = if names.len() > 1 && !member.is_empty() {
                 split_at_commas(inside(member, "(", ")")?)
             } else {

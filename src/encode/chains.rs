@@ -1,0 +1,49 @@
+//! Gives a reduction one term, however its lanes were paired on the way.
+
+use super::{Encoder, Lane};
+use crate::ir::LaneOp::{self, *};
+use crate::term::{Term, Terms};
+
+const MOST_OPERANDS: usize = 4096;
+
+/// A minimum or a maximum.
+pub(super) fn extreme(terms: &mut Terms, op: LaneOp, a: Term, b: Term) -> Term {
+    let less = terms.less(matches!(op, SMin | SMax), a, b);
+    if matches!(op, SMin | UMin) { terms.ite(less, a, b) } else { terms.ite(less, b, a) }
+}
+
+impl Encoder {
+    /// For the operations that are associative and commutative.
+    fn combined(&mut self, op: LaneOp, a: Term, b: Term) -> Option<Term> {
+        Some(match op {
+            Add => self.terms.add(a, b),
+            Mul => self.terms.mul(a, b),
+            And => self.terms.and(a, b),
+            Or => self.terms.or(a, b),
+            Xor => self.terms.xor(a, b),
+            SMin | SMax | UMin | UMax => extreme(&mut self.terms, op, a, b),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn note_chain(&mut self, op: LaneOp, result: Term, args: &[Lane]) {
+        // An older term is one that the simplifier found, and could make a cycle.
+        if let (Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax, [a, b]) = (op, args)
+            && result > a.bits.max(b.bits)
+        {
+            self.chains.entry((op, result)).or_insert([a.bits, b.bits]);
+        }
+    }
+
+    pub(super) fn regrouped(&mut self, op: LaneOp, total: Term) -> Term {
+        let (mut pending, mut operands) = (vec![total], Vec::new());
+        while let Some(term) = pending.pop() {
+            match self.chains.get(&(op, term)).filter(|_| operands.len() + pending.len() < MOST_OPERANDS) {
+                Some(both) => pending.extend(both),
+                None => operands.push(term),
+            }
+        }
+        operands.sort();
+        operands[1..].iter().try_fold(operands[0], |sum, &next| self.combined(op, sum, next)).unwrap_or(total)
+    }
+}

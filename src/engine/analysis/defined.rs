@@ -1,0 +1,64 @@
+//! Whether a value may be undef or poison.
+
+use num_traits::ToPrimitive;
+
+use super::super::build::width;
+use super::super::dag::{Dag, Id, Kind, Trust};
+use super::DEPTH;
+use crate::eval::Datum;
+use crate::ir::{Flags, LaneOp, Op, Type};
+
+/// The built-in operations that make neither undef nor poison of defined operands.
+const KEEP_DEFINED: [&str; 10] =
+    ["lo", "hi", "build_pair", "concat_vectors", "addcarry", "subcarry", "mulhu", "mulhs", "umul_lohi", "smul_lohi"];
+
+/// Whether a core operation gives a defined value on defined operands, or else UB. `last` is its last operand, if constant.
+pub fn keeps_defined(op: &Op, flags: Flags, first: &Type, last: Option<&[Datum]>) -> bool {
+    use LaneOp::*;
+    let is_below = |bound: usize| {
+        last.is_some_and(|lanes| lanes.iter().all(|it| matches!(it, Datum::Bits(bits) if bits.to_usize().is_some_and(|n| n < bound))))
+    };
+    flags.is_empty()
+        && match op {
+            Op::Lane(Shl | LShr | AShr | SShlSat | UShlSat) => is_below(width(first) as usize),
+            Op::Lane(Abs | Ctlz | Cttz) => is_below(1),
+            Op::Lane(MulFix { .. } | FpToInt { .. } | Frexp) => false,
+            Op::ExtractElement | Op::InsertElement => is_below(first.lane_count()),
+            Op::Shuffle(mask) => !mask.contains(&None),
+            Op::Lane(_) | Op::Reduce(_) | Op::Bitcast | Op::Splat | Op::Aggregate | Op::ExtractValue(_) => true,
+            _ => false,
+        }
+}
+
+impl Dag {
+    /// Neither undef nor poison, in any lane.
+    pub fn is_defined(&self, id: Id) -> bool {
+        self.is_free_of(id, true, DEPTH)
+    }
+
+    /// Whether two uses might see different values.
+    pub fn may_be_undef(&self, id: Id) -> bool {
+        !self.is_free_of(id, false, DEPTH)
+    }
+
+    fn is_free_of(&self, id: Id, poison_too: bool, depth: u32) -> bool {
+        let args = self.operands(id);
+        let op = match self[id].kind {
+            Kind::Op(code) => &*self.tables[code],
+            Kind::Constant(constant) => {
+                return self.tables[constant].iter().all(|lane| *lane != Datum::Undef && !(poison_too && *lane == Datum::Poison));
+            }
+            kind => return kind == Kind::Given(Trust::Defined),
+        };
+        let passes_on = || match op.nested() {
+            Some(_) if poison_too => KEEP_DEFINED.iter().any(|name| op.is_built_in(name)),
+            Some(body) => !body.contains(&|node| node.op == Op::Undef) || op.is_built_in("scalar_to_vector") && self.ty(id).lane_count() == 1,
+            None if poison_too => {
+                let is_plain = !(self[id].is_annotated && self[id].is_as_written);
+                is_plain && keeps_defined(op, self[id].flags, self.ty(args[0]), self.lanes(args[args.len() - 1]))
+            }
+            None => !matches!(op, Op::Lane(LaneOp::Frexp)),
+        };
+        *op == Op::Freeze || depth > 0 && passes_on() && args.iter().all(|&arg| self.is_free_of(arg, poison_too, depth - 1))
+    }
+}

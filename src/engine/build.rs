@@ -1,0 +1,214 @@
+//! Makes nodes from bodies: a rule's target, an instruction, or an operation's definition.
+
+use num_bigint::BigUint;
+use num_traits::{One, ToPrimitive};
+
+use super::dag::{Args, Dag, Id, Kind, Place};
+use super::tables::{Code, Ty};
+use crate::eval::{Datum, Machine};
+use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Size, Span, Type, Value, word};
+
+/// A body at fixed types, with each node's code and type looked up.
+pub struct Template {
+    pub body: Body,
+    pub nodes: Vec<(Code, Ty)>,
+}
+
+impl Template {
+    pub fn new(body: Body, dag: &mut Dag) -> Template {
+        let nodes = body.nodes.iter().map(|node| (dag.tables.code(&node.op), dag.tables.ty(&node.ty))).collect();
+        Template { body, nodes }
+    }
+}
+
+/// Builds the nodes of a template that its results need.
+pub struct Builder<'t> {
+    template: &'t Template,
+    inputs: &'t [Option<Id>],
+    place: Place,
+    /// Whether operations on constants are evaluated at once.
+    pub folds: bool,
+    built: Vec<Option<Id>>,
+}
+
+impl<'t> Builder<'t> {
+    pub fn new(template: &'t Template, inputs: &'t [Option<Id>], place: Place) -> Builder<'t> {
+        Builder { template, inputs, place, folds: true, built: vec![None; template.nodes.len()] }
+    }
+
+    pub fn build(&mut self, dag: &mut Dag, value: Value) -> Id {
+        let id = self.built[value.0].unwrap_or_else(|| stacker::maybe_grow(64 << 10, 1 << 20, || self.make(dag, value)));
+        *self.built[value.0].insert(id)
+    }
+
+    fn make(&mut self, dag: &mut Dag, value: Value) -> Id {
+        let (body, (code, ty)) = (&self.template.body, self.template.nodes[value.0]);
+        let node = &body[value];
+        match node.op {
+            Op::Input(index) => return self.inputs[index].expect("a rule fires only with the inputs that it reads"),
+            Op::Undef => return dag.constant(ty, vec![Datum::Undef; node.ty.lane_count()]),
+            // The arm that a constant condition passes over is not built.
+            Op::Lane(LaneOp::Select) if self.folds && node.flags.is_empty() => {
+                let condition = self.build(dag, node.args[0]);
+                if let Some(truth) = dag.lanes(condition).and_then(uniform) {
+                    let arm = node.args[if truth.is_one() { 1 } else { 2 }];
+                    return self.build(dag, arm);
+                }
+            }
+            _ => {}
+        }
+        let args: Args = node.args.iter().map(|&arg| self.build(dag, arg)).collect();
+        let is_constant = self.folds || matches!(node.op, Op::Splat | Op::Aggregate) || args.is_empty();
+        match is_constant.then(|| dag.evaluate(body, node, &args, false)).flatten() {
+            Some(lanes) => dag.constant(ty, lanes),
+            None => dag.operation(code, node.flags, ty, args, self.place),
+        }
+    }
+}
+
+/// The bits that every lane has.
+pub fn uniform(lanes: &[Datum]) -> Option<&BigUint> {
+    match lanes.first()? {
+        Datum::Bits(bits) if lanes.iter().all(|lane| *lane == lanes[0]) => Some(bits),
+        _ => None,
+    }
+}
+
+/// A shuffle's mask as a constant, with -1 for a hole.
+pub fn mask_lanes(mask: &[Option<u32>]) -> (Type, Vec<Datum>) {
+    let lanes = mask.iter().map(|index| Datum::Bits(index.map_or(word::ones(64), BigUint::from)));
+    (Type::Vector(Size::of(mask.len() as u32), Scalar::Int(Size::of(64))), lanes.collect())
+}
+
+pub fn width(ty: &Type) -> u32 {
+    ty.element().map_or(0, |scalar| scalar.width().fixed())
+}
+
+impl Dag {
+    /// The interpreter's value for `node` if `args` are constants and it is not UB.
+    /// An undef lane is kept where it is only moved. Otherwise it is taken as zero, or with `!settles_undef` left for rules.
+    pub fn evaluate(&self, body: &Body, node: &Node, args: &[Id], settles_undef: bool) -> Option<Vec<Datum>> {
+        let args: Vec<&[Datum]> = args.iter().map(|&arg| self.lanes(arg)).collect::<Option<_>>()?;
+        match node.op {
+            Op::Aggregate => Some(args.concat()),
+            _ if !settles_undef && args.iter().any(|lanes| lanes.contains(&Datum::Undef)) => None,
+            _ => Machine::compute(body, node, &args[..node.args.len()], self.big_endian),
+        }
+    }
+
+    /// What an existing node evaluates to, if anything.
+    pub fn folded(&mut self, id: Id, settles_undef: bool) -> Option<Id> {
+        let (op, args) = (self.op(id)?, self[id].args.clone());
+        if let Some(same) = self.same_as(op, self[id].ty, &args) {
+            return Some(same);
+        }
+        if !args.iter().all(|&arg| self.lanes(arg).is_some()) {
+            return None;
+        }
+        let (body, node) = self.alone(id);
+        let lanes = self.evaluate(&body, &node, &args, settles_undef)?;
+        Some(self.constant(self[id].ty, lanes))
+    }
+
+    /// An operation as the rest of the program writes it, with a body that holds its operands.
+    pub fn alone(&self, id: Id) -> (Body, Node) {
+        let (op, mut body) = (self.op(id).expect("it is an operation").clone(), Body::default());
+        let operands = self.operands(id).iter().enumerate();
+        let args = operands.map(|(at, &arg)| body.push(Node::new(Op::Input(at), Vec::new(), self.ty(arg).clone(), Span::default())));
+        let node = Node { flags: self[id].flags, ..Node::new(op, args.collect(), self.ty(id).clone(), Span::default()) };
+        (body, node)
+    }
+
+    /// Without a shuffle's mask.
+    pub fn operands(&self, id: Id) -> &[Id] {
+        let args = &self[id].args;
+        if matches!(self.op(id), Some(Op::Shuffle(_))) { &args[..2] } else { args }
+    }
+
+    /// The node that an operation merely names.
+    fn same_as(&self, op: &Op, ty: Ty, args: &[Id]) -> Option<Id> {
+        match op {
+            Op::Copy | Op::Splat | Op::Bitcast | Op::Lane(LaneOp::ZExtOrTrunc) if self[args[0]].ty == ty => Some(args[0]),
+            Op::ExtractValue(path) if path.len() == 1 && self.op(args[0]) == Some(&Op::Aggregate) => {
+                Some(self[args[0]].args[path[0] as usize])
+            }
+            _ => None,
+        }
+    }
+
+    /// An operation in the one form that rules match.
+    pub fn operation(&mut self, code: Code, mut flags: Flags, ty: Ty, mut args: Args, place: Place) -> Id {
+        let op = self.tables[code].clone();
+        if let Some(same) = self.same_as(&op, ty, &args) {
+            return same;
+        }
+        let last = args.last().and_then(|&last| self.lanes(last));
+        let number = last.and_then(uniform).and_then(BigUint::to_u32);
+        let mut code = code;
+        match &*op {
+            Op::Lane(LaneOp::ZExtOrTrunc) => {
+                let widens = width(self.ty(args[0])) < width(&self.tables[ty]);
+                code = self.tables.code(&Op::Lane(if widens { LaneOp::ZExt } else { LaneOp::Trunc }));
+            }
+            Op::Lane(LaneOp::Shl | LaneOp::LShr | LaneOp::AShr) if number.is_some_and(|it| it < width(&self.tables[ty])) => {
+                flags -= Flags::TOTAL;
+            }
+            Op::Lane(LaneOp::UDiv | LaneOp::URem) if number.is_some_and(|divisor| divisor > 0) => flags -= Flags::TOTAL,
+            Op::ExtractElement | Op::InsertElement if number.is_some() => {
+                let index = self.tables.ty(&Type::int(64));
+                *args.last_mut().expect("there is an index") = self.constant(index, last.map_or(Vec::new(), <[_]>::to_vec));
+            }
+            Op::Shuffle(mask) => return self.shuffle(mask, ty, [args[0], args[1]], place),
+            op if op.is_built_in("vector_shuffle") && last.is_some_and(|mask| !mask.contains(&Datum::Undef)) => {
+                let index = |lane: &Datum| if let Datum::Bits(index) = lane { index.to_u32() } else { None };
+                let mask: Vec<Option<u32>> = last.into_iter().flatten().map(index).collect();
+                return self.shuffle_once(&mask, ty, [args[0], args[1]], place);
+            }
+            _ => {}
+        }
+        self.merged(Kind::Op(code), flags, ty, args, place)
+    }
+
+    /// LLVM's shuffle, in which the copies of an undef lane may differ.
+    fn shuffle(&mut self, mask: &[Option<u32>], ty: Ty, [a, b]: [Id; 2], place: Place) -> Id {
+        let end = 2 * self.ty(a).lane_count() as u32;
+        let mask: Vec<Option<u32>> = mask.iter().map(|index| index.filter(|index| *index < end)).collect();
+        let (mask_type, lanes) = mask_lanes(&mask);
+        let (mask_type, code) = (self.tables.ty(&mask_type), self.tables.code(&Op::Shuffle(mask)));
+        let args = [a, b, self.constant(mask_type, lanes)].into_iter().collect();
+        self.merged(Kind::Op(code), Flags::empty(), ty, args, place)
+    }
+
+    /// A shuffle in which the copies of a lane agree. An operand that it does not read becomes poison.
+    pub fn shuffle_once(&mut self, mask: &[Option<u32>], ty: Ty, operands: [Id; 2], place: Place) -> Id {
+        let count = self.ty(operands[0]).lane_count();
+        let operands = [0, 1].map(|side| {
+            let mut read: Vec<u32> = mask.iter().flatten().copied().filter(|index| *index as usize / count == side).collect();
+            read.sort_unstable();
+            match () {
+                _ if read.is_empty() => self.constant(self[operands[side]].ty, vec![Datum::Poison; count]),
+                _ if read.windows(2).any(|pair| pair[0] == pair[1]) => self.settled(operands[side], place),
+                _ => operands[side],
+            }
+        });
+        self.shuffle(mask, ty, operands, place)
+    }
+
+    /// A refinement of `id` that every use sees alike.
+    pub fn settled(&mut self, id: Id, place: Place) -> Id {
+        if !self.may_be_undef(id) {
+            return id;
+        }
+        let freeze = self.tables.code(&Op::Freeze);
+        self.merged(Kind::Op(freeze), Flags::empty(), self[id].ty, [id].into_iter().collect(), place)
+    }
+
+    /// One value as it is, or several as the results of one node.
+    pub fn bundle(&mut self, ty: Ty, members: Args, place: Place) -> Id {
+        if members.len() == 1 && self[members[0]].ty == ty {
+            return members[0];
+        }
+        let aggregate = self.tables.code(&Op::Aggregate);
+        self.merged(Kind::Op(aggregate), Flags::empty(), ty, members, place)
+    }
+}

@@ -1,0 +1,274 @@
+//! A function's computations as a hash-consed graph with use lists.
+//!
+//! Equal nodes are merged within a block, and an operand may be in a block that dominates its user.
+//! A node with several results has a struct type, and `extractvalue` nodes for users.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::tables::{Code, Constant, Tables, Ty};
+use crate::eval::Datum;
+use crate::ir::{Flags, Op, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(pub u32);
+
+pub type Args = SmallVec<[Id; 4]>;
+
+/// What is known of a value that comes from outside the graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Trust {
+    /// Neither undef nor poison.
+    Defined,
+    /// As an input of a proof: a lane that is undef is wholly so.
+    Whole,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Constant(Constant),
+    /// A parameter, a constant expression, or the value of an instruction that is not modelled.
+    Given(Trust),
+    /// A read of its operand by an instruction that is not modelled.
+    Use,
+    /// A shuffle has its mask as a third operand too, so that rules can bind it.
+    Op(Code),
+}
+
+/// Where a node is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub block: u32,
+    /// Numbers the runs of statements that no unmodelled one interrupts.
+    pub stretch: u32,
+    pub statement: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Live,
+    Dead,
+    /// With whether the new node is right in every bit, and not just in those demanded.
+    Replaced(Id, bool),
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub flags: Flags,
+    pub ty: Ty,
+    pub args: Args,
+    pub place: Place,
+    /// Its statement's own text still says what it does.
+    pub is_as_written: bool,
+    /// That text promises more than the node says, as a `range` attribute does.
+    pub is_annotated: bool,
+    /// How many firings led to it.
+    pub depth: u32,
+    pub uses: u32,
+    /// May list nodes that no longer use this one. Empty for a constant.
+    users: Args,
+    state: State,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Key(Kind, Flags, Ty, Args, u32);
+
+#[derive(Default)]
+pub struct Dag {
+    pub tables: Tables,
+    pub big_endian: bool,
+    nodes: Vec<Node>,
+    listed: FxHashMap<Key, Id>,
+    /// Nodes that may have no use left.
+    orphans: Vec<Id>,
+    /// Nodes whose operands, or whose operands' uses, have changed.
+    pub touched: Vec<Id>,
+}
+
+impl std::ops::Index<Id> for Dag {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<Id> for Dag {
+    fn index_mut(&mut self, id: Id) -> &mut Node {
+        &mut self.nodes[id.0 as usize]
+    }
+}
+
+impl Dag {
+    /// Keeps the tables, for the next function.
+    pub fn clear(&mut self) {
+        *self = Dag { tables: std::mem::take(&mut self.tables), big_endian: self.big_endian, ..Dag::default() };
+    }
+
+    /// The id that the next node will get.
+    pub fn next_id(&self) -> Id {
+        Id(self.nodes.len() as u32)
+    }
+
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = Id> {
+        (0..self.next_id().0).map(Id).filter(|&id| self.is_live(id))
+    }
+
+    pub fn is_live(&self, id: Id) -> bool {
+        self[id].state == State::Live
+    }
+
+    pub fn op(&self, id: Id) -> Option<&Op> {
+        if let Kind::Op(code) = self[id].kind { Some(&self.tables[code]) } else { None }
+    }
+
+    pub fn ty(&self, id: Id) -> &Type {
+        &self.tables[self[id].ty]
+    }
+
+    pub fn lanes(&self, id: Id) -> Option<&[Datum]> {
+        if let Kind::Constant(constant) = self[id].kind { Some(&self.tables[constant]) } else { None }
+    }
+
+    pub fn can_trap(&self, id: Id) -> bool {
+        self.op(id).is_some_and(|op| op.has_effect(self[id].flags))
+    }
+
+    /// May repeat a user.
+    pub fn users(&self, id: Id) -> impl Iterator<Item = Id> {
+        self[id].users.iter().copied().filter(move |&user| self.is_live(user) && self[user].args.contains(&id))
+    }
+
+    /// The node that now stands for `id`, and whether it does so in every bit.
+    pub fn successor(&self, mut id: Id) -> (Id, bool) {
+        let mut is_exact = true;
+        while let State::Replaced(next, exactly) = self[id].state {
+            (id, is_exact) = (next, is_exact && exactly);
+        }
+        (id, is_exact)
+    }
+
+    pub fn constant(&mut self, ty: Ty, lanes: Vec<Datum>) -> Id {
+        let kind = Kind::Constant(self.tables.constant(lanes));
+        self.merged(kind, Flags::empty(), ty, Args::new(), Place::default())
+    }
+
+    /// A node of its own, whether or not there is an equal one.
+    pub fn add(&mut self, kind: Kind, flags: Flags, ty: Ty, args: Args, place: Place) -> Id {
+        let id = self.next_id();
+        args.iter().for_each(|&arg| self.add_use(arg, id));
+        let (users, state) = (Args::new(), State::Live);
+        let (is_as_written, is_annotated) = (false, false);
+        self.nodes.push(Node { kind, flags, ty, args, place, is_as_written, is_annotated, depth: 0, uses: 0, users, state });
+        self.orphans.push(id);
+        id
+    }
+
+    /// The one node that is this, made available at `place`.
+    pub fn merged(&mut self, kind: Kind, flags: Flags, ty: Ty, args: Args, place: Place) -> Id {
+        let (key, next) = (self.key(kind, flags, ty, &args, place), self.next_id());
+        let id = *self.listed.entry(key).or_insert(next);
+        if id == next {
+            return self.add(kind, flags, ty, args, place);
+        }
+        let node = &mut self[id];
+        node.is_as_written &= !node.is_annotated && node.place.statement <= place.statement;
+        node.place = if node.place.statement <= place.statement { node.place } else { place };
+        id
+    }
+
+    /// What can trap is merged only within its stretch, so that it never passes an instruction that might not return.
+    fn key(&self, kind: Kind, flags: Flags, ty: Ty, args: &Args, place: Place) -> Key {
+        let can_trap = matches!(kind, Kind::Op(code) if self.tables[code].has_effect(flags));
+        Key(kind, flags, ty, args.clone(), if can_trap { place.stretch } else { place.block })
+    }
+
+    fn key_of(&self, id: Id) -> Key {
+        let node = &self[id];
+        self.key(node.kind, node.flags, node.ty, &node.args, node.place)
+    }
+
+    fn add_use(&mut self, id: Id, user: Id) {
+        let node = &mut self[id];
+        node.uses += 1;
+        if !matches!(node.kind, Kind::Constant(_)) {
+            node.users.push(user);
+        }
+    }
+
+    fn unlist(&mut self, id: Id) {
+        if let Entry::Occupied(entry) = self.listed.entry(self.key_of(id))
+            && *entry.get() == id
+        {
+            entry.remove();
+        }
+    }
+
+    /// Makes every user of `old` read `new`, which must be available at `old`'s place, and merges users that become equal.
+    pub fn replace(&mut self, old: Id, new: Id, is_exact: bool) {
+        let mut pending = vec![(old, new, is_exact)];
+        while let Some((old, new, is_exact)) = pending.pop() {
+            let new = self.successor(new).0;
+            if old == new || !self.is_live(old) {
+                continue;
+            }
+            for user in self.users(old).collect::<Args>() {
+                if !self[user].args.contains(&old) {
+                    continue;
+                }
+                self.unlist(user);
+                for position in 0..self[user].args.len() {
+                    if self[user].args[position] == old {
+                        self[user].args[position] = new;
+                        self.add_use(new, user);
+                    }
+                }
+                self.touched.push(user);
+                pending.extend(self.relist(user).map(|(later, earlier)| (later, earlier, true)));
+            }
+            self.retire(old, State::Replaced(new, is_exact));
+        }
+        self.remove_dead();
+    }
+
+    /// If the node now equals another, gives the later and the earlier of the two.
+    fn relist(&mut self, id: Id) -> Option<(Id, Id)> {
+        self.op(id)?;
+        let twin = *self.listed.entry(self.key_of(id)).or_insert(id);
+        if twin == id {
+            return None;
+        }
+        let (earlier, later) = if self[twin].place.statement <= self[id].place.statement { (twin, id) } else { (id, twin) };
+        self.listed.insert(self.key_of(id), earlier);
+        self[earlier].is_as_written &= !self[earlier].is_annotated;
+        Some((later, earlier))
+    }
+
+    fn retire(&mut self, id: Id, state: State) {
+        self.unlist(id);
+        (self[id].state, self[id].users) = (state, Args::new());
+        for arg in self[id].args.clone() {
+            self[arg].uses -= 1;
+            self.orphans.push(arg);
+            if self[arg].users.len() > 2 * self[arg].uses as usize + 4 {
+                self[arg].users = self.users(arg).collect();
+            }
+            if self[arg].uses == 1 {
+                let user = self.users(arg).next();
+                self.touched.extend(user);
+            }
+        }
+    }
+
+    pub fn remove_dead(&mut self) {
+        while let Some(id) = self.orphans.pop() {
+            if self[id].uses == 0 && self.is_live(id) && self.op(id).is_some() {
+                self.retire(id, State::Dead);
+            }
+        }
+    }
+}

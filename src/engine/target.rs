@@ -1,0 +1,155 @@
+//! What a machine has: its types and its operations, read from a data file.
+
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::ir::{FloatFormat, Op, Scalar, Size, Span, Type, limits};
+use crate::syntax::{Diagnostic, Parsed, Source, opt};
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/engine/targets");
+const VERSION: u32 = 1;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    #[serde(default, rename = "version")]
+    _version: u32,
+    pub name: String,
+    integers: Spanned<Vec<u32>>,
+    /// `None` is all.
+    floats: Option<Vec<Spanned<String>>>,
+    #[serde(default)]
+    nodes: Vec<String>,
+    #[serde(default)]
+    lacks: Vec<Spanned<String>>,
+    vectors: Option<Vectors>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Vectors {
+    bits: u32,
+    lanes: Vec<Spanned<String>>,
+    #[serde(default)]
+    nodes: Vec<String>,
+    #[serde(default)]
+    lacks: Vec<Spanned<String>>,
+}
+
+fn span(range: std::ops::Range<usize>) -> Span {
+    Span { start: range.start, end: range.end }
+}
+
+fn scalar(name: &str) -> Option<Scalar> {
+    let width = || name.strip_prefix('i')?.parse::<u32>().ok().filter(|width| (1..=limits::WIDTH).contains(width));
+    FloatFormat::named(name).map(Scalar::Float).or_else(|| Some(Scalar::Int(Size::of(width()?))))
+}
+
+impl Target {
+    pub fn built_in_names() -> Vec<&'static str> {
+        BUILT_IN.files().filter_map(|file| file.path().file_stem()?.to_str()).collect()
+    }
+
+    pub fn built_in(name: &str) -> Option<Source> {
+        let path = format!("{name}.toml");
+        Some(Source::new(&path, BUILT_IN.get_file(&path)?.contents_utf8()?))
+    }
+
+    pub fn read(file: &Source) -> Parsed<Target> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Option<Spanned<u32>>,
+        }
+        let fault = |cause: toml::de::Error| Diagnostic::error(cause.span().map_or(Span::default(), span), cause.message());
+        let Versioned { version } = toml::from_str(&file.text).map_err(fault)?;
+        if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
+            let message = format!("this file is in version {version} of the target format");
+            return Err(Diagnostic::error(span(version.span()), message).hint(format!("this foldproof reads version {VERSION}")));
+        }
+        let target: Target = toml::from_str(&file.text).map_err(fault)?;
+        target.check().map(|()| target)
+    }
+
+    fn check(&self) -> Parsed<()> {
+        let widths = self.integers.get_ref();
+        if widths.is_empty() || !widths.iter().all(|width| width.is_power_of_two() && (8..=limits::WIDTH).contains(width)) {
+            return Err(Diagnostic::error(span(self.integers.span()), "`integers` needs widths that are powers of two, from 8 up"));
+        }
+        let wrong = |name: &Spanned<String>, what: &str| Diagnostic::error(span(name.span()), format!("`{name}` is not {what}"));
+        if let Some(name) = self.floats.iter().flatten().find(|name| FloatFormat::named(name.get_ref()).is_none()) {
+            return Err(wrong(name, "a float type"));
+        }
+        let vectors = || self.vectors.iter();
+        if let Some(name) = vectors().flat_map(|it| &it.lanes).find(|name| scalar(name.get_ref()).is_none()) {
+            return Err(wrong(name, "a scalar type, such as `i32` or `float`"));
+        }
+        let known = opt::core_names();
+        match self.lacks.iter().chain(vectors().flat_map(|it| &it.lacks)).find(|name| !known.contains(name.get_ref())) {
+            Some(name) => Err(wrong(name, "an operation of LLVM IR").suggest(name.get_ref(), known.iter().map(String::as_str))),
+            None => Ok(()),
+        }
+    }
+
+    /// `i1`, and a mask for any vector, are always there. A short vector sits in the low part of a register.
+    pub fn has_type(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Scalar(Scalar::Int(width)) => width.fixed() == 1 || self.integers.get_ref().contains(&width.fixed()),
+            Type::Scalar(Scalar::Float(format)) => {
+                self.floats.as_ref().is_none_or(|floats| floats.iter().any(|name| name.get_ref() == format.name()))
+            }
+            Type::Vector(lanes, element) => {
+                let fits = |Vectors { bits, lanes: kinds, .. }: &Vectors| {
+                    kinds.iter().filter_map(|name| scalar(name.get_ref())).any(|kind| {
+                        (kind == *element || *element == Scalar::Int(Size::of(1))) && lanes.fixed() * kind.width().fixed() <= *bits
+                    })
+                };
+                lanes.fixed() > 1 && lanes.fixed().is_power_of_two() && self.vectors.as_ref().is_some_and(fits)
+            }
+            _ => true,
+        }
+    }
+
+    /// The type that one step of legalising makes of one that the target lacks.
+    pub fn next_type(&self, ty: &Type) -> Option<Type> {
+        match ty {
+            Type::Scalar(Scalar::Int(width)) => {
+                let width = width.fixed();
+                let promoted = self.integers.get_ref().iter().copied().filter(|legal| *legal > width).min();
+                Some(Type::int(promoted.unwrap_or(if width.is_power_of_two() { width / 2 } else { width.next_power_of_two() })))
+            }
+            Type::Scalar(Scalar::Float(format)) => {
+                let wider = FloatFormat::ALL.into_iter().filter(|other| other.width() > format.width());
+                wider.map(|format| Type::Scalar(Scalar::Float(format))).find(|ty| self.has_type(ty))
+            }
+            Type::Vector(lanes, element) => Some(match lanes.fixed() {
+                1 => Type::Scalar(element.clone()),
+                lanes if lanes.is_power_of_two() => Type::Vector(Size::of(lanes / 2), element.clone()),
+                lanes => Type::Vector(Size::of(lanes.next_power_of_two()), element.clone()),
+            }),
+            _ => None,
+        }
+    }
+
+    /// At the types that it has. LLVM's operations are there unless listed, and defined ones only if listed.
+    pub fn has_op(&self, op: &Op, on_vectors: bool) -> bool {
+        let (nodes, lacks) = match &self.vectors {
+            Some(vectors) if on_vectors => (&vectors.nodes, &vectors.lacks),
+            _ => (&self.nodes, &self.lacks),
+        };
+        let name = op.name();
+        if op.nested().is_some() { nodes.contains(&name) } else { lacks.iter().all(|lacking| *lacking.get_ref() != name) }
+    }
+
+    /// The same target without one operation.
+    #[cfg(test)]
+    pub fn without(mut self, op: &Op) -> Target {
+        let name = op.name();
+        let vectors = self.vectors.as_mut().map(|it| (&mut it.nodes, &mut it.lacks));
+        for (nodes, lacks) in vectors.into_iter().chain([(&mut self.nodes, &mut self.lacks)]) {
+            nodes.retain(|node| *node != name);
+            lacks.push(Spanned::new(0..0, name.clone()));
+        }
+        self
+    }
+}

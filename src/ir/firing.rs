@@ -1,0 +1,42 @@
+//! What a rule says about where it is executed. No proof reads it.
+
+use super::Value;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Combine,
+    Legalise,
+    /// A plain gain, such as a cancellation, on which the other phases rely.
+    Always,
+}
+
+/// A question about the surrounding program. Each value is a node of the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// Whether having one use is as true of the value as stated.
+    OneUse(Value, bool),
+    /// Whether the analyses fail to show a condition.
+    NotKnown(Value),
+    KnownZeros(Value),
+    KnownOnes(Value),
+    SignBits(Value),
+    DemandedBits(Value),
+    DemandedLanes(Value),
+    /// What an analysis promises of its own answer.
+    Promise,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Firing {
+    /// The back ends that the rule is for. None means all.
+    pub targets: Vec<String>,
+    /// `When:`, an `i1` node of the source.
+    pub guard: Option<Value>,
+    /// The nodes of the source that stand for answers.
+    pub questions: Vec<(Value, Question)>,
+    /// Each result in the source and in the target, before undemanded bits and lanes are hidden.
+    pub results: Vec<(Value, Value)>,
+    /// The proof holds for the other byte order too.
+    pub in_either_order: bool,
+}

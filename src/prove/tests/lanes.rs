@@ -1,0 +1,102 @@
+//! Proofs for every lane count, against the fixed lane counts at which a rule is wrong.
+
+use super::random_rules::mutate;
+use super::{SETTINGS, budget, for_seeds, pick, variants};
+use crate::ir::{Rewrite, SizeKind};
+use crate::prove::fixed::Effort;
+use crate::prove::ladder::prove_any_lane;
+use crate::prove::task::{Check, Task};
+
+fn index(rng: &mut fastrand::Rng) -> String {
+    let forms =
+        ["i", "i", "i ^ 1", "i + 1", "i - 1", "2*L - 1 - i", "i u>> 1", "i & -2", "i | 1", "(i + L) %u 4", "C", "0"];
+    pick(rng, &forms).to_string()
+}
+
+/// Of type `<2*L x i2>`.
+fn vector(rng: &mut fastrand::Rng, depth: u32) -> String {
+    let operand = |rng: &mut fastrand::Rng| vector(rng, depth - 1);
+    let half = |rng: &mut fastrand::Rng| format!("({} <2*L x i2> {})", pick(rng, &["lo", "hi"]), operand(rng));
+    let (register, at) = (pick(rng, &["%x", "%y"]), pick(rng, &["i64 0", "i64 1", "i64 L", "i64 C", "i64 %i"]));
+    match rng.u8(0..if depth == 0 { 2 } else { 13 }) {
+        0..2 => pick(rng, &["%x", "%x", "%x", "%y", "%y", "undef"]).to_string(),
+        2 => format!("(freeze {})", operand(rng)),
+        3 | 4 => format!("({} {}, {})", pick(rng, &["add", "sub", "and", "udiv", "urem"]), operand(rng), operand(rng)),
+        5 | 6 => format!("(concat_vectors {}, {})", half(rng), half(rng)),
+        7 => format!("(reverse <2*L x i2> {})", operand(rng)),
+        8 => format!("(insertelement <2*L x i2> {}, %s, {at})", operand(rng)),
+        9 => format!("(splat (extractelement <2*L x i2> {}, {at}))", operand(rng)),
+        10 => format!("(widen {})", half(rng)),
+        11 => format!("(lanes i: {register}[{}] - {register}[{}])", index(rng), index(rng)),
+        _ => format!("(lanes i: {} u< L ? {register}[{}] : %s)", index(rng), index(rng)),
+    }
+}
+
+fn rule(rng: &mut fastrand::Rng) -> String {
+    let source = vector(rng, 2);
+    let mut target = match rng.u8(0..5) {
+        0 => format!("(concat_vectors (lo <2*L x i2> {source}), (hi <2*L x i2> {source}))"),
+        1 => format!("(reverse <2*L x i2> (reverse <2*L x i2> {source}))"),
+        2 => source.replacen("%x", "(concat_vectors (lo %x), (hi %x))", 1),
+        _ => source.clone(),
+    };
+    for _ in 0..rng.u8(0..2) {
+        target = mutate(rng, &target);
+    }
+    let typed = |text: String| text.replace(" %x,", " <2*L x i2> %x,").replace(" %y,", " <2*L x i2> %y,");
+    format!("%r = <2*L x i2> {}\n=>\n%r = <2*L x i2> {}", typed(source), typed(target))
+}
+
+/// Every lane count of the rule is set alike.
+fn fails_on_short_vectors(rewrite: &Rewrite) -> bool {
+    (1..4).any(|count| {
+        let sizes = rewrite.domain.vars.iter().map(|info| if info.kind == SizeKind::Width { 2 } else { count });
+        let typing: Vec<u32> = sizes.collect();
+        let task = || Task { rewrite: rewrite.at(&typing), lanes: Vec::new(), settings: SETTINGS };
+        rewrite.domain.admits(&typing) && matches!(task().check(&[], Effort::Full, &budget(300)), Check::Fails(_))
+    })
+}
+
+#[test]
+fn no_rule_that_fails_on_a_short_vector_is_proved_by_lane_index() {
+    let [proved, wrong] = for_seeds(4, |rng| {
+        let (text, rewrite) = std::iter::repeat_with(|| rule(rng))
+            .find_map(|text| Some((text.clone(), variants(&text)?.remove(0))))
+            .unwrap();
+        let (is_proved, is_wrong) =
+            (prove_any_lane(&rewrite, SETTINGS, &budget(200)).is_some(), fails_on_short_vectors(&rewrite));
+        assert!(!(is_proved && is_wrong), "a wrong rule is proved:\n{text}");
+        [is_proved.into(), is_wrong.into()]
+    });
+    println!("{proved} proved by lane index, {wrong} wrong");
+    assert!(proved >= 30 && wrong >= 15);
+}
+
+/// Each is right lane by lane, and wrong for a whole vector.
+#[test]
+fn lanes_that_share_a_choice_are_not_proved_one_at_a_time() {
+    for text in [
+        "%r = select i1 undef, <L x i8> %a, %b\n=>\n%r = select <L x i1> undef, %a, %b",
+        "%r = splat i8 undef to <L x i8>\n=>\n%r = undef",
+        "%r = splat i8 %x to <2*L x i8>\n=>\n%r = concat_vectors (splat %x), (splat %x)",
+        "%r = <L x i8> (lanes i: %v[i] - %v[i])\n=>\n%r = sub <L x i8> %v, %v",
+    ] {
+        for rewrite in variants(text).unwrap() {
+            assert!(
+                rewrite.one_lane().is_none() && prove_any_lane(&rewrite, SETTINGS, &budget(2000)).is_none(),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_spare_lane_that_may_trap_is_found() {
+    let widened = |divisor: &str| {
+        let text =
+            format!("%r = udiv <L x iN> %a, %b\n=>\n%r = extract_subvector (udiv <K x iN> (widen %a), {divisor}), 0");
+        prove_any_lane(&variants(&text).unwrap()[0], SETTINGS, &budget(5000)).is_some()
+    };
+    assert!(!widened("(widen %b)"));
+    assert!(widened("(select <K x i1> (lanes i: i u< L), (widen %b), 1)"));
+}
