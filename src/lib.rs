@@ -16,6 +16,8 @@ mod batch;
 
 mod report;
 
+mod engine;
+
 mod prove;
 
 mod encode;

@@ -1,6 +1,7 @@
 //! Finds the inputs, and checks their rules and functions in parallel.
 
 pub mod files;
+pub mod rewriting;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -25,6 +25,8 @@ pub enum Command {
     Verify(Verify),
     /// Check each function of one LLVM module against its namesake in another
     Validate(Validate),
+    /// Run proved rules on an LLVM module: combine it and, for a target, legalise it
+    Rewrite(Rewrite),
     /// Interpret a function, or both sides of a rule
     Run(Run),
     /// Write a rule at chosen types as LLVM IR, or its query as SMT-LIB
@@ -49,6 +51,42 @@ pub struct Validate {
     pub before: PathBuf,
     #[arg(value_name = "AFTER.ll")]
     pub after: PathBuf,
+    #[command(flatten)]
+    pub checking: Checking,
+}
+
+#[derive(Args)]
+pub struct Rewrite {
+    /// A module, or - for standard input
+    #[arg(value_name = "IN.ll")]
+    pub input: PathBuf,
+    /// Where to write the module [default: standard output]
+    #[arg(long, short, value_name = "OUT.ll")]
+    pub output: Option<PathBuf>,
+    /// Prove these rules, a file or a folder, and combine with them in place of the library's
+    #[arg(long, value_name = "PATH")]
+    pub rules: Vec<PathBuf>,
+    /// Combine with the library's rules too, after those of --rules
+    #[arg(long, requires = "rules")]
+    pub with_library: bool,
+    /// Legalise for a built-in target, such as generic64 or generic32, or for a .toml file
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<PathBuf>,
+    /// Show which rule fired where
+    #[arg(long)]
+    pub trace: bool,
+    /// Show how often each rule fired
+    #[arg(long)]
+    pub stats: bool,
+    /// Prove each rewritten block against its original
+    #[arg(long)]
+    pub validate: bool,
+    /// Draw the DAG as it was read, for Graphviz
+    #[arg(long, value_name = "FILE.dot")]
+    pub dot_before: Option<PathBuf>,
+    /// Draw the DAG as the rules left it, for Graphviz
+    #[arg(long, value_name = "FILE.dot")]
+    pub dot_after: Option<PathBuf>,
     #[command(flatten)]
     pub checking: Checking,
 }

@@ -68,7 +68,7 @@ fn check(mut entries: Vec<Entry>, checking: &Checking, options: &Options) -> Res
     match checking.format {
         Format::Json => {
             let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-            json::write(&mut out, &outcomes).and_then(|()| out.flush())?;
+            json::write(&mut out, &outcomes, None).and_then(|()| out.flush())?;
         }
         Format::Text if !outcomes.is_empty() => {
             text::summary(&mut anstream::stdout().lock(), &outcomes, start.elapsed().as_secs_f64())?

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod export;
+mod rewrite;
 mod run;
 mod select;
 
@@ -37,6 +38,7 @@ pub fn main() -> ExitCode {
     let status = match arguments.command {
         Command::Verify(verify) => check::verify(verify),
         Command::Validate(validate) => check::validate(validate),
+        Command::Rewrite(rewrite) => rewrite::rewrite(rewrite),
         Command::Run(run) => run::run(run),
         Command::Export(export) => export::export(export),
     };

@@ -2,9 +2,10 @@
 
 use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive};
+use smallvec::SmallVec;
 
 use super::dag::{Args, Dag, Id, Kind, Place};
-use super::tables::{Code, Ty};
+use super::tables::{Code, Constant, Ty};
 use crate::eval::{Datum, Machine};
 use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Size, Span, Type, Value, word};
 
@@ -12,12 +13,43 @@ use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Size, Span, Type, Value, 
 pub struct Template {
     pub body: Body,
     pub nodes: Vec<(Code, Ty)>,
+    /// The value of each node that reads no input.
+    pub constants: Vec<Option<Constant>>,
 }
 
 impl Template {
     pub fn new(body: Body, dag: &mut Dag) -> Template {
         let nodes = body.nodes.iter().map(|node| (dag.tables.code(&node.op), dag.tables.ty(&node.ty))).collect();
-        Template { body, nodes }
+        let mut constants: Vec<Option<Constant>> = Vec::new();
+        for node in &body.nodes {
+            let args: Option<Vec<&[Datum]>> =
+                node.args.iter().map(|arg| Some(&dag.tables[constants[arg.0]?])).collect();
+            let lanes =
+                args.filter(|_| !node.chooses()).and_then(|args| evaluate(&body, node, &args, dag.big_endian, false));
+            constants.push(lanes.map(|lanes| dag.tables.constant(lanes)));
+        }
+        Template { body, nodes, constants }
+    }
+}
+
+/// The interpreter's value for `node`, unless it is UB.
+/// An operand's undef lane is taken as zero or, with `!settles_undef`, left for rules.
+pub fn evaluate(
+    body: &Body,
+    node: &Node,
+    args: &[&[Datum]],
+    big_endian: bool,
+    settles_undef: bool,
+) -> Option<Vec<Datum>> {
+    match &node.op {
+        Op::Input(_) | Op::Call(_) | Op::Assume | Op::NoUndef => None,
+        Op::Undef => Some(vec![Datum::Undef; node.ty.lane_count()]),
+        Op::Literal(value) if matches!(node.ty, Type::Scalar(_)) => {
+            Some(vec![Datum::Bits(word::wrap(value, width(&node.ty)))])
+        }
+        Op::Aggregate | Op::Copy => Some(args.concat()),
+        _ if !settles_undef && args.iter().any(|lanes| lanes.contains(&Datum::Undef)) => None,
+        _ => Machine::compute(body, node, &args[..node.args.len()], big_endian),
     }
 }
 
@@ -37,16 +69,24 @@ impl<'t> Builder<'t> {
     }
 
     pub fn build(&mut self, dag: &mut Dag, value: Value) -> Id {
-        let id = self.built[value.0].unwrap_or_else(|| stacker::maybe_grow(64 << 10, 1 << 20, || self.make(dag, value)));
+        let id =
+            self.built[value.0].unwrap_or_else(|| stacker::maybe_grow(64 << 10, 1 << 20, || self.make(dag, value)));
         *self.built[value.0].insert(id)
+    }
+
+    /// Whether `id` is among the nodes that were built or read.
+    pub fn has_read(&self, id: Id) -> bool {
+        self.built.contains(&Some(id))
     }
 
     fn make(&mut self, dag: &mut Dag, value: Value) -> Id {
         let (body, (code, ty)) = (&self.template.body, self.template.nodes[value.0]);
         let node = &body[value];
+        if let Some(constant) = self.template.constants[value.0] {
+            return dag.merged(Kind::Constant(constant), Flags::empty(), ty, Args::new(), Place::default());
+        }
         match node.op {
             Op::Input(index) => return self.inputs[index].expect("a rule fires only with the inputs that it reads"),
-            Op::Undef => return dag.constant(ty, vec![Datum::Undef; node.ty.lane_count()]),
             // The arm that a constant condition passes over is not built.
             Op::Lane(LaneOp::Select) if self.folds && node.flags.is_empty() => {
                 let condition = self.build(dag, node.args[0]);
@@ -58,8 +98,10 @@ impl<'t> Builder<'t> {
             _ => {}
         }
         let args: Args = node.args.iter().map(|&arg| self.build(dag, arg)).collect();
-        let is_constant = self.folds || matches!(node.op, Op::Splat | Op::Aggregate) || args.is_empty();
-        match is_constant.then(|| dag.evaluate(body, node, &args, false)).flatten() {
+        if let Some(same) = dag.same_as(&node.op, ty, &args) {
+            return same;
+        }
+        match self.folds.then(|| dag.evaluate(body, node, &args, false)).flatten() {
             Some(lanes) => dag.constant(ty, lanes),
             None => dag.operation(code, node.flags, ty, args, self.place),
         }
@@ -85,25 +127,29 @@ pub fn width(ty: &Type) -> u32 {
 }
 
 impl Dag {
-    /// The interpreter's value for `node` if `args` are constants and it is not UB.
-    /// An undef lane is kept where it is only moved. Otherwise it is taken as zero, or with `!settles_undef` left for rules.
     pub fn evaluate(&self, body: &Body, node: &Node, args: &[Id], settles_undef: bool) -> Option<Vec<Datum>> {
-        let args: Vec<&[Datum]> = args.iter().map(|&arg| self.lanes(arg)).collect::<Option<_>>()?;
-        match node.op {
-            Op::Aggregate => Some(args.concat()),
-            _ if !settles_undef && args.iter().any(|lanes| lanes.contains(&Datum::Undef)) => None,
-            _ => Machine::compute(body, node, &args[..node.args.len()], self.big_endian),
-        }
+        let args: SmallVec<[&[Datum]; 3]> = args.iter().map(|&arg| self.lanes(arg)).collect::<Option<_>>()?;
+        evaluate(body, node, &args, self.big_endian, settles_undef)
     }
 
     /// What an existing node evaluates to, if anything.
     pub fn folded(&mut self, id: Id, settles_undef: bool) -> Option<Id> {
-        let (op, args) = (self.op(id)?, self[id].args.clone());
+        let Kind::Op(code) = self[id].kind else { return None };
+        let (op, args) = (&*self.tables[code], self[id].args.clone());
         if let Some(same) = self.same_as(op, self[id].ty, &args) {
             return Some(same);
         }
         if !args.iter().all(|&arg| self.lanes(arg).is_some()) {
-            return None;
+            // An operand that has become a constant may give the node another form.
+            let may_change = matches!(op, Op::ExtractElement | Op::InsertElement | Op::Apply(_))
+                || self[id].flags.contains(Flags::TOTAL);
+            let node = &self[id];
+            return may_change.then_some((node.flags, node.ty, node.place)).and_then(|(flags, ty, place)| {
+                let is_as_written = self[id].is_as_written;
+                let formed = self.operation(code, flags, ty, args, place);
+                self[id].is_as_written = is_as_written;
+                (formed != id).then_some(formed)
+            });
         }
         let (body, node) = self.alone(id);
         let lanes = self.evaluate(&body, &node, &args, settles_undef)?;
@@ -114,8 +160,10 @@ impl Dag {
     pub fn alone(&self, id: Id) -> (Body, Node) {
         let (op, mut body) = (self.op(id).expect("it is an operation").clone(), Body::default());
         let operands = self.operands(id).iter().enumerate();
-        let args = operands.map(|(at, &arg)| body.push(Node::new(Op::Input(at), Vec::new(), self.ty(arg).clone(), Span::default())));
-        let node = Node { flags: self[id].flags, ..Node::new(op, args.collect(), self.ty(id).clone(), Span::default()) };
+        let args = operands
+            .map(|(at, &arg)| body.push(Node::new(Op::Input(at), Vec::new(), self.ty(arg).clone(), Span::default())));
+        let node =
+            Node { flags: self[id].flags, ..Node::new(op, args.collect(), self.ty(id).clone(), Span::default()) };
         (body, node)
     }
 
@@ -128,7 +176,9 @@ impl Dag {
     /// The node that an operation merely names.
     fn same_as(&self, op: &Op, ty: Ty, args: &[Id]) -> Option<Id> {
         match op {
-            Op::Copy | Op::Splat | Op::Bitcast | Op::Lane(LaneOp::ZExtOrTrunc) if self[args[0]].ty == ty => Some(args[0]),
+            Op::Copy | Op::Splat | Op::Bitcast | Op::Lane(LaneOp::ZExtOrTrunc) if self[args[0]].ty == ty => {
+                Some(args[0])
+            }
             Op::ExtractValue(path) if path.len() == 1 && self.op(args[0]) == Some(&Op::Aggregate) => {
                 Some(self[args[0]].args[path[0] as usize])
             }
@@ -150,13 +200,14 @@ impl Dag {
                 let widens = width(self.ty(args[0])) < width(&self.tables[ty]);
                 code = self.tables.code(&Op::Lane(if widens { LaneOp::ZExt } else { LaneOp::Trunc }));
             }
-            Op::Lane(LaneOp::Shl | LaneOp::LShr | LaneOp::AShr) if number.is_some_and(|it| it < width(&self.tables[ty])) => {
+            Op::Lane(LaneOp::Shl | LaneOp::LShr | LaneOp::AShr)
+                if number.is_some_and(|it| it < width(&self.tables[ty])) =>
+            {
                 flags -= Flags::TOTAL;
             }
             Op::Lane(LaneOp::UDiv | LaneOp::URem) if number.is_some_and(|divisor| divisor > 0) => flags -= Flags::TOTAL,
             Op::ExtractElement | Op::InsertElement if number.is_some() => {
-                let index = self.tables.ty(&Type::int(64));
-                *args.last_mut().expect("there is an index") = self.constant(index, last.map_or(Vec::new(), <[_]>::to_vec));
+                *args.last_mut().expect("there is an index") = self.lane_index(number.unwrap_or(0) as usize);
             }
             Op::Shuffle(mask) => return self.shuffle(mask, ty, [args[0], args[1]], place),
             op if op.is_built_in("vector_shuffle") && last.is_some_and(|mask| !mask.contains(&Datum::Undef)) => {
@@ -167,6 +218,12 @@ impl Dag {
             _ => {}
         }
         self.merged(Kind::Op(code), flags, ty, args, place)
+    }
+
+    /// The constant that names a lane.
+    pub fn lane_index(&mut self, lane: usize) -> Id {
+        let ty = self.tables.ty(&Type::int(64));
+        self.constant(ty, vec![Datum::Bits(lane.into())])
     }
 
     /// LLVM's shuffle, in which the copies of an undef lane may differ.
@@ -183,7 +240,8 @@ impl Dag {
     pub fn shuffle_once(&mut self, mask: &[Option<u32>], ty: Ty, operands: [Id; 2], place: Place) -> Id {
         let count = self.ty(operands[0]).lane_count();
         let operands = [0, 1].map(|side| {
-            let mut read: Vec<u32> = mask.iter().flatten().copied().filter(|index| *index as usize / count == side).collect();
+            let mut read: Vec<u32> =
+                mask.iter().flatten().copied().filter(|index| *index as usize / count == side).collect();
             read.sort_unstable();
             match () {
                 _ if read.is_empty() => self.constant(self[operands[side]].ty, vec![Datum::Poison; count]),

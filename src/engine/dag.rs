@@ -3,11 +3,14 @@
 //! Equal nodes are merged within a block, and an operand may be in a block that dominates its user.
 //! A node with several results has a struct type, and `extractvalue` nodes for users.
 
+use std::cell::OnceCell;
 use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::analysis::Fact;
 use super::tables::{Code, Constant, Tables, Ty};
 use crate::eval::Datum;
 use crate::ir::{Flags, Op, Type};
@@ -69,6 +72,9 @@ pub struct Node {
     /// How many firings led to it.
     pub depth: u32,
     pub uses: u32,
+    pub is_queued: bool,
+    /// Set only if the facts that it rests on are.
+    pub fact: OnceCell<Rc<Fact>>,
     /// May list nodes that no longer use this one. Empty for a constant.
     users: Args,
     state: State,
@@ -109,6 +115,18 @@ impl Dag {
         *self = Dag { tables: std::mem::take(&mut self.tables), big_endian: self.big_endian, ..Dag::default() };
     }
 
+    /// Runs `look` on the graph as it was when `nodes` were copied from it.
+    pub fn as_before<T>(&mut self, nodes: &mut Vec<Node>, look: impl FnOnce(&Dag) -> T) -> T {
+        std::mem::swap(&mut self.nodes, nodes);
+        let seen = look(self);
+        std::mem::swap(&mut self.nodes, nodes);
+        seen
+    }
+
+    pub fn copy_nodes(&self) -> Vec<Node> {
+        self.nodes.clone()
+    }
+
     /// The id that the next node will get.
     pub fn next_id(&self) -> Id {
         Id(self.nodes.len() as u32)
@@ -116,6 +134,29 @@ impl Dag {
 
     pub fn live(&self) -> impl DoubleEndedIterator<Item = Id> {
         (0..self.next_id().0).map(Id).filter(|&id| self.is_live(id))
+    }
+
+    /// The operations that `roots` depend on, each after its operands.
+    pub fn cone(&self, roots: impl IntoIterator<Item = Id>, mut is_new: impl FnMut(Id) -> bool) -> Vec<Id> {
+        let (mut order, mut path) = (Vec::new(), Vec::new());
+        for root in roots {
+            path.push((root, false));
+            while let Some((id, is_done)) = path.pop() {
+                if is_done {
+                    order.push(id);
+                } else if matches!(self[id].kind, Kind::Op(_)) && is_new(id) {
+                    path.push((id, true));
+                    path.extend(self[id].args.iter().rev().map(|&arg| (arg, false)));
+                }
+            }
+        }
+        order
+    }
+
+    /// Every live operation, each after its operands.
+    pub fn in_order(&self) -> Vec<Id> {
+        let mut is_seen = vec![false; self.nodes.len()];
+        self.cone(self.live(), |id| !std::mem::replace(&mut is_seen[id.0 as usize], true))
     }
 
     pub fn is_live(&self, id: Id) -> bool {
@@ -161,9 +202,21 @@ impl Dag {
     pub fn add(&mut self, kind: Kind, flags: Flags, ty: Ty, args: Args, place: Place) -> Id {
         let id = self.next_id();
         args.iter().for_each(|&arg| self.add_use(arg, id));
-        let (users, state) = (Args::new(), State::Live);
-        let (is_as_written, is_annotated) = (false, false);
-        self.nodes.push(Node { kind, flags, ty, args, place, is_as_written, is_annotated, depth: 0, uses: 0, users, state });
+        self.nodes.push(Node {
+            kind,
+            flags,
+            ty,
+            args,
+            place,
+            is_as_written: false,
+            is_annotated: false,
+            depth: 0,
+            uses: 0,
+            is_queued: false,
+            fact: OnceCell::new(),
+            users: Args::new(),
+            state: State::Live,
+        });
         self.orphans.push(id);
         id
     }
@@ -227,12 +280,23 @@ impl Dag {
                         self.add_use(new, user);
                     }
                 }
+                self.forget_facts(user);
                 self.touched.push(user);
                 pending.extend(self.relist(user).map(|(later, earlier)| (later, earlier, true)));
             }
             self.retire(old, State::Replaced(new, is_exact));
         }
         self.remove_dead();
+    }
+
+    /// A rewrite may turn poison into any value, so what was known of its users may no longer hold.
+    fn forget_facts(&mut self, id: Id) {
+        let mut stale = Args::from_elem(id, 1);
+        while let Some(id) = stale.pop() {
+            if self[id].fact.take().is_some() {
+                stale.extend(self.users(id));
+            }
+        }
     }
 
     /// If the node now equals another, gives the later and the earlier of the two.
@@ -242,7 +306,8 @@ impl Dag {
         if twin == id {
             return None;
         }
-        let (earlier, later) = if self[twin].place.statement <= self[id].place.statement { (twin, id) } else { (id, twin) };
+        let (earlier, later) =
+            if self[twin].place.statement <= self[id].place.statement { (twin, id) } else { (id, twin) };
         self.listed.insert(self.key_of(id), earlier);
         self[earlier].is_as_written &= !self[earlier].is_annotated;
         Some((later, earlier))

@@ -97,7 +97,9 @@ impl<'t> Tracer<'t> {
             Op::Splat => Some(vec![args[0][0].clone(); count]),
             Op::Shuffle(mask) => {
                 let lanes = args.concat();
-                Some(mask.iter().map(|at| at.and_then(|at| lanes.get(at as usize)).unwrap_or(&poison).clone()).collect())
+                Some(
+                    mask.iter().map(|at| at.and_then(|at| lanes.get(at as usize)).unwrap_or(&poison).clone()).collect(),
+                )
             }
             Op::InsertElement => {
                 let index = self.number(node.args[2])?.filter(|index| *index < count)?;
@@ -114,7 +116,8 @@ impl<'t> Tracer<'t> {
             }
             _ => {
                 let datum = |lane: &Origin| if let Origin::Constant(datum) = lane { Some(datum.clone()) } else { None };
-                let args: Vec<Vec<Datum>> = args.iter().map(|arg| arg.iter().map(datum).collect()).collect::<Option<_>>()?;
+                let args: Vec<Vec<Datum>> =
+                    args.iter().map(|arg| arg.iter().map(datum).collect()).collect::<Option<_>>()?;
                 let args: Vec<&[Datum]> = args.iter().map(Vec::as_slice).collect();
                 // What is computed from undef is one choice among many, which says nothing of the others.
                 let is_certain = !args.concat().contains(&Datum::Undef) && !node.chooses();

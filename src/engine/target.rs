@@ -61,11 +61,13 @@ impl Target {
         struct Versioned {
             version: Option<Spanned<u32>>,
         }
-        let fault = |cause: toml::de::Error| Diagnostic::error(cause.span().map_or(Span::default(), span), cause.message());
+        let fault =
+            |cause: toml::de::Error| Diagnostic::error(cause.span().map_or(Span::default(), span), cause.message());
         let Versioned { version } = toml::from_str(&file.text).map_err(fault)?;
         if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
             let message = format!("this file is in version {version} of the target format");
-            return Err(Diagnostic::error(span(version.span()), message).hint(format!("this foldproof reads version {VERSION}")));
+            return Err(Diagnostic::error(span(version.span()), message)
+                .hint(format!("this foldproof reads version {VERSION}")));
         }
         let target: Target = toml::from_str(&file.text).map_err(fault)?;
         target.check().map(|()| target)
@@ -73,10 +75,17 @@ impl Target {
 
     fn check(&self) -> Parsed<()> {
         let widths = self.integers.get_ref();
-        if widths.is_empty() || !widths.iter().all(|width| width.is_power_of_two() && (8..=limits::WIDTH).contains(width)) {
-            return Err(Diagnostic::error(span(self.integers.span()), "`integers` needs widths that are powers of two, from 8 up"));
+        if widths.is_empty()
+            || !widths.iter().all(|width| width.is_power_of_two() && (8..=limits::WIDTH).contains(width))
+        {
+            return Err(Diagnostic::error(
+                span(self.integers.span()),
+                "`integers` needs widths that are powers of two, from 8 up",
+            ));
         }
-        let wrong = |name: &Spanned<String>, what: &str| Diagnostic::error(span(name.span()), format!("`{name}` is not {what}"));
+        let wrong = |name: &Spanned<String>, what: &str| {
+            Diagnostic::error(span(name.span()), format!("`{name}` is not {what}"))
+        };
         if let Some(name) = self.floats.iter().flatten().find(|name| FloatFormat::named(name.get_ref()).is_none()) {
             return Err(wrong(name, "a float type"));
         }
@@ -86,7 +95,9 @@ impl Target {
         }
         let known = opt::core_names();
         match self.lacks.iter().chain(vectors().flat_map(|it| &it.lacks)).find(|name| !known.contains(name.get_ref())) {
-            Some(name) => Err(wrong(name, "an operation of LLVM IR").suggest(name.get_ref(), known.iter().map(String::as_str))),
+            Some(name) => {
+                Err(wrong(name, "an operation of LLVM IR").suggest(name.get_ref(), known.iter().map(String::as_str)))
+            }
             None => Ok(()),
         }
     }
@@ -101,7 +112,8 @@ impl Target {
             Type::Vector(lanes, element) => {
                 let fits = |Vectors { bits, lanes: kinds, .. }: &Vectors| {
                     kinds.iter().filter_map(|name| scalar(name.get_ref())).any(|kind| {
-                        (kind == *element || *element == Scalar::Int(Size::of(1))) && lanes.fixed() * kind.width().fixed() <= *bits
+                        (kind == *element || *element == Scalar::Int(Size::of(1)))
+                            && lanes.fixed() * kind.width().fixed() <= *bits
                     })
                 };
                 lanes.fixed() > 1 && lanes.fixed().is_power_of_two() && self.vectors.as_ref().is_some_and(fits)
@@ -116,7 +128,11 @@ impl Target {
             Type::Scalar(Scalar::Int(width)) => {
                 let width = width.fixed();
                 let promoted = self.integers.get_ref().iter().copied().filter(|legal| *legal > width).min();
-                Some(Type::int(promoted.unwrap_or(if width.is_power_of_two() { width / 2 } else { width.next_power_of_two() })))
+                Some(Type::int(promoted.unwrap_or(if width.is_power_of_two() {
+                    width / 2
+                } else {
+                    width.next_power_of_two()
+                })))
             }
             Type::Scalar(Scalar::Float(format)) => {
                 let wider = FloatFormat::ALL.into_iter().filter(|other| other.width() > format.width());
@@ -138,7 +154,11 @@ impl Target {
             _ => (&self.nodes, &self.lacks),
         };
         let name = op.name();
-        if op.nested().is_some() { nodes.contains(&name) } else { lacks.iter().all(|lacking| *lacking.get_ref() != name) }
+        if op.nested().is_some() {
+            nodes.contains(&name)
+        } else {
+            lacks.iter().all(|lacking| *lacking.get_ref() != name)
+        }
     }
 
     /// The same target without one operation.

@@ -41,6 +41,8 @@ pub struct Part {
 
 pub struct Coverage {
     pub every_width: bool,
+    /// No width and no lane count of the domain is left out.
+    pub is_total: bool,
     pub text: String,
     pub provers: Provers,
 }
@@ -59,7 +61,14 @@ impl Coverage {
         );
         clauses.extend((!settings.undef).then(|| "inputs not undef".to_owned()));
         let provers = parts.iter().fold(Provers::empty(), |all, part| all | part.provers);
-        Coverage { every_width: parts.iter().all(Part::is_unbounded), text: clauses.join("; "), provers }
+        let is_total =
+            |part: &Part| part.widths == Widths::Every && !matches!(part.lanes, Lanes::Listed { is_all: false, .. });
+        Coverage {
+            every_width: parts.iter().all(Part::is_unbounded),
+            is_total: parts.iter().all(is_total),
+            text: clauses.join("; "),
+            provers,
+        }
     }
 
     /// Whether there are widths, and each can grow without end.

@@ -2,7 +2,18 @@
 
 use crate::term::{Op, Overflow, Term, Terms, Width};
 
-pub fn lower(terms: &mut Terms, formula: Term) -> Term {
+pub fn lower(terms: &mut Terms, mut formula: Term) -> Term {
+    // A count whose operand has changed may be simplified to new counts, which one pass does not see.
+    loop {
+        let lowered = lower_once(terms, formula);
+        if lowered == formula {
+            return formula;
+        }
+        formula = lowered;
+    }
+}
+
+fn lower_once(terms: &mut Terms, formula: Term) -> Term {
     terms.rewrite(formula, |terms, _, term| {
         let node = terms[term];
         match (node.op, node.args()) {

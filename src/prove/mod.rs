@@ -29,7 +29,7 @@ pub use budget::{Budget, interrupt, is_interrupted};
 pub use coverage::Coverage;
 pub use replay::{Counterexample, Run};
 pub use smt::{stop_workers, version as solver_version};
-pub use typings::first_typing;
+pub use typings::{first_typing, is_always_covered};
 
 use crate::encode::encode;
 use crate::ir::Rewrite;

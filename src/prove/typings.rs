@@ -78,6 +78,14 @@ pub fn ascending<'d>(domain: &'d Domain, budget: &'d Budget) -> impl Iterator<It
     in_time.map(|(_, typing)| typing).filter(|typing| domain.admits(typing))
 }
 
+/// Whether a verdict of `proved` covers this typing, whichever method gave it.
+pub fn is_always_covered(domain: &Domain, typing: &[u32]) -> bool {
+    domain.all_vars().all(|var| match domain.vars[var.0].kind {
+        SizeKind::Width => typing[var.0] <= WIDEST,
+        _ => values(domain, var).0.contains(&typing[var.0]),
+    })
+}
+
 pub fn is_bounded(domain: &Domain) -> bool {
     domain.all_vars().all(|var| values(domain, var).1)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde::Serialize;
 
-use super::Outcome;
+use super::{Outcome, Rewriting};
 
 const SCHEMA: u32 = 1;
 
@@ -12,9 +12,11 @@ const SCHEMA: u32 = 1;
 struct Report<'a> {
     schema: u32,
     results: &'a [Outcome],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rewrite: Option<&'a Rewriting>,
 }
 
-pub fn write(out: &mut impl Write, results: &[Outcome]) -> std::io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, &Report { schema: SCHEMA, results })?;
+pub fn write(out: &mut impl Write, results: &[Outcome], rewrite: Option<&Rewriting>) -> std::io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, &Report { schema: SCHEMA, results, rewrite })?;
     writeln!(out)
 }

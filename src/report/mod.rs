@@ -2,10 +2,13 @@
 
 mod explain;
 pub mod json;
+mod rewriting;
 pub mod text;
 pub mod value;
 
 use serde::Serialize;
+
+pub use rewriting::Rewriting;
 
 use crate::ir::{Side, Span};
 use crate::prove::{self, GaveUp};
@@ -108,6 +111,12 @@ impl Outcome {
             reason,
             diagnostic: None,
         }
+    }
+
+    /// For a claim that was made from the input, and so is in no file that a command could replay.
+    pub(crate) fn moved_to(mut self, file: &Source, span: Span, name: String) -> Outcome {
+        self.counterexample.iter_mut().for_each(|found| found.commands.clear());
+        Outcome { file: file.path.clone(), line: file.position(span.start).0, name, ..self }
     }
 
     pub(crate) fn undecided(entry: &Entry, reason: String) -> Outcome {

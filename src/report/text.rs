@@ -28,7 +28,7 @@ fn colour(verdict: Verdict) -> Style {
 }
 
 /// Keeps a user's text from driving the terminal.
-fn tame(text: &str) -> String {
+pub(super) fn tame(text: &str) -> String {
     text.replace('\t', "    ").replace(char::is_control, "\u{fffd}")
 }
 

@@ -16,7 +16,9 @@ const KEEP_DEFINED: [&str; 10] =
 pub fn keeps_defined(op: &Op, flags: Flags, first: &Type, last: Option<&[Datum]>) -> bool {
     use LaneOp::*;
     let is_below = |bound: usize| {
-        last.is_some_and(|lanes| lanes.iter().all(|it| matches!(it, Datum::Bits(bits) if bits.to_usize().is_some_and(|n| n < bound))))
+        last.is_some_and(|lanes| {
+            lanes.iter().all(|it| matches!(it, Datum::Bits(bits) if bits.to_usize().is_some_and(|n| n < bound)))
+        })
     };
     flags.is_empty()
         && match op {
@@ -46,19 +48,25 @@ impl Dag {
         let op = match self[id].kind {
             Kind::Op(code) => &*self.tables[code],
             Kind::Constant(constant) => {
-                return self.tables[constant].iter().all(|lane| *lane != Datum::Undef && !(poison_too && *lane == Datum::Poison));
+                return self.tables[constant]
+                    .iter()
+                    .all(|lane| *lane != Datum::Undef && !(poison_too && *lane == Datum::Poison));
             }
             kind => return kind == Kind::Given(Trust::Defined),
         };
         let passes_on = || match op.nested() {
             Some(_) if poison_too => KEEP_DEFINED.iter().any(|name| op.is_built_in(name)),
-            Some(body) => !body.contains(&|node| node.op == Op::Undef) || op.is_built_in("scalar_to_vector") && self.ty(id).lane_count() == 1,
+            Some(body) => {
+                !body.contains(&|node| node.op == Op::Undef)
+                    || op.is_built_in("scalar_to_vector") && self.ty(id).lane_count() == 1
+            }
             None if poison_too => {
                 let is_plain = !(self[id].is_annotated && self[id].is_as_written);
                 is_plain && keeps_defined(op, self[id].flags, self.ty(args[0]), self.lanes(args[args.len() - 1]))
             }
             None => !matches!(op, Op::Lane(LaneOp::Frexp)),
         };
-        *op == Op::Freeze || depth > 0 && passes_on() && args.iter().all(|&arg| self.is_free_of(arg, poison_too, depth - 1))
+        *op == Op::Freeze
+            || depth > 0 && passes_on() && args.iter().all(|&arg| self.is_free_of(arg, poison_too, depth - 1))
     }
 }

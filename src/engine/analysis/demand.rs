@@ -16,12 +16,20 @@ const MOST_USES: u32 = 4;
 
 /// The bits of an operand, which has `width`, on which the `wanted` bits of the result depend.
 /// `other` is a binary operation's other operand, if it is the same constant in each lane.
-pub fn operand_bits(op: LaneOp, flags: Flags, position: usize, other: Option<&BigUint>, width: u32, wanted: &BigUint) -> BigUint {
+pub fn operand_bits(
+    op: LaneOp,
+    flags: Flags,
+    position: usize,
+    other: Option<&BigUint>,
+    width: u32,
+    wanted: &BigUint,
+) -> BigUint {
     use LaneOp::*;
     let (all, up_to_top) = (word::ones(width), word::ones((wanted.bits() as u32).min(width)));
     let amount = other.and_then(BigUint::to_u32).filter(|amount| position == 0 && *amount < width);
     // A signed shift or extension copies the top bit to all those above it.
-    let with_sign = |bits: BigUint| if bits.bits() > width.into() { bits & &all | word::power(width - 1) } else { bits };
+    let with_sign =
+        |bits: BigUint| if bits.bits() > width.into() { bits & &all | word::power(width - 1) } else { bits };
     match (op, other, amount) {
         // A flag makes poison depend on bits that the value does not.
         _ if !flags.is_empty() => all,
@@ -90,7 +98,11 @@ impl Dag {
         for user in self.users(id).collect::<Vec<Id>>() {
             let is_lanewise = match self.plain_op(user) {
                 None => return vec![true; count],
-                Some(op) => matches!(op, Op::Lane(_) | Op::Freeze) && self.ty(user).lane_count() == count && self.ty(user).element().is_some(),
+                Some(op) => {
+                    matches!(op, Op::Lane(_) | Op::Freeze)
+                        && self.ty(user).lane_count() == count
+                        && self.ty(user).element().is_some()
+                }
             };
             let wanted = self.lanes_within(user, depth);
             if is_lanewise {

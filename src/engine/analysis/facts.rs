@@ -1,8 +1,11 @@
 //! Evaluates bodies and nodes on what is known of their operands.
 
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
 use super::super::build::width;
 use super::super::dag::{Dag, Id};
-use super::DEPTH;
 use super::known::{self, Known};
 use crate::eval::{Datum, Machine};
 use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Type};
@@ -39,6 +42,10 @@ impl Fact {
         known.reduce(|all, lane| all.or(&lane)).unwrap_or(Known::nothing(width(leaf)))
     }
 
+    pub fn truth(truth: bool) -> Fact {
+        Fact::Exactly(vec![Datum::Bits(truth.into())])
+    }
+
     /// Whether no lane can be false.
     pub fn holds(&self) -> bool {
         match self {
@@ -48,7 +55,7 @@ impl Fact {
     }
 
     /// Of `node`, given the facts of its operands, which are in `body`.
-    pub fn of(body: &Body, node: &Node, args: &[Fact], big_endian: bool) -> Fact {
+    pub fn of(body: &Body, node: &Node, args: &[&Fact], big_endian: bool) -> Fact {
         let exact = args.iter().map(|arg| if let Fact::Exactly(lanes) = arg { Some(lanes.as_slice()) } else { None });
         let is_certain = || !node.contains(&|each| each.chooses() || each.op == Op::Undef);
         if let Some(lanes) = exact.collect::<Option<Vec<_>>>().filter(|_| is_certain()) {
@@ -58,8 +65,12 @@ impl Fact {
             let inner = &expansion.body;
             let mut facts: Vec<Fact> = Vec::new();
             for node in &inner.nodes {
-                let operands: Vec<Fact> = node.args.iter().map(|arg| facts[arg.0].clone()).collect();
-                facts.push(if let Op::Input(index) = node.op { args[index].clone() } else { Fact::of(inner, node, &operands, big_endian) });
+                let operands: Vec<&Fact> = node.args.iter().map(|arg| &facts[arg.0]).collect();
+                facts.push(if let Op::Input(index) = node.op {
+                    args[index].clone()
+                } else {
+                    Fact::of(inner, node, &operands, big_endian)
+                });
             }
             let results = inner.results().iter().flat_map(|&result| {
                 let (fact, ty) = (&facts[result.0], &inner[result].ty);
@@ -72,23 +83,29 @@ impl Fact {
     }
 }
 
-fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[Fact], types: &[&Type]) -> Fact {
+fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[&Fact], types: &[&Type]) -> Fact {
     use LaneOp::*;
     let is_integer = |ty: &Type| matches!(ty.element(), Some(Scalar::Int(_)));
     let operands = || args.iter().zip(types).map(|(arg, ty)| arg.known(ty, 0));
     let only = match op {
         Op::ExtractValue(path) if path.len() == 1 && is_integer(ty) && types[0].leaves().len() == 2 => {
             let is_flat = (0..2).all(|field| types[0].field(field).is_some_and(is_integer));
-            return if is_flat { Fact::Partly(vec![args[0].known(types[0], path[0] as usize)]) } else { Fact::nothing(ty) };
+            return if is_flat {
+                Fact::Partly(vec![args[0].known(types[0], path[0] as usize)])
+            } else {
+                Fact::nothing(ty)
+            };
         }
         _ if !types.iter().all(|ty| is_integer(ty)) => None,
         Op::Lane(op @ (UAddOverflow | SAddOverflow | USubOverflow | SSubOverflow | UMulOverflow | SMulOverflow)) => {
             let args: Vec<Known> = operands().collect();
-            return Fact::Partly(vec![known::transfer(*op, flags, &args, args[0].width), known::overflow(*op, &args[0], &args[1])]);
+            return Fact::Partly(vec![
+                known::transfer(*op, flags, &args, args[0].width),
+                known::overflow(*op, &args[0], &args[1]),
+            ]);
         }
         _ if !is_integer(ty) => None,
         Op::Lane(op) => Some(known::transfer(*op, flags, &operands().collect::<Vec<_>>(), width(ty))),
-        Op::Holds => Some(Known::exactly(1, &1u8.into())).filter(|_| args[0].holds()),
         Op::Copy | Op::Splat | Op::ExtractElement => operands().next(),
         Op::InsertElement | Op::Shuffle(_) => operands().take(2).reduce(|a, b| a.or(&b)),
         Op::Aggregate => operands().reduce(|a, b| a.or(&b)),
@@ -98,21 +115,21 @@ fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[Fact], types: &[&Type]) ->
 }
 
 impl Dag {
-    pub fn fact(&self, id: Id) -> Fact {
-        self.fact_within(id, DEPTH)
+    pub fn fact(&self, id: Id) -> &Rc<Fact> {
+        self[id].fact.get_or_init(|| Rc::new(stacker::maybe_grow(128 << 10, 2 << 20, || self.find_fact(id))))
     }
 
-    fn fact_within(&self, id: Id, depth: u32) -> Fact {
+    fn find_fact(&self, id: Id) -> Fact {
         let ty = self.ty(id);
-        let Some(op) = self.op(id).filter(|_| depth > 0) else {
+        let Some(op) = self.op(id) else {
             return self.lanes(id).map_or_else(|| Fact::nothing(ty), |lanes| Fact::of_constant(lanes, ty));
         };
         let operands = self.operands(id);
+        let args: SmallVec<[&Fact; 3]> = operands.iter().map(|&arg| &**self.fact(arg)).collect();
         // Frozen poison is any value at all.
         if *op == Op::Freeze {
-            return if self.is_defined(operands[0]) { self.fact_within(operands[0], depth - 1) } else { Fact::nothing(ty) };
+            return if self.is_defined(operands[0]) { args[0].clone() } else { Fact::nothing(ty) };
         }
-        let args: Vec<Fact> = operands.iter().map(|&arg| self.fact_within(arg, depth - 1)).collect();
         if matches!(op, Op::Apply(_)) {
             let (body, node) = self.alone(id);
             return Fact::of(&body, &node, &args, self.big_endian);

@@ -40,12 +40,13 @@ impl Known {
     }
 
     pub fn value(&self) -> Option<&BigUint> {
-        (self.zeros.count_ones() + self.ones.count_ones() == self.width.into()).then_some(&self.ones)
+        (self.zeros.count_ones() + self.ones.count_ones() == u64::from(self.width)).then_some(&self.ones)
     }
 
     /// What is true of both.
     pub fn or(&self, other: &Known) -> Known {
-        Known::new(self.width, &self.zeros & &other.zeros, &self.ones & &other.ones).with_signs(self.signs.min(other.signs))
+        Known::new(self.width, &self.zeros & &other.zeros, &self.ones & &other.ones)
+            .with_signs(self.signs.min(other.signs))
     }
 
     fn not(&self) -> Known {
@@ -85,7 +86,8 @@ impl Known {
 
     /// Moves the bits as those of a signed number.
     fn moved_signed(&self, width: u32, right: u32) -> Known {
-        let [zeros, ones] = [&self.zeros, &self.ones].map(|bits| word::wrap(&(word::signed(bits, self.width) >> right), width));
+        let [zeros, ones] =
+            [&self.zeros, &self.ones].map(|bits| word::wrap(&(word::signed(bits, self.width) >> right), width));
         Known::new(width, zeros, ones).with_signs(self.signs + right + width - self.width)
     }
 }

@@ -1,5 +1,4 @@
-//! What is known of a node, and what is wanted of it. Each answer is computed afresh, to a
-//! bounded depth: a rewrite may turn poison into any value, so a remembered fact could go stale.
+//! What is known of a node, and what is wanted of it.
 
 mod defined;
 mod demand;
@@ -10,4 +9,5 @@ mod tests;
 
 pub use facts::Fact;
 
+/// How far demand and definedness are followed. They are found afresh each time.
 const DEPTH: u32 = 6;

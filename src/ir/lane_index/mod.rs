@@ -63,7 +63,7 @@ impl Rewrite {
                 }
                 let mut cut = Cut::of(&graph, &[old.as_slice(), &excuses, precondition.as_slice()].concat());
                 let (precondition, source) = (precondition.map(|value| cut.numbers[&value]), cut.finish(&old));
-                new.iter().for_each(|&value| drop(cut.copy(value)));
+                new.iter().for_each(|&value| _ = cut.copy(value));
                 let (target, inputs) = (cut.finish(&new[..old.len()]), cut.inputs());
                 let types: Vec<_> = inputs.iter().map(|input| (input.ty.clone(), input.kind as u8)).collect();
                 if seen.insert((source.clone(), target.clone(), precondition, types)) {

@@ -6,7 +6,7 @@
 //! once that would have to follow the target from one use of the result to the next.
 
 use crate::encode::Obligation;
-use crate::ir::{Body, Exit, InputKind, Node, Op, Rewrite, Side, Type};
+use crate::ir::{Exit, InputKind, Node, Op, Rewrite, Side, Type};
 
 /// `without_undef` is the rewrite's encoding for inputs that are not undef.
 pub fn undef_is_harmless(rewrite: &Rewrite, without_undef: &Obligation) -> bool {

@@ -175,10 +175,6 @@ impl<'m, 'a> Outline<'m, 'a> {
         })
     }
 
-    pub fn is_phi(&self, statement: usize) -> bool {
-        self.tokens(statement).first().is_some_and(|opcode| opcode.is("phi"))
-    }
-
     /// Whether a load's or a call's value is neither undef nor poison.
     pub fn is_noundef(&self, statement: usize) -> bool {
         let tokens = self.tokens(statement);

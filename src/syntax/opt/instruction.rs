@@ -21,6 +21,12 @@ const STRUCTURAL: [(&str, Op); 6] = [
 const OTHER_NAMES: [&str; 8] =
     ["icmp", "fcmp", "call", "shufflevector", "extractvalue", "insertvalue", "width", "hasOneUse"];
 
+/// The operations that compute, as rules and target files name them.
+pub fn core_names() -> Vec<String> {
+    let reductions = LaneOp::rule_names().filter_map(LaneOp::reduction_in_rules).map(|op| Op::Reduce(op).name());
+    LaneOp::rule_names().chain(["icmp", "fcmp"]).map(str::to_owned).chain(reductions).collect()
+}
+
 impl<'a> Builder<'a, '_> {
     /// Builds `registers = value`, and returns what each register now stands for.
     pub fn assign(&mut self, registers: &[Token<'a>], expr: &Expr<'a>, span: Span) -> Parsed<Vec<(Token<'a>, Value)>> {

@@ -15,7 +15,7 @@ mod types;
 use std::sync::Arc;
 
 pub use definition::expand_builtin;
-pub use instruction::comparison;
+pub use instruction::{comparison, core_names};
 
 use super::diagnostic::Parsed;
 use super::{Claim, Diagnostic, Entry, Excerpt, Source};

@@ -1,0 +1,85 @@
+//! The proofs around a run of the engine: of the user's rules before it, and of the changed blocks after it.
+
+use rayon::prelude::*;
+
+use super::{Options, check_all, files};
+use crate::engine::{Proving, Rewritten, Rule, Standing, Target};
+use crate::ir::{Phase, Span};
+use crate::report::{Outcome, Verdict};
+use crate::syntax::{self, Diagnostic, Entry, Source};
+
+#[derive(Default)]
+pub struct Loaded {
+    pub rules: Vec<Rule>,
+    pub warnings: Vec<String>,
+}
+
+impl Options {
+    pub(crate) fn proving(&self) -> Proving {
+        Proving { settings: self.settings(), timeout: self.timeout, memory_mb: self.memory_mb }
+    }
+}
+
+/// The built-in rules of the wanted phases.
+pub fn library(is_wanted: impl Fn(Phase) -> bool) -> Vec<Rule> {
+    let sources = files::library();
+    let entries: Vec<Entry> = sources.iter().flat_map(syntax::entries).filter(|entry| is_wanted(entry.phase)).collect();
+    let rules = entries.par_iter().flat_map_iter(|entry| {
+        let variants = entry.variants().expect("the library can be read").into_iter();
+        variants
+            .map(|it| Rule::new(&entry.name, entry.phase, Standing::BuiltIn, it).expect("the library's rules can fire"))
+    });
+    rules.collect()
+}
+
+/// Proves the rules in `sources`. If any is wrong or unreadable, gives the outcomes of those.
+pub fn user_rules(sources: &[Source], target: Option<&Target>, options: &Options) -> Result<Loaded, Vec<Outcome>> {
+    let entries = sources.iter().flat_map(|file| match file.is_llvm() && file.fault.is_none() {
+        true => vec![Entry::fault(
+            file,
+            "",
+            Diagnostic::error(Span::default(), "`--rules` takes `.opt` rules, and this is LLVM IR"),
+        )],
+        false => syntax::entries(file),
+    });
+    let entries: Vec<Entry> = entries.collect();
+    let (outcomes, mut loaded) = (check_all(&entries, options, |_| {}), Loaded::default());
+    let is_bad = |outcome: &Outcome| matches!(outcome.verdict, Verdict::Refuted | Verdict::Error);
+    if outcomes.iter().any(is_bad) {
+        return Err(outcomes.into_iter().filter(is_bad).collect());
+    }
+    for (entry, outcome) in entries.iter().zip(outcomes) {
+        let place = format!("{}:{}", outcome.file, outcome.line);
+        let name = if entry.name.is_empty() { &place } else { &entry.name };
+        let standing = if outcome.verdict == Verdict::Proved { Standing::Proved } else { Standing::Open };
+        let rules: Result<Vec<Rule>, String> = match (outcome.verdict, entry.variants()) {
+            (Verdict::Proved | Verdict::Unknown, Ok(_)) if entry.phase == Phase::Legalise && target.is_none() => {
+                Err("it legalises, and there is no `--target`".to_owned())
+            }
+            (Verdict::Proved | Verdict::Unknown, Ok(variants)) => {
+                variants.into_iter().map(|it| Rule::new(name, entry.phase, standing, it)).collect()
+            }
+            _ => Err(outcome.reason.unwrap_or_default()),
+        };
+        match rules {
+            Ok(rules) => loaded.rules.extend(rules),
+            Err(reason) => loaded.warnings.push(format!("{place}: `{name}` cannot fire: {reason}")),
+        }
+    }
+    Ok(loaded)
+}
+
+/// Each claim is checked as the text that LLVM would read, which a counterexample then shows.
+pub fn validate(file: &Source, done: &Rewritten, options: &Options) -> Vec<Outcome> {
+    let names: Vec<String> =
+        done.claims.iter().map(|(site, label, _)| format!("@{}, block %{label}", site.function)).collect();
+    let pair = |((.., claim), name): (&(_, _, _), &String)| match syntax::ll::print(claim) {
+        Ok(text) => Source::new(format!("{name}.ll"), &text),
+        Err(cause) => Source::unreadable(name, Diagnostic::error(Span::default(), cause)),
+    };
+    let pairs: Vec<Source> = done.claims.iter().zip(&names).map(pair).collect();
+    let outcomes =
+        check_all(&pairs.iter().map(|pair| syntax::entries(pair).swap_remove(0)).collect::<Vec<_>>(), options, |_| {});
+    let placed = outcomes.into_iter().zip(&done.claims).zip(names);
+    placed.map(|((outcome, (site, ..)), name)| outcome.moved_to(file, site.span, name)).collect()
+}

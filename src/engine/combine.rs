@@ -1,0 +1,114 @@
+//! The combiner: folds constants and fires rules until none applies.
+
+use smallvec::SmallVec;
+
+use super::dag::Id;
+use super::fire::Ready;
+use super::instance::Instance;
+use super::rules::Standing;
+use super::{Cycle, Engine};
+use crate::ir::Phase;
+
+impl Engine<'_> {
+    /// With `keeps_legal`, nothing is made that the target lacks.
+    pub(super) fn combine(&mut self, keeps_legal: bool) -> Result<(), Cycle> {
+        // A change can open a match at a node that is not its neighbour, so the last sweep changes nothing.
+        loop {
+            let fired = self.events.len();
+            self.work(self.dag.in_order(), |engine, id| engine.simplify(id, Phase::Combine, keeps_legal).map(drop))?;
+            if self.events.len() == fired {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Visits the nodes in order. What a visit makes or touches comes next.
+    pub(super) fn work(
+        &mut self,
+        order: Vec<Id>,
+        mut visit: impl FnMut(&mut Self, Id) -> Result<(), Cycle>,
+    ) -> Result<(), Cycle> {
+        let mut stack = order;
+        stack.reverse();
+        stack.iter().for_each(|&id| self.dag[id].is_queued = true);
+        self.dag.touched.clear();
+        while let Some(id) = stack.pop() {
+            self.dag[id].is_queued = false;
+            let first = self.dag.next_id().0;
+            if self.dag.is_live(id) {
+                visit(self, id)?;
+            }
+            let mut touched = std::mem::take(&mut self.dag.touched);
+            for next in touched.drain(..).chain((first..self.dag.next_id().0).rev().map(Id)) {
+                if self.dag.is_live(next) && self.dag.op(next).is_some() && !self.dag[next].is_queued {
+                    self.dag[next].is_queued = true;
+                    stack.push(next);
+                }
+            }
+            self.dag.touched = touched;
+        }
+        Ok(())
+    }
+
+    /// Whether the node was replaced, by folding, by a rule of `phase` or by one that always applies.
+    pub(super) fn simplify(&mut self, id: Id, phase: Phase, keeps_legal: bool) -> Result<bool, Cycle> {
+        if self.fold(id, false)? {
+            return Ok(true);
+        }
+        for found in self.combining.matches(&self.dag, id) {
+            let rule = &self.rules[found.rule];
+            if rule.phase != phase && rule.phase != Phase::Always {
+                continue;
+            }
+            // A user's rule fires as it is written. The library's must also gain something.
+            let is_optional = rule.standing == Standing::BuiltIn && rule.phase == Phase::Combine;
+            let Some(instance) = self.instance(&found, None) else { continue };
+            let Some(ready) = self.prepare(found, instance) else { continue };
+            if is_optional && !self.has_defined_operations(&ready.instance) {
+                continue;
+            }
+            let most = if is_optional { self.most_new_nodes(&ready) } else { usize::MAX };
+            let is_wanted = |engine: &Self, first: Id| {
+                let mut made = (first.0..engine.dag.next_id().0).map(Id).filter(|&it| engine.dag.op(it).is_some());
+                made.clone().count() <= most && (!keeps_legal || made.all(|it| engine.is_legal(it)))
+            };
+            if self.fire(&ready, id, is_wanted)? {
+                return Ok(true);
+            }
+        }
+        self.discard();
+        self.fold(id, true)
+    }
+
+    fn fold(&mut self, id: Id, settles_undef: bool) -> Result<bool, Cycle> {
+        let first = self.dag.next_id();
+        match self.dag.folded(id, settles_undef) {
+            Some(new) => self.commit(None, id, new, first, true).map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    /// A defined operation would only be written out again, unless the target has it or is to legalise it.
+    fn has_defined_operations(&self, instance: &Instance) -> bool {
+        let mut made = instance.operations.iter().map(|&made| &instance.target.body[made]);
+        made.all(|node| {
+            node.op.nested().is_none() || self.target.is_some_and(|target| super::legalise::suits(target, node))
+        })
+    }
+
+    /// Where others share a matched node it stays, and then no more may be made than is removed.
+    fn most_new_nodes(&self, ready: &Ready) -> usize {
+        let mut matched: SmallVec<[Id; 8]> =
+            self.rules[ready.found.rule].pattern.operations().map(|at| ready.found.nodes[at]).collect();
+        let mut dying: SmallVec<[Id; 8]> = matched.drain(..1).collect();
+        let is_dying = |id: Id, dying: &[Id]| {
+            dying.iter().flat_map(|&user| &self.dag[user].args).filter(|&&arg| arg == id).count()
+                == self.dag[id].uses as usize
+        };
+        while let Some(next) = matched.iter().copied().find(|&id| is_dying(id, &dying)) {
+            matched.retain(|id| *id != next);
+            dying.push(next);
+        }
+        if matched.is_empty() { usize::MAX } else { dying.len() - 1 }
+    }
+}

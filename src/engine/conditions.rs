@@ -1,0 +1,222 @@
+//! Whether a match meets its rule's constants, flags and precondition, and what each input then is.
+
+use std::rc::Rc;
+
+use num_bigint::BigUint;
+use smallvec::SmallVec;
+
+use super::analysis::Fact;
+use super::build::Builder;
+use super::dag::{Dag, Id, Kind, Place, Trust};
+use super::instance::Instance;
+use super::pattern::{self, Reads, Step};
+use super::rules::Rule;
+use crate::eval::Datum;
+use crate::ir::{Flags, InputKind, LaneOp, Op, Question, Type, Value, word};
+
+/// What a match gives to the rule's target.
+pub struct Binding {
+    pub inputs: SmallVec<[Option<Id>; 6]>,
+    /// The target may differ from the root where nothing reads it.
+    pub uses_demand: bool,
+}
+
+pub struct Conditions<'c> {
+    rule: &'c Rule,
+    instance: &'c Instance,
+    nodes: &'c [Id],
+    binding: Binding,
+    facts: Vec<Option<Rc<Fact>>>,
+}
+
+impl<'c> Conditions<'c> {
+    pub fn check(rule: &'c Rule, instance: &'c Instance, nodes: &'c [Id], dag: &mut Dag) -> Option<Binding> {
+        let binding = Binding { inputs: SmallVec::from_elem(None, rule.rewrite.inputs.len()), uses_demand: false };
+        let mut this = Conditions { rule, instance, nodes, binding, facts: Vec::new() };
+        let are_met =
+            this.has_operations(dag) && this.bind(dag).is_some() && this.has_constants(dag) && this.is_allowed(dag);
+        are_met.then_some(this.binding)
+    }
+
+    fn steps(&self) -> impl Iterator<Item = (Value, &'c Step, Id)> + use<'c> {
+        self.rule.pattern.steps.iter().zip(self.nodes).map(|((value, step), &id)| (*value, step, id))
+    }
+
+    /// A node may have more flags than its pattern: to drop one is to refine it.
+    fn has_operations(&self, dag: &Dag) -> bool {
+        let source = &self.instance.source;
+        let is_same = |(value, _, id): (Value, &Step, Id)| {
+            let (pattern, node) = (&source.body[value], &dag[id]);
+            let is_shared = pattern.op.nested().is_none() || matches!(&pattern.op, Op::Apply(it) if it.is_built_in);
+            node.flags.contains(pattern.flags - Flags::TOTAL)
+                && (pattern.flags.contains(Flags::TOTAL) || !node.flags.contains(Flags::TOTAL))
+                && (is_shared || node.kind == Kind::Op(source.nodes[value.0].0))
+        };
+        let pattern = &self.rule.pattern;
+        let is_exclusive = |&at: &usize| {
+            dag[self.nodes[at]].uses as usize == 1 + pattern.repeats.iter().filter(|(first, _)| *first == at).count()
+        };
+        self.steps().filter(|(_, step, _)| matches!(step, Step::Op(_))).all(is_same)
+            && pattern.exclusive.iter().all(is_exclusive)
+    }
+
+    fn bind(&mut self, dag: &mut Dag) -> Option<()> {
+        let source = &self.instance.source;
+        for (value, step, id) in self.steps() {
+            let Some(index) = pattern::input(&source.body, value).filter(|_| !matches!(step, Step::Op(_))) else {
+                continue;
+            };
+            let bound = match self.rule.rewrite.inputs[index].kind {
+                InputKind::Value => id,
+                InputKind::Defined => Some(id).filter(|&id| dag.is_defined(id))?,
+                InputKind::Constant if self.binding.inputs[index].is_some() => continue,
+                InputKind::Constant => {
+                    let lane = dag.lanes(id)?.iter().find(|lane| matches!(lane, Datum::Bits(_)))?;
+                    match dag.ty(id) {
+                        Type::Scalar(_) => id,
+                        ty => {
+                            let (scalar, lanes) = (Type::Scalar(ty.element()?.clone()), vec![lane.clone()]);
+                            let scalar = dag.tables.ty(&scalar);
+                            dag.constant(scalar, lanes)
+                        }
+                    }
+                }
+            };
+            self.binding.inputs[index] = Some(bound);
+        }
+        Some(())
+    }
+
+    /// A constant may have undef or poison in a lane where its pattern has a value, which refines them.
+    fn has_constants(&self, dag: &mut Dag) -> bool {
+        let source = &self.instance.source;
+        self.steps().filter(|(_, step, _)| **step == Step::Constant).all(|(value, _, id)| {
+            let is_bound =
+                pattern::input(&source.body, value).is_some_and(|index| self.binding.inputs[index] == Some(id));
+            if is_bound {
+                return true;
+            }
+            let constant = source.constants[value.0].or_else(|| {
+                let built = Builder::new(source, &self.binding.inputs, Place::default()).build(dag, value);
+                if let Kind::Constant(constant) = dag[built].kind { Some(constant) } else { None }
+            });
+            let refines = |(wanted, lane): (&Datum, &Datum)| {
+                wanted == lane || *lane == Datum::Poison || *lane == Datum::Undef && *wanted != Datum::Poison
+            };
+            constant.is_some_and(|it| dag.tables[it].iter().zip(dag.lanes(id).into_iter().flatten()).all(refines))
+        })
+    }
+
+    fn is_allowed(&mut self, dag: &mut Dag) -> bool {
+        let (rewrite, effects) = (&self.rule.rewrite, &self.rule.pattern.other_effects);
+        if rewrite.precondition.is_none()
+            && rewrite.firing.guard.is_none()
+            && rewrite.firing.questions.is_empty()
+            && effects.is_empty()
+        {
+            return true;
+        }
+        self.facts = vec![None; rewrite.source.nodes.len()];
+        let holds = rewrite.firing.guard.iter().chain(&rewrite.precondition).all(|&it| is_true(&self.fact(it, dag)))
+            && effects.iter().all(|&it| matches!(*self.fact(it, dag), Fact::Exactly(_)));
+        // The target may read an answer that the precondition does not.
+        let answers = rewrite
+            .firing
+            .questions
+            .iter()
+            .filter(|(answer, _)| holds && matches!(rewrite.source[*answer].op, Op::Input(_)));
+        answers.for_each(|(answer, _)| drop(self.fact(*answer, dag)));
+        holds
+    }
+
+    fn fact(&mut self, value: Value, dag: &mut Dag) -> Rc<Fact> {
+        if let Some(known) = &self.facts[value.0] {
+            return known.clone();
+        }
+        let fact = stacker::maybe_grow(64 << 10, 1 << 20, || self.find_fact(value, dag));
+        self.facts[value.0].insert(fact).clone()
+    }
+
+    fn find_fact(&mut self, value: Value, dag: &mut Dag) -> Rc<Fact> {
+        let source = &self.instance.source;
+        let node = &source.body[value];
+        if let Some((_, question)) = self.rule.rewrite.firing.questions.iter().find(|(answer, _)| *answer == value) {
+            let lanes = self.answer(*question, dag);
+            if let Op::Input(index) = node.op {
+                self.binding.inputs[index] = Some(dag.constant(source.nodes[value.0].1, lanes.clone()));
+            }
+            return Rc::new(Fact::Exactly(lanes));
+        }
+        if let Some(constant) = source.constants[value.0] {
+            return Rc::new(Fact::of_constant(&dag.tables[constant], &node.ty));
+        }
+        match node.op {
+            Op::Input(index) => {
+                let id = self.binding.inputs[index].expect("a pattern binds every input");
+                if needs_freeze(dag, id, self.instance.reads[index]) {
+                    Rc::new(Fact::nothing(&node.ty))
+                } else {
+                    dag.fact(id).clone()
+                }
+            }
+            Op::Splat | Op::Copy if source.nodes[value.0].1 == source.nodes[node.args[0].0].1 => {
+                self.fact(node.args[0], dag)
+            }
+            // No condition is negated above this, so "not known" may stand as "false".
+            Op::Holds => Rc::new(Fact::truth(self.fact(node.args[0], dag).holds())),
+            Op::Lane(LaneOp::And) if self.is_refused(node.args[0], dag) => self.fact(node.args[0], dag),
+            _ => {
+                let args: SmallVec<[Rc<Fact>; 3]> = node.args.iter().map(|&arg| self.fact(arg, dag)).collect();
+                let args: SmallVec<[&Fact; 3]> = args.iter().map(|arg| &**arg).collect();
+                Rc::new(Fact::of(&source.body, node, &args, dag.big_endian))
+            }
+        }
+    }
+
+    /// Whether an analysis has failed to show a condition, which makes the rest of a conjunction moot.
+    fn is_refused(&mut self, value: Value, dag: &mut Dag) -> bool {
+        self.instance.source.body[value].op == Op::Holds && !is_true(&self.fact(value, dag))
+    }
+
+    fn answer(&mut self, question: Question, dag: &mut Dag) -> Vec<Datum> {
+        let body = &self.instance.source.body;
+        let (root, is_root) = (self.nodes[0], |subject: Value| self.rule.pattern.position(subject) == Some(0));
+        let number: BigUint = match question {
+            Question::Promise => true.into(),
+            Question::OneUse(subject, truth) => {
+                self.rule.pattern.position(subject).is_some_and(|at| (dag[self.nodes[at]].uses == 1) == truth).into()
+            }
+            Question::NotKnown(condition) => (!self.fact(condition, dag).holds()).into(),
+            Question::KnownZeros(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).zeros,
+            Question::KnownOnes(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).ones,
+            Question::SignBits(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).signs.into(),
+            Question::DemandedBits(subject) if is_root(subject) => {
+                self.binding.uses_demand = true;
+                dag.demanded_bits(root)
+            }
+            Question::DemandedBits(subject) => word::ones(super::build::width(&body[subject].ty)),
+            Question::DemandedLanes(subject) => {
+                self.binding.uses_demand = true;
+                let lanes =
+                    if is_root(subject) { dag.demanded_lanes(root) } else { vec![true; body[subject].ty.lane_count()] };
+                return lanes.into_iter().map(|is_demanded| Datum::Bits(is_demanded.into())).collect();
+            }
+        };
+        vec![Datum::Bits(number)]
+    }
+}
+
+fn is_true(fact: &Fact) -> bool {
+    matches!(fact, Fact::Exactly(lanes) if matches!(lanes.as_slice(), [Datum::Bits(bit)] if bit.bit(0)))
+}
+
+/// A proof takes a lane of an input to be undef wholly or not at all, but a computed value may be so in part.
+/// That is covered only if the target reads it once.
+pub fn needs_freeze(dag: &Dag, id: Id, reads: Reads) -> bool {
+    let is_join = || dag.op(id).is_some_and(|op| op.is_built_in("build_pair") || op.is_built_in("concat_vectors"));
+    match (reads, dag[id].kind) {
+        (Reads::Once, _) | (_, Kind::Constant(_) | Kind::Given(Trust::Whole)) => false,
+        (Reads::Halves, _) if is_join() => false,
+        _ => dag.may_be_undef(id),
+    }
+}

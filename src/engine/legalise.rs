@@ -1,0 +1,220 @@
+//! The legaliser: picks, for a node that the target lacks, the rule that brings it a step closer.
+//!
+//! A value of a type that the target lacks is held as a *join* of values of the next type: `build_pair` of its
+//! halves, `trunc` of a wider word, `concat_vectors`, and so on. Its users take it apart again, and the two cancel.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::dag::{Args, Id, Kind};
+use super::instance::Instance;
+use super::matcher::{Match, Nodes};
+use super::tables::Ty;
+use super::target::Target;
+use super::{Cycle, Engine};
+use crate::ir::{Body, LaneOp, Node, Op, Phase, Type, Value};
+
+const JOINS: [&str; 4] = ["build_pair", "concat_vectors", "scalar_to_vector", "extract_subvector"];
+const PARTS: [&str; 4] = ["lo", "hi", "widen", "anyext"];
+
+fn is_join(op: &Op) -> bool {
+    JOINS.iter().any(|name| op.is_built_in(name))
+}
+
+/// Whether an operation only moves bits, and so may stand where a value meets an argument, a load or a call.
+fn is_move(op: &Op, ty: &Type) -> bool {
+    match op {
+        Op::Lane(LaneOp::Trunc | LaneOp::ZExt | LaneOp::SExt | LaneOp::ZExtOrTrunc) => matches!(ty, Type::Scalar(_)),
+        Op::Lane(_) | Op::Reduce(_) | Op::Lanes(_) => false,
+        Op::Apply(_) => is_join(op) || PARTS.iter().any(|name| op.is_built_in(name)),
+        _ => true,
+    }
+}
+
+/// Whether the target has an operation at some type of the kind of `ty`.
+fn has_op(target: &Target, op: &Op, ty: &Type) -> bool {
+    let is_on_vectors = matches!(op, Op::Reduce(_)) || matches!(ty.field(0).unwrap_or(ty), Type::Vector(..));
+    is_move(op, ty) || target.has_op(op, is_on_vectors)
+}
+
+/// Whether making this node helps: the target has it, or it is the join that legalising would make.
+pub fn suits(target: &Target, node: &Node) -> bool {
+    if is_join(&node.op) { !target.has_type(&node.ty) } else { has_op(target, &node.op, &node.ty) }
+}
+
+/// Whether a rule makes, or finds among its root's operands, a move from one of the two types to the other.
+fn converts(instance: &Instance, pair: [&Type; 2]) -> bool {
+    let is_conversion = |body: &Body, value: Value| {
+        let node = &body[value];
+        let types = node.args.first().map(|&arg| [&body[arg].ty, &node.ty]);
+        is_move(&node.op, &node.ty)
+            && node.op != Op::Bitcast
+            && types.is_some_and(|[from, to]| [from, to] == pair || [to, from] == pair)
+    };
+    let (source, target) = (&instance.source.body, &instance.target.body);
+    source[instance.root].args.iter().any(|&arg| is_conversion(source, arg))
+        || instance.operations.iter().any(|&made| is_conversion(target, made))
+}
+
+impl Engine<'_> {
+    pub(super) fn legalise(&mut self) -> Result<(), Cycle> {
+        self.work(self.dag.in_order(), |engine, id| {
+            if !engine.simplify(id, Phase::Always, false)? && !engine.is_legal(id) {
+                engine.step(id)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn machine(&self) -> &Target {
+        self.target.expect("only a target has anything illegal")
+    }
+
+    /// The types on which a node computes, its result's first. An index, a mask and a lane that is read are left out.
+    fn types(&mut self, id: Id) -> SmallVec<[Ty; 3]> {
+        let (dag, mut types) = (&mut self.dag, SmallVec::new());
+        if !matches!(dag.op(id), Some(Op::Reduce(_) | Op::ExtractElement)) {
+            match dag.ty(id) {
+                Type::Struct(fields) => types.extend(fields.clone().iter().map(|field| dag.tables.ty(field))),
+                _ => types.push(dag[id].ty),
+            }
+        }
+        types.extend(self.computed_operands(id).map(|arg| self.dag[arg].ty));
+        types.dedup();
+        types
+    }
+
+    fn computed_operands(&self, id: Id) -> impl Iterator<Item = Id> {
+        let count =
+            if matches!(self.dag.op(id), Some(Op::ExtractElement | Op::InsertElement)) { 1 } else { usize::MAX };
+        let operands = self.dag.operands(id).iter().copied().enumerate().take(count);
+        operands.filter(|&(at, arg)| at == 0 || self.dag.lanes(arg).is_none()).map(|(_, arg)| arg)
+    }
+
+    pub(super) fn is_legal(&self, id: Id) -> bool {
+        let has_type = |id: Id| self.dag.ty(id).leaves().into_iter().all(|leaf| self.machine().has_type(leaf));
+        (matches!(self.dag.op(id), Some(Op::Reduce(_) | Op::ExtractElement)) || has_type(id))
+            && self.computed_operands(id).all(has_type)
+            && self.dag.op(id).is_some_and(|op| has_op(self.machine(), op, self.dag.ty(id)))
+    }
+
+    /// The nodes that the target lacks, and that do more than move bits.
+    pub(super) fn leftovers(&self) -> Vec<Id> {
+        let is_left = |&id: &Id| self.dag.op(id).is_some_and(|op| !is_move(op, self.dag.ty(id))) && !self.is_legal(id);
+        self.dag.live().filter(is_left).collect()
+    }
+
+    fn step(&mut self, id: Id) -> Result<(), Cycle> {
+        let types = self.types(id);
+        for &ty in &types {
+            if !self.machine().has_type(&self.dag.tables[ty]) && self.convert(id, ty)? {
+                return Ok(());
+            }
+        }
+        let is_lowering = |instance: &Instance| {
+            !instance.has_free_size && !instance.operations.iter().any(|&made| is_join(&instance.target.body[made].op))
+        };
+        if self.fire_best(id, id, None, is_lowering)? || self.dag.op(id).is_some_and(|op| is_move(op, self.dag.ty(id)))
+        {
+            return Ok(());
+        }
+        // An operation that a vector unit lacks is done lane by lane.
+        for &ty in &types {
+            if matches!(self.dag.tables[ty], Type::Vector(..)) && self.convert(id, ty)? {
+                return Ok(());
+            }
+        }
+        self.expand_definition(id);
+        Ok(())
+    }
+
+    /// Fires a rule that goes between `ty` and the next type.
+    fn convert(&mut self, id: Id, ty: Ty) -> Result<bool, Cycle> {
+        let from = self.dag.tables[ty].clone();
+        let Some(to) = self.machine().next_type(&from) else { return Ok(false) };
+        let wanted = Some(self.dag.tables.ty(&to));
+        let is_conversion = |it: &Instance| converts(it, [&from, &to]);
+        if self.fire_best(id, id, wanted, is_conversion)? {
+            return Ok(true);
+        }
+        let (Kind::Op(code), node) = (self.dag[id].kind, self.dag[id].clone()) else { return Ok(false) };
+        let op = self.dag.tables[code].clone();
+        if *op == Op::Freeze || op.nested().is_some() && is_move(&op, self.dag.ty(id)) {
+            return Ok(false);
+        }
+        // Constants are parted last, so that the rules for a constant operand come first.
+        let mut tried = node.args.clone();
+        for parts_constants in [false, true] {
+            let is_parted = |engine: &Self, arg: Id| {
+                engine.dag[arg].ty == ty && (parts_constants || engine.dag.lanes(arg).is_none())
+            };
+            let view =
+                |&arg: &Id| if is_parted(self, arg) { self.view(arg, id, [&from, &to]).unwrap_or(arg) } else { arg };
+            let args: Args = node.args.iter().map(view).collect();
+            if std::mem::replace(&mut tried, args.clone()) != args {
+                let seen = self.dag.add(node.kind, node.flags, node.ty, args, node.place);
+                if self.fire_best(seen, id, wanted, is_conversion)? {
+                    return Ok(true);
+                }
+            }
+        }
+        self.discard();
+        Ok(false)
+    }
+
+    /// An operand of `user` as a join, by a rule whose source is one register.
+    fn view(&mut self, operand: Id, user: Id, pair: [&Type; 2]) -> Option<Id> {
+        if self.dag.op(operand).is_some_and(is_join) {
+            return None;
+        }
+        self.views.clone().into_iter().find_map(|rule| {
+            let found = Match { rule, nodes: Nodes::from_elem(operand, 1) };
+            let instance = self.instance(&found, None).filter(|it| converts(it, pair))?;
+            let ready = self.prepare(found, instance)?;
+            let view = self.build(&ready, user, false)?;
+            self.events.push(super::Event {
+                rule: Some(rule),
+                statement: self.dag[user].place.statement,
+                ty: self.dag[operand].ty,
+            });
+            Some(view)
+        })
+    }
+
+    /// Of the rules that match `seen`, fires on `root` the first of those that make the fewest operations that the target lacks.
+    fn fire_best(
+        &mut self,
+        seen: Id,
+        root: Id,
+        wanted: Option<Ty>,
+        is_fit: impl Fn(&Instance) -> bool,
+    ) -> Result<bool, Cycle> {
+        let mut matches = self.legalising.matches(&self.dag, seen);
+        if seen != root {
+            matches.extend(
+                self.combining
+                    .matches(&self.dag, seen)
+                    .into_iter()
+                    .filter(|it| self.rules[it.rule].phase == Phase::Always),
+            );
+        }
+        let mut candidates: Vec<(Match, Rc<Instance>)> = Vec::new();
+        for found in matches {
+            candidates.extend(self.instance(&found, wanted).filter(|it| is_fit(it)).map(|instance| (found, instance)));
+        }
+        candidates.sort_by_cached_key(|(found, instance)| {
+            let made = instance.operations.iter().map(|&made| &instance.target.body[made]);
+            let lacking = made.filter(|node| !has_op(self.machine(), &node.op, &node.ty));
+            (self.rules[found.rule].rank().0, lacking.count())
+        });
+        for (found, instance) in candidates {
+            if let Some(ready) = self.prepare(found, instance)
+                && self.fire(&ready, root, |_, _| true)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,144 @@
+//! Makes the graph of one function, and notes where in its text each node is named.
+
+use super::dag::{Args, Dag, Id, Kind, Place, Trust};
+use crate::ir::{Flags, LaneOp, Op, Span, Type};
+use crate::syntax::ll::{Modelled, Outline, Role};
+use crate::syntax::{Diagnostic, Parsed};
+
+/// What became of a statement.
+#[derive(Default)]
+pub struct Line {
+    /// Its value, if it is modelled.
+    pub node: Option<Id>,
+    /// Where it names a value that may be replaced, and that value.
+    pub operands: Vec<(Span, Id)>,
+}
+
+pub struct Reading {
+    pub lines: Vec<Line>,
+    /// How each value from outside the graph is written.
+    pub given: rustc_hash::FxHashMap<Id, Span>,
+}
+
+struct Reader<'r> {
+    dag: &'r mut Dag,
+    reading: Reading,
+    /// By the number of the statement or parameter that defines it.
+    values: Vec<Option<Id>>,
+    trusts: Vec<Trust>,
+    /// The statements that have been read, and all parameters.
+    is_seen: Vec<bool>,
+}
+
+pub fn read(outline: &mut Outline, dag: &mut Dag) -> Parsed<Reading> {
+    let count = outline.statements.len();
+    let given =
+        outline.parameters.iter().map(|(_, is_noundef)| if *is_noundef { Trust::Defined } else { Trust::Whole });
+    let trusts: Vec<Trust> = std::iter::repeat_n(Trust::None, count).chain(given).collect();
+    let reading = Reading { lines: (0..count).map(|_| Line::default()).collect(), given: Default::default() };
+    let is_seen = (0..trusts.len()).map(|number| number >= count).collect();
+    let mut reader = Reader { dag, reading, values: vec![None; trusts.len()], trusts, is_seen };
+
+    let (mut stretch, mut others) = (0, Vec::new());
+    for (block, (statements, is_reached)) in (0..).zip(outline.blocks.clone()) {
+        for statement in statements {
+            let place = Place { block, stretch, statement: statement as u32 };
+            let modelled = outline.model(statement)?;
+            let early = modelled
+                .iter()
+                .flat_map(|it| &it.inputs)
+                .find(|(_, number)| number.is_some_and(|it| !reader.is_seen[it]));
+            if let Some((span, _)) = early.filter(|_| is_reached) {
+                return Err(Diagnostic::error(*span, "this value is used before it is defined"));
+            }
+            match modelled.as_ref().filter(|it| early.is_none() && reader.can_spell(it)) {
+                Some(modelled) => reader.add(modelled, place)?,
+                None => {
+                    if outline.is_noundef(statement) {
+                        reader.trusts[statement] = Trust::Defined;
+                    }
+                    stretch += u32::from(outline.statements[statement].role != Role::Debug);
+                    others.push(place);
+                }
+            }
+            reader.is_seen[statement] = true;
+        }
+    }
+    for place in others {
+        let statement = place.statement as usize;
+        for operand in outline.operands(statement) {
+            let (span, number) = operand?;
+            let Some(id) = reader.reading.lines.get(number).and_then(|line| line.node) else { continue };
+            reader.reading.lines[statement].operands.push((span, id));
+            if outline.statements[statement].role == Role::Instruction {
+                reader.dag.add(Kind::Use, Flags::empty(), reader.dag[id].ty, Args::from_elem(id, 1), place);
+            }
+        }
+    }
+    Ok(reader.reading)
+}
+
+impl Reader<'_> {
+    /// A struct from elsewhere may have a name or be packed, which a type here does not say.
+    fn can_spell(&self, modelled: &Modelled) -> bool {
+        let mut structs = modelled.body.nodes.iter().filter(|node| matches!(node.ty, Type::Struct(_)));
+        structs.all(|node| match node.op {
+            Op::Input(index) => modelled.inputs[index].1.and_then(|it| self.reading.lines.get(it)?.node).is_some(),
+            Op::Lane(op) => op != LaneOp::Select,
+            _ => node.op.nested().is_some(),
+        })
+    }
+
+    fn add(&mut self, modelled: &Modelled, place: Place) -> Parsed<()> {
+        let (first, mut built) = (self.dag.next_id(), Args::new());
+        let mut operands = Vec::new();
+        for (number, node) in modelled.body.nodes.iter().enumerate() {
+            let args: Args = node.args.iter().map(|arg| built[arg.0]).collect();
+            let (ty, is_result) = (self.dag.tables.ty(&node.ty), number == modelled.result.0);
+            built.push(match node.op {
+                Op::Input(index) => {
+                    let (span, definition) = modelled.inputs[index];
+                    let id = self.value(span, definition, ty);
+                    if self.dag[id].ty != ty {
+                        return Err(Diagnostic::error(
+                            span,
+                            format!("this value is `{}`, not `{}`", self.dag.ty(id), node.ty),
+                        ));
+                    }
+                    operands.extend((!matches!(self.dag[id].kind, Kind::Given(_))).then_some((span, id)));
+                    id
+                }
+                Op::Restrict(_) | Op::NoUndef => args[0],
+                _ => match (!is_result || args.is_empty())
+                    .then(|| self.dag.evaluate(modelled.body, node, &args, false))
+                    .flatten()
+                {
+                    Some(lanes) => self.dag.constant(ty, lanes),
+                    None => {
+                        let code = self.dag.tables.code(&node.op);
+                        self.dag.operation(code, node.flags, ty, args, place)
+                    }
+                },
+            });
+        }
+        let id = built[modelled.result.0];
+        let made = (first.0..self.dag.next_id().0).map(Id).filter(|&it| self.dag.op(it).is_some());
+        if made.eq([id]) {
+            (self.dag[id].is_as_written, self.dag[id].is_annotated) = (true, modelled.is_annotated);
+        }
+        self.values[place.statement as usize] = Some(id);
+        self.reading.lines[place.statement as usize] = Line { node: Some(id), operands };
+        Ok(())
+    }
+
+    fn value(&mut self, span: Span, definition: Option<usize>, ty: super::tables::Ty) -> Id {
+        if let Some(id) = definition.and_then(|number| self.values[number]) {
+            return id;
+        }
+        let trust = definition.map_or(Trust::None, |number| self.trusts[number]);
+        let id = self.dag.add(Kind::Given(trust), Flags::empty(), ty, Args::new(), Place::default());
+        self.reading.given.insert(id, span);
+        definition.into_iter().for_each(|number| self.values[number] = Some(id));
+        id
+    }
+}
