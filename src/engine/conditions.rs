@@ -186,6 +186,12 @@ impl<'c> Conditions<'c> {
             Question::OneUse(subject, truth) => {
                 self.rule.pattern.position(subject).is_some_and(|at| (dag[self.nodes[at]].uses == 1) == truth).into()
             }
+            Question::IsConstant(subject, truth) => self
+                .rule
+                .pattern
+                .position(subject)
+                .is_some_and(|at| dag.lanes(self.nodes[at]).is_some() == truth)
+                .into(),
             Question::NotKnown(condition) => (!self.fact(condition, dag).holds()).into(),
             Question::KnownZeros(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).zeros,
             Question::KnownOnes(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).ones,

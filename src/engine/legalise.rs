@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use super::build::width;
 use super::dag::{Args, Id, Kind};
 use super::instance::Instance;
 use super::matcher::{Match, Nodes};
@@ -43,14 +44,15 @@ pub fn suits(target: &Target, node: &Node) -> bool {
     if is_join(&node.op) { !target.has_type(&node.ty) } else { has_op(target, &node.op, &node.ty) }
 }
 
-/// Whether a rule makes, or finds among its root's operands, a move from one of the two types to the other.
+/// Whether a rule makes, or finds among its root's operands, a join or a part of the first type in terms of the second.
 fn converts(instance: &Instance, pair: [&Type; 2]) -> bool {
     let is_conversion = |body: &Body, value: Value| {
         let node = &body[value];
         let types = node.args.first().map(|&arg| [&body[arg].ty, &node.ty]);
+        let makes_it = is_join(&node.op) || node.op == Op::Lane(LaneOp::Trunc);
         is_move(&node.op, &node.ty)
             && node.op != Op::Bitcast
-            && types.is_some_and(|[from, to]| [from, to] == pair || [to, from] == pair)
+            && types.is_some_and(|[from, to]| pair == if makes_it { [to, from] } else { [from, to] })
     };
     let (source, target) = (&instance.source.body, &instance.target.body);
     source[instance.root].args.iter().any(|&arg| is_conversion(source, arg))
@@ -119,9 +121,11 @@ impl Engine<'_> {
         {
             return Ok(());
         }
-        // An operation that a vector unit lacks is done lane by lane.
+        // An operation that is lacking is done lane by lane, or in a wider register.
         for &ty in &types {
-            if matches!(self.dag.tables[ty], Type::Vector(..)) && self.convert(id, ty)? {
+            let own = &self.dag.tables[ty];
+            let has_wider = self.machine().next_type(own).is_some_and(|next| width(&next) > width(own));
+            if (has_wider || matches!(own, Type::Vector(..))) && self.convert(id, ty)? {
                 return Ok(());
             }
         }
@@ -164,7 +168,7 @@ impl Engine<'_> {
     }
 
     /// An operand of `user` as a join, by a rule whose source is one register.
-    fn view(&mut self, operand: Id, user: Id, pair: [&Type; 2]) -> Option<Id> {
+    pub(super) fn view(&mut self, operand: Id, user: Id, pair: [&Type; 2]) -> Option<Id> {
         if self.dag.op(operand).is_some_and(is_join) {
             return None;
         }
@@ -183,7 +187,7 @@ impl Engine<'_> {
     }
 
     /// Of the rules that match `seen`, fires on `root` the first of those that make the fewest operations that the target lacks.
-    fn fire_best(
+    pub(super) fn fire_best(
         &mut self,
         seen: Id,
         root: Id,

@@ -160,21 +160,18 @@ fn choosing(body: &Body) -> Vec<bool> {
     chooses
 }
 
-/// Puts a core operation in place of each definition that only renames it, as `uaddo` does.
+/// Puts a core operation with several results in place of each definition that only renames it, as `uaddo` does.
 pub fn unwrap_aliases(body: &mut Body) {
     for node in &mut body.nodes {
-        let Op::Apply(expansion) = &node.op else { continue };
+        let (Op::Apply(expansion), Type::Struct(_)) = (&node.op, &node.ty) else { continue };
         let (inner, count) = (&expansion.body, node.args.len());
-        let Some(core) = inner.nodes.get(count).filter(|core| matches!(core.op, Op::Lane(_)) && core.ty == node.ty)
-        else {
-            continue;
-        };
+        let Some([core, rest @ ..]) = inner.nodes.get(count..) else { continue };
         let is_field = |(field, result): (u32, &Value)| {
             inner[*result].op == Op::ExtractValue(vec![field]) && inner[*result].args == [Value(count)]
         };
-        let returns_it = inner.results() == [Value(count)] || (0..).zip(inner.results()).all(is_field);
-        let is_alone = inner.nodes[count + 1..].iter().all(|other| matches!(other.op, Op::ExtractValue(_)));
-        if returns_it && is_alone && core.args.iter().map(|arg| arg.0).eq(0..count) {
+        let returns_it =
+            core.ty == node.ty && rest.len() == inner.results().len() && (0..).zip(inner.results()).all(is_field);
+        if returns_it && matches!(core.op, Op::Lane(_)) && core.args.iter().map(|arg| arg.0).eq(0..count) {
             (node.flags, node.op) = (core.flags, core.op.clone());
         }
     }

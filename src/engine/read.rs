@@ -68,7 +68,7 @@ pub fn read(outline: &mut Outline, dag: &mut Dag) -> Parsed<Reading> {
         let statement = place.statement as usize;
         for operand in outline.operands(statement) {
             let (span, number) = operand?;
-            let Some(id) = reader.reading.lines.get(number).and_then(|line| line.node) else { continue };
+            let Some(id) = reader.modelled(Some(number)) else { continue };
             reader.reading.lines[statement].operands.push((span, id));
             if outline.statements[statement].role == Role::Instruction {
                 reader.dag.add(Kind::Use, Flags::empty(), reader.dag[id].ty, Args::from_elem(id, 1), place);
@@ -79,11 +79,15 @@ pub fn read(outline: &mut Outline, dag: &mut Dag) -> Parsed<Reading> {
 }
 
 impl Reader<'_> {
+    fn modelled(&self, definition: Option<usize>) -> Option<Id> {
+        self.reading.lines.get(definition?)?.node
+    }
+
     /// A struct from elsewhere may have a name or be packed, which a type here does not say.
     fn can_spell(&self, modelled: &Modelled) -> bool {
         let mut structs = modelled.body.nodes.iter().filter(|node| matches!(node.ty, Type::Struct(_)));
         structs.all(|node| match node.op {
-            Op::Input(index) => modelled.inputs[index].1.and_then(|it| self.reading.lines.get(it)?.node).is_some(),
+            Op::Input(index) => self.modelled(modelled.inputs[index].1).is_some(),
             Op::Lane(op) => op != LaneOp::Select,
             _ => node.op.nested().is_some(),
         })
@@ -105,7 +109,7 @@ impl Reader<'_> {
                             format!("this value is `{}`, not `{}`", self.dag.ty(id), node.ty),
                         ));
                     }
-                    operands.extend((!matches!(self.dag[id].kind, Kind::Given(_))).then_some((span, id)));
+                    operands.extend(self.modelled(definition).map(|id| (span, id)));
                     id
                 }
                 Op::Restrict(_) | Op::NoUndef => args[0],

@@ -16,6 +16,8 @@ pub enum Phase {
 pub enum Question {
     /// Whether having one use is as true of the value as stated.
     OneUse(Value, bool),
+    /// Whether being a constant is as true of the value as stated.
+    IsConstant(Value, bool),
     /// Whether the analyses fail to show a condition.
     NotKnown(Value),
     KnownZeros(Value),

@@ -1,7 +1,5 @@
 //! The interpreter against LLVM 22's constant folder.
 
-use std::io::Write;
-
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
@@ -85,10 +83,7 @@ fn is_nan(shown: &str, fraction_bits: u32, width: u32) -> bool {
 
 #[test]
 fn the_interpreter_agrees_with_llvm() {
-    if Command::new("opt-22").arg("--version").output().is_err() {
-        assert!(std::env::var_os("FOLDPROOF_REQUIRE_LLVM").is_none(), "opt-22 is not installed");
-        // Written past the harness's capture, so that it is seen.
-        writeln!(std::io::stderr(), "opt-22 is not installed: the interpreter was NOT compared with LLVM").unwrap();
+    if !has_llvm() {
         return;
     }
     let integers = [1, 3, 8, 64, 128, 129].map(|width| (width, None, integer_instructions()));
@@ -100,13 +95,8 @@ fn the_interpreter_agrees_with_llvm() {
         let functions: Vec<String> =
             repeated.map(|(number, it)| function(&format!("f{number}"), it, width, &mut rng)).collect();
         let folder = Folder::with(&[("a.ll", &functions.concat())]);
-        let folded = Command::new("opt-22")
-            .current_dir(&folder.0)
-            .args(["-S", "-passes=instsimplify", "a.ll", "-o", "b.ll"])
-            .output()
-            .unwrap();
-        assert!(folded.status.success(), "{}", String::from_utf8_lossy(&folded.stderr));
-        let folded = std::fs::read_to_string(folder.0.path().join("b.ll")).unwrap();
+        folder.tool("opt-22 -S -passes=instsimplify a.ll -o b.ll");
+        let folded = folder.read("b.ll");
         assert!(folded.matches(" = ").count() < functions.len() / 5, "LLVM folded too little:\n{folded}");
 
         for (number, text) in functions.iter().enumerate() {

@@ -4,8 +4,12 @@ mod bad_input;
 mod counterexamples;
 mod limits;
 mod llvm;
+mod programs;
+mod random_functions;
+mod rewrite;
 mod verdicts;
 
+use std::io::Write;
 use std::process::Command;
 
 use serde_json::Value;
@@ -30,6 +34,18 @@ impl Folder {
         std::fs::write(self.0.path().join(name), contents).unwrap();
     }
 
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// What another program prints. It must succeed.
+    fn tool(&self, line: &str) -> String {
+        let words = shlex::split(line).unwrap();
+        let output = Command::new(&words[0]).current_dir(&self.0).args(&words[1..]).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_foldproof"));
         command.current_dir(&self.0).args(shlex::split(line).unwrap());
@@ -46,6 +62,18 @@ impl Folder {
     fn results(&self, line: &str) -> Vec<Value> {
         results(&self.run(&format!("{line} --format json")).out)
     }
+}
+
+/// A test that needs LLVM says so where there is none, and fails if `FOLDPROOF_REQUIRE_LLVM` is set.
+fn has_llvm() -> bool {
+    let missing =
+        ["opt-22", "lli-22", "clang-22"].into_iter().find(|tool| Command::new(tool).arg("--version").output().is_err());
+    if let Some(tool) = missing {
+        assert!(std::env::var_os("FOLDPROOF_REQUIRE_LLVM").is_none(), "{tool} is not installed");
+        // Written past the harness's capture, so that it is seen.
+        writeln!(std::io::stderr(), "{tool} is not installed: a comparison with LLVM was NOT made").unwrap();
+    }
+    missing.is_none()
 }
 
 fn results(report: &str) -> Vec<Value> {

@@ -18,8 +18,8 @@ const STRUCTURAL: [(&str, Op); 6] = [
     ("insertelement", Op::InsertElement),
     ("assume", Op::Assume),
 ];
-const OTHER_NAMES: [&str; 8] =
-    ["icmp", "fcmp", "call", "shufflevector", "extractvalue", "insertvalue", "width", "hasOneUse"];
+const OTHER_NAMES: [&str; 9] =
+    ["icmp", "fcmp", "call", "shufflevector", "extractvalue", "insertvalue", "width", "hasOneUse", "isConstant"];
 
 /// The operations that compute, as rules and target files name them.
 pub fn core_names() -> Vec<String> {
@@ -132,7 +132,7 @@ impl<'a> Builder<'a, '_> {
         match (name, args) {
             ("width", [arg]) => self.width_of(arg).and_then(|width| self.number(Op::Size(width), span)),
             (_, [arg]) if ANALYSES.contains(&name) => self.analysis(name, arg, span),
-            ("hasOneUse" | "noundef", _) => {
+            ("hasOneUse" | "isConstant" | "noundef", _) => {
                 Err(Diagnostic::error(span, format!("`{name}` takes one register, and stands alone in a precondition")))
             }
             _ if OTHER_NAMES.contains(&name) || ANALYSES.contains(&name) => {

@@ -37,12 +37,15 @@ impl<'a> Builder<'a, '_> {
                 let args = vec![self.claim(&both[0], truth)?, self.claim(&both[1], truth)?];
                 return self.lane_op(if (*symbol == "&&") == truth { LaneOp::And } else { LaneOp::Or }, args, span);
             }
-            ExprKind::Function("hasOneUse", args) => {
+            ExprKind::Function(name @ ("hasOneUse" | "isConstant"), args)
+                if *name == "hasOneUse" || !self.is_defined(name) =>
+            {
                 let [register @ Expr { kind: ExprKind::Register(_), .. }] = args.as_slice() else {
-                    return Err(Diagnostic::error(span, "`hasOneUse` takes one register"));
+                    return Err(Diagnostic::error(span, format!("`{name}` takes one register")));
                 };
+                let question = if *name == "hasOneUse" { Question::OneUse } else { Question::IsConstant };
                 let subject = self.value(register)?;
-                self.unconstrained(Question::OneUse(subject, truth), span)?
+                self.unconstrained(question(subject, truth), span)?
             }
             _ => {
                 let atom = self.value(expr)?;
