@@ -38,6 +38,7 @@ impl Engine<'_> {
             if self.dag.is_live(id) {
                 visit(self, id)?;
             }
+            (first..self.dag.next_id().0).for_each(|made| self.dag[Id(made)].depth = self.dag[id].depth + 1);
             let mut touched = std::mem::take(&mut self.dag.touched);
             for next in touched.drain(..).chain((first..self.dag.next_id().0).rev().map(Id)) {
                 if self.dag.is_live(next) && self.dag.op(next).is_some() && !self.dag[next].is_queued {
@@ -81,9 +82,8 @@ impl Engine<'_> {
     }
 
     fn fold(&mut self, id: Id, settles_undef: bool) -> Result<bool, Cycle> {
-        let first = self.dag.next_id();
         match self.dag.folded(id, settles_undef) {
-            Some(new) => self.commit(None, id, new, first, true).map(|()| true),
+            Some(new) => self.commit(None, id, new, true).map(|()| true),
             None => Ok(false),
         }
     }

@@ -269,6 +269,8 @@ impl Dag {
             if old == new || !self.is_live(old) {
                 continue;
             }
+            // A user may become what `old` was, and must not be merged with it.
+            self.unlist(old);
             for user in self.users(old).collect::<Args>() {
                 if !self[user].args.contains(&old) {
                     continue;

@@ -108,7 +108,7 @@ impl Engine<'_> {
             self.discard();
             return Ok(false);
         }
-        self.commit(Some(rule), root, new, first, !ready.binding.uses_demand).map(|()| true)
+        self.commit(Some(rule), root, new, !ready.binding.uses_demand).map(|()| true)
     }
 
     /// Removes what was built for nothing.
@@ -118,16 +118,9 @@ impl Engine<'_> {
         self.dag.touched.truncate(touched);
     }
 
-    /// The nodes from `first` on are new. A rule of `None` is the interpreter's folding.
-    pub(super) fn commit(
-        &mut self,
-        rule: Option<usize>,
-        root: Id,
-        new: Id,
-        first: Id,
-        is_exact: bool,
-    ) -> Result<(), Cycle> {
-        let (depth, place) = (self.dag[root].depth + 1, self.dag[root].place);
+    /// A rule of `None` is the interpreter's folding.
+    pub(super) fn commit(&mut self, rule: Option<usize>, root: Id, new: Id, is_exact: bool) -> Result<(), Cycle> {
+        let (depth, place) = (self.dag[root].depth, self.dag[root].place);
         self.events.push(Event { rule, statement: place.statement, ty: self.dag[root].ty });
         if depth > self.most_depth {
             let mut rules: Vec<usize> =
@@ -136,7 +129,6 @@ impl Engine<'_> {
             rules.dedup();
             return Err(Cycle { rules, place });
         }
-        (first.0..self.dag.next_id().0).for_each(|made| self.dag[Id(made)].depth = depth);
         self.dag.replace(root, new, is_exact);
         Ok(())
     }

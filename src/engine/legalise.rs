@@ -41,7 +41,11 @@ fn has_op(target: &Target, op: &Op, ty: &Type) -> bool {
 
 /// Whether making this node helps: the target has it, or it is the join that legalising would make.
 pub fn suits(target: &Target, node: &Node) -> bool {
-    if is_join(&node.op) { !target.has_type(&node.ty) } else { has_op(target, &node.op, &node.ty) }
+    if is_join(&node.op) {
+        !target.has_type(&node.ty)
+    } else {
+        target.has_type(&node.ty) && has_op(target, &node.op, &node.ty)
+    }
 }
 
 /// Whether a rule makes, or finds among its root's operands, a join or a part of the first type in terms of the second.

@@ -55,6 +55,9 @@ impl Engine<'_> {
         if let Some((_, fault)) = module.faults.first() {
             return Err(fault.clone());
         }
+        if file.text.trim().is_empty() {
+            return Err(Diagnostic::error(Span::default(), "this file is empty"));
+        }
         if self.dag.big_endian != module.big_endian {
             (self.instances, self.definitions, self.dag) = Default::default();
             self.dag.big_endian = module.big_endian;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::build::{Builder, Template, width};
 use super::dag::{Args, Id, Kind, Place, Trust};
+use super::pattern::Step;
 use super::{Engine, Proving, Rule, Standing, Target};
 use crate::eval::{Datum, Ending, Freedom, Machine};
 use crate::ir::{
@@ -37,8 +38,24 @@ fn typings(rewrite: &Rewrite) -> IndexSet<Typing> {
     SIZES.into_iter().filter_map(near).collect()
 }
 
+/// The typings that are made of a machine's sizes.
+fn usual_typings(rewrite: &Rewrite) -> Vec<Typing> {
+    let all = rewrite.domain.vars.iter().fold(vec![vec![]], |all: Vec<Typing>, var| {
+        let sizes: &[u32] = if var.kind == SizeKind::Width { &[128, 64, 32, 16, 8] } else { &[1, 2, 3, 4, 8] };
+        all.iter().flat_map(|start| sizes.iter().map(move |&size| [&start[..], &[size]].concat())).collect()
+    });
+    all.into_iter().filter(|typing| rewrite.domain.admits(typing)).collect()
+}
+
+/// Corner values, or now and then lanes that count upward, as a mask's do.
 fn random(rng: &mut fastrand::Rng, ty: &Type) -> Vec<Datum> {
-    ty.scalars().iter().map(|scalar| Datum::Bits(word::corner(rng, scalar.width().fixed()))).collect()
+    let start = (ty.lane_count() > 1 && rng.u8(..3) == 0).then(|| rng.usize(..2) * ty.lane_count());
+    let lanes = ty.scalars().into_iter().map(|scalar| scalar.width().fixed()).enumerate();
+    lanes
+        .map(|(lane, width)| {
+            Datum::Bits(start.map_or_else(|| word::corner(rng, width), |it| word::truncate((it + lane).into(), width)))
+        })
+        .collect()
 }
 
 /// Inputs that meet the precondition: those that refute a target which is always UB.
@@ -86,7 +103,13 @@ impl Engine<'_> {
             })
         });
         let inputs: Vec<Option<Id>> = inputs.collect();
-        let root = Builder::new(source, &inputs, ROOT).build(&mut self.dag, self.rules[0].pattern.steps[0].0);
+        let (mut builder, steps) = (Builder::new(source, &inputs, ROOT), &self.rules[0].pattern.steps);
+        steps
+            .iter()
+            .filter(|(_, step)| *step == Step::Constant)
+            .for_each(|(value, _)| _ = builder.build(&mut self.dag, *value));
+        builder.folds = false;
+        let root = builder.build(&mut self.dag, steps[0].0);
         let (ty, after) = (self.dag.ty(root).clone(), Place { statement: 2, ..ROOT });
         let read = fixed.firing.questions.iter().fold(root, |read, (answer, question)| {
             match (question, &fixed.source[*answer].op) {
@@ -96,7 +119,7 @@ impl Engine<'_> {
                     self.apply(Op::Lane(LaneOp::And), &ty, [read, mask], after)
                 }
                 (Question::DemandedLanes(_), _) => {
-                    let last = self.dag.lane_index(ty.lane_count() - 1);
+                    let last = self.dag.lane_index((ty.lane_count() - 1).max(1));
                     self.apply(Op::ExtractElement, &Type::Scalar(ty.element().unwrap().clone()), [read, last], after)
                 }
                 _ => read,
@@ -122,7 +145,7 @@ impl Engine<'_> {
                 self.view(root, reader, [&whole, &half]).into_iter().for_each(|view| self.dag[user].args[0] = view);
             }
             Phase::Legalise => _ = self.dag.op(root).is_some() && self.fire_best(root, root, None, |_| true).unwrap(),
-            _ => self.combine(false).unwrap(),
+            _ => _ = self.simplify(root, Phase::Combine, false).unwrap(),
         }
         self.events.iter().any(|event| event.rule.is_some() && event.statement == ROOT.statement)
     }
@@ -186,7 +209,7 @@ fn probe(name: &str, phase: Phase, rewrite: &Rewrite) -> Result<usize, String> {
     }
     let is_reached = |target: &Target| {
         let mut engine = Engine::new(vec![rule().unwrap()], Some(target), PROVING);
-        typings.iter().any(|typing| engine.fires(typing, false))
+        usual_typings(rewrite).iter().any(|typing| engine.fires(typing, false))
     };
     if phase == Phase::Legalise && ![&wide, &narrow, &lacking].into_iter().any(is_reached) {
         return Err("the legaliser never picks it".to_owned());
@@ -218,7 +241,7 @@ fn a_rule_that_can_never_fire_fails() {
         "%r = add C1, C2\n=>\n%r = C1 + C2",
         "%r = and %x, (shl 1, C)\n=>\n%r = and (shl 1, C), %x",
         "When: C != C\n%r = add %x, C\n=>\n%r = sub %x, -C",
-        "Phase: legalise\n%r = trunc i64 %x to i1\n=>\n%r = icmp ne (and %x, 1), 0",
+        "Phase: legalise\n%r = icmp ne i1 %x, false\n=>\n%r = lo (build_pair %x, false)",
     ] {
         assert!(probe_all(&Source::new("a.opt", rule))[0].is_err(), "{rule}");
     }
@@ -248,4 +271,17 @@ fn each_commutation_that_the_matcher_makes_is_proved() {
         .collect();
     let outcomes = crate::verify("a.opt", &rules, &crate::Options::default());
     assert!(outcomes.len() > 40 && outcomes.iter().all(|it| it.verdict == crate::Verdict::Proved), "{outcomes:?}");
+}
+
+#[test]
+fn validation_refutes_the_work_of_a_wrong_rule() {
+    let rules = Source::new("a.opt", "%r = add %x, %y\n=>\n%r = xor %x, %y");
+    let wrong =
+        Rule::new("wrong", Phase::Combine, Standing::Proved, syntax::entries(&rules)[0].variants().unwrap().remove(0));
+    let blocks = "%s = add i8 %x, 1\nbr label %next\nnext:\n%r = mul i8 %s, 3\nret i8 %r";
+    let file = Source::new("a.ll", &format!("define i8 @f(i8 %x) {{\n{blocks}\n}}"));
+    let requests = super::Requests { claims: true, ..Default::default() };
+    let done = Engine::new(vec![wrong.unwrap()], None, PROVING).rewrite(&file, |_| true, requests).unwrap();
+    let outcomes = crate::batch::rewriting::validate(&file, &done, &crate::Options::default());
+    assert_eq!(outcomes.iter().map(|it| (it.line, it.verdict)).collect::<Vec<_>>(), [(4, crate::Verdict::Refuted)]);
 }
