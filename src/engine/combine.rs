@@ -81,7 +81,7 @@ impl Engine<'_> {
         self.fold(id, true)
     }
 
-    fn fold(&mut self, id: Id, settles_undef: bool) -> Result<bool, Cycle> {
+    pub(super) fn fold(&mut self, id: Id, settles_undef: bool) -> Result<bool, Cycle> {
         match self.dag.folded(id, settles_undef) {
             Some(new) => self.commit(None, id, new, true).map(|()| true),
             None => Ok(false),

@@ -176,6 +176,12 @@ impl Engine<'_> {
         if self.dag.op(operand).is_some_and(is_join) {
             return None;
         }
+        // One freeze for all its users leaves their rules none to make.
+        let operand = if self.dag[operand].uses > 1 && self.dag.lanes(operand).is_none() {
+            self.dag.settled(operand, self.dag[user].place)
+        } else {
+            operand
+        };
         self.views.clone().into_iter().find_map(|rule| {
             let found = Match { rule, nodes: Nodes::from_elem(operand, 1) };
             let instance = self.instance(&found, None).filter(|it| converts(it, pair))?;

@@ -74,7 +74,7 @@ pub struct Engine<'e> {
     legalising: Matcher,
     views: Vec<usize>,
     instances: FxHashMap<(usize, Types, Option<Ty>), Option<Rc<Instance>>>,
-    definitions: FxHashMap<Code, Option<Rc<spell::Definition>>>,
+    definitions: FxHashMap<Code, Option<Rc<build::Template>>>,
     /// Whether a rule is proved in its whole domain, once that has been tried.
     totals: FxHashMap<usize, Option<bool>>,
     /// Why rules that matched did not fire.

@@ -9,10 +9,7 @@ use super::pattern::{self, Reads};
 use super::tables::Code;
 use super::{Cycle, Engine};
 use crate::eval::Datum;
-use crate::ir::{Flags, Op, Phase, Type};
-
-/// A defined operation's body, and how often it reads each operand.
-pub struct Definition(Template, Vec<Reads>);
+use crate::ir::{Flags, Op, Phase, Type, Value};
 
 /// Where a lane is in the end: in a node that is no mere move, or in a constant.
 #[derive(Clone, PartialEq)]
@@ -32,7 +29,9 @@ impl Engine<'_> {
         order.retain(|&id| self.dag.is_unspelled(id));
         order.reverse();
         self.work(order, |engine, id| {
-            if id >= first && engine.simplify(id, Phase::Always, false)? || !engine.dag.is_unspelled(id) {
+            let is_gone =
+                if id >= first { engine.simplify(id, Phase::Always, false)? } else { engine.fold(id, false)? };
+            if is_gone || !engine.dag.is_unspelled(id) {
                 return Ok(());
             }
             match engine.dag.gathered(id) {
@@ -48,14 +47,21 @@ impl Engine<'_> {
         let Some(definition) = self.definition(code) else { return };
         let (node, dag) = (self.dag[id].clone(), &mut self.dag);
         let is_by_lane = matches!(dag.op(id), Some(Op::Lanes(_)));
+        let is_read = |field: u32| {
+            dag.users(id).any(|user| !matches!(dag.op(user), Some(Op::ExtractValue(path)) if *path != [field]))
+        };
+        let results = definition.body.results();
+        let read: Vec<Value> =
+            (0..).zip(results).filter(|(field, _)| results.len() == 1 || is_read(*field)).map(|(_, it)| *it).collect();
+        let reads = pattern::reads(&definition.body, &read, node.args.len() + 1);
         // A defined operation reads each operand once, however often its body does.
         let read = |(&arg, reads): (&Id, &Reads)| {
             Some(if is_by_lane || *reads != Reads::Once { dag.settled(arg, node.place) } else { arg })
         };
-        let operands: Vec<Option<Id>> = node.args.iter().zip(&definition.1).map(read).collect();
+        let operands: Vec<Option<Id>> = node.args.iter().zip(&reads).map(read).collect();
         let build = |dag: &mut Dag, inputs: &[Option<Id>]| {
-            let mut builder = Builder::new(&definition.0, inputs, node.place);
-            definition.0.body.results().iter().map(|&result| builder.build(dag, result)).collect::<Args>()
+            let mut builder = Builder::new(&definition, inputs, node.place);
+            results.iter().map(|&result| builder.build(dag, result)).collect::<Args>()
         };
         let count = dag.ty(id).lane_count();
         let members = if is_by_lane {
@@ -71,16 +77,14 @@ impl Engine<'_> {
         self.dag.replace(id, new, true);
     }
 
-    fn definition(&mut self, code: Code) -> Option<Rc<Definition>> {
+    fn definition(&mut self, code: Code) -> Option<Rc<Template>> {
         let op = self.dag.tables[code].clone();
         let made = self.definitions.entry(code).or_insert_with(|| {
             let mut body = op.nested()?.clone();
             // Its uses must agree, and zero is one way for them to.
             body.nodes.iter_mut().filter(|node| node.op == Op::Undef).for_each(|node| node.op = Op::Literal(0.into()));
             pattern::unwrap_aliases(&mut body);
-            let count = body.nodes.iter().filter(|node| matches!(node.op, Op::Input(_))).count();
-            let reads = pattern::reads(&body, body.results(), count);
-            Some(Rc::new(Definition(Template::new(body, &mut self.dag), reads)))
+            Some(Rc::new(Template::new(body, &mut self.dag)))
         });
         made.clone()
     }
