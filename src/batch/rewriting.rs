@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Options, check_all, files};
-use crate::engine::{Proving, Rewritten, Rule, Standing, Target};
+use crate::engine::{Proving, Record, Rule, Standing, Target};
 use crate::ir::{Phase, Span};
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{self, Diagnostic, Entry, Source};
@@ -70,7 +70,7 @@ pub fn user_rules(sources: &[Source], target: Option<&Target>, options: &Options
 }
 
 /// Each claim is checked as the text that LLVM would read, which a counterexample then shows.
-pub fn validate(file: &Source, done: &Rewritten, options: &Options) -> Vec<Outcome> {
+pub fn validate(file: &Source, done: &Record, options: &Options) -> Vec<Outcome> {
     let names: Vec<String> =
         done.claims.iter().map(|(site, label, _)| format!("@{}, block %{label}", site.function)).collect();
     let pair = |((.., claim), name): (&(_, _, _), &String)| match syntax::ll::print(claim) {

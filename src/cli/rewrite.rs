@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::arguments::{Format, Rewrite};
 use super::{Failure, select};
 use crate::batch::{files, rewriting};
-use crate::engine::{Engine, Requests, Target};
+use crate::engine::{self, Requests, RuleSet, Target};
 use crate::ir::Phase;
 use crate::prove;
 use crate::report::{self, Outcome, Rewriting, Verdict, json, text};
@@ -42,19 +42,16 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
         graphs: graphs.iter().any(|path| path.is_some()),
     };
     let filter = arguments.checking.filter.as_ref();
-    let done = Engine::new(loaded.rules, target.as_ref(), options.proving()).rewrite(
-        &file,
-        |name| filter.is_none_or(|it| it.is_match(name)),
-        requests,
-    );
+    let rules = RuleSet::new(loaded.rules, target, options.proving());
+    let done = engine::rewrite(&file, &rules, |name| filter.is_none_or(|it| it.is_match(name)), requests, options.jobs);
     prove::stop_workers();
     let done = done.map_err(|fault| select::failure(&file, fault))?;
-    if let Some(filter) = filter.filter(|_| done.functions == 0) {
+    if let Some(filter) = filter.filter(|_| done.record.functions == 0) {
         return Err(Failure::Usage(format!("no function has a name that matches `{filter}`")));
     }
 
-    let outcomes = if arguments.validate { rewriting::validate(&file, &done, &options) } else { Vec::new() };
-    for (path, graph) in graphs.into_iter().zip(&done.graphs) {
+    let outcomes = if arguments.validate { rewriting::validate(&file, &done.record, &options) } else { Vec::new() };
+    for (path, graph) in graphs.into_iter().zip(&done.record.graphs) {
         path.iter().try_for_each(|path| save(path, graph))?;
     }
     match output {

@@ -7,7 +7,7 @@ use super::fire::Ready;
 use super::instance::Instance;
 use super::rules::Standing;
 use super::{Cycle, Engine};
-use crate::ir::Phase;
+use crate::ir::{Op, Phase};
 
 impl Engine<'_> {
     /// With `keeps_legal`, nothing is made that the target lacks.
@@ -70,8 +70,12 @@ impl Engine<'_> {
             }
             let most = if is_optional { self.most_new_nodes(&ready) } else { usize::MAX };
             let is_wanted = |engine: &Self, first: Id| {
-                let mut made = (first.0..engine.dag.next_id().0).map(Id).filter(|&it| engine.dag.op(it).is_some());
-                made.clone().count() <= most && (!keeps_legal || made.all(|it| engine.is_legal(it)))
+                let (dag, is_made) = (&engine.dag, |&it: &Id| engine.dag.op(it).is_some());
+                let made = (first.0..dag.next_id().0).map(Id).filter(is_made);
+                // Freezing a defined value costs nothing in the end.
+                let lasting =
+                    made.clone().filter(|&it| dag.op(it) != Some(&Op::Freeze) || !dag.is_defined(dag[it].args[0]));
+                lasting.count() <= most && (!keeps_legal || made.into_iter().all(|it| engine.is_legal(it)))
             };
             if self.fire(&ready, id, is_wanted)? {
                 return Ok(true);
@@ -96,7 +100,7 @@ impl Engine<'_> {
         })
     }
 
-    /// Where others share a matched node it stays, and then no more may be made than is removed.
+    /// No more may be made than is removed. Where others share a matched node, so that it stays, fewer must be.
     fn most_new_nodes(&self, ready: &Ready) -> usize {
         let mut matched: SmallVec<[Id; 8]> =
             self.rules[ready.found.rule].pattern.operations().map(|at| ready.found.nodes[at]).collect();
@@ -109,6 +113,6 @@ impl Engine<'_> {
             matched.retain(|id| *id != next);
             dying.push(next);
         }
-        if matched.is_empty() { usize::MAX } else { dying.len() - 1 }
+        dying.len() - usize::from(!matched.is_empty())
     }
 }

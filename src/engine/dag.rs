@@ -110,9 +110,17 @@ impl std::ops::IndexMut<Id> for Dag {
 }
 
 impl Dag {
-    /// Keeps the tables, for the next function.
-    pub fn clear(&mut self) {
-        *self = Dag { tables: std::mem::take(&mut self.tables), big_endian: self.big_endian, ..Dag::default() };
+    pub fn new(big_endian: bool) -> Dag {
+        Dag { big_endian, ..Dag::default() }
+    }
+
+    /// Keeps the tables, and makes room for a function of this many statements.
+    pub fn clear(&mut self, statements: usize) {
+        self.nodes.clear();
+        self.nodes.reserve(2 * statements);
+        self.listed = FxHashMap::with_capacity_and_hasher(statements, Default::default());
+        self.orphans.clear();
+        self.touched.clear();
     }
 
     /// Runs `look` on the graph as it was when `nodes` were copied from it.
@@ -326,7 +334,7 @@ impl Dag {
             }
             if self[arg].uses == 1 {
                 let user = self.users(arg).next();
-                self.touched.extend(user);
+                self.touched.extend([arg].into_iter().chain(user));
             }
         }
     }

@@ -37,8 +37,10 @@ impl Dag {
     }
 }
 
-/// One cluster for the function, and one within it for each block. `key` sets its nodes apart from other functions'.
-pub fn function(dag: &Dag, name: &str, key: usize, text: &str, outline: &Outline, reading: &Reading) -> String {
+/// One cluster for the function, and one within it for each block.
+pub fn function(dag: &Dag, name: &str, text: &str, outline: &Outline, reading: &Reading) -> String {
+    // Sets its nodes apart from other functions'.
+    let key = outline.statements[0].span.start;
     let mut blocks: BTreeMap<u32, String> = BTreeMap::new();
     let (mut outside, mut edges) = (String::new(), String::new());
     let label = |id: Id| match (dag[id].kind, dag.op(id)) {

@@ -7,12 +7,8 @@ use super::conditions::{Binding, Conditions, needs_freeze};
 use super::dag::{Args, Id};
 use super::instance::{Instance, Types};
 use super::matcher::Match;
-use super::rules::{Rule, Standing};
 use super::tables::Ty;
 use super::{Cycle, Engine, Event};
-use crate::ir::Rewrite;
-use crate::prove::{self, Budget, Verdict};
-use crate::syntax::Claim;
 
 /// How many of the last firings are named when rules are found to undo each other.
 const CYCLE_WINDOW: usize = 96;
@@ -43,40 +39,9 @@ impl Engine<'_> {
             .operations()
             .any(|at| dag.can_trap(found.nodes[at]) && dag[found.nodes[at]].place.stretch != stretch)
             && instance.operations.iter().any(|&made| instance.target.body[made].has_effect());
-        let is_usable = !moves_trap && *instance.is_proved.get_or_init(|| self.prove(found.rule, &instance.typing));
+        let is_usable =
+            !moves_trap && *instance.is_proved.get_or_init(|| self.rules.is_proved(found.rule, &instance.typing));
         is_usable.then_some(Ready { found, instance, binding })
-    }
-
-    fn prove(&mut self, number: usize, typing: &[u32]) -> bool {
-        let Rule { name, standing, rewrite, .. } = &self.rules[number];
-        if *standing != Standing::Open && prove::is_always_covered(&rewrite.domain, typing) {
-            return true;
-        }
-        let attempt = |rewrite: Rewrite| {
-            let claim = Claim { variants: vec![rewrite], erased: Vec::new(), is_rule: true };
-            prove::prove(&claim, self.proving.settings, &Budget::new(self.proving.timeout / 2, self.proving.memory_mb))
-        };
-        let is_total = self.totals.entry(number).or_insert(None);
-        let verdict = match *is_total {
-            Some(true) => return true,
-            _ => attempt(rewrite.at(typing)),
-        };
-        let complaint = match verdict {
-            Verdict::Proved(_) => return true,
-            Verdict::Refuted(_) => "is wrong",
-            _ if *is_total
-                .get_or_insert_with(|| matches!(attempt(rewrite.clone()), Verdict::Proved(it) if it.is_total)) =>
-            {
-                return true;
-            }
-            _ => "could not be proved",
-        };
-        let sizes = Some(rewrite.domain.render_typing(typing)).filter(|sizes| !sizes.is_empty());
-        self.unproved.push(format!(
-            "`{name}` {complaint}{}, so it did not fire",
-            sizes.map_or(String::new(), |it| format!(" at {it}"))
-        ));
-        false
     }
 
     /// Makes the target's nodes at the place of `root`. `None` if they read `root` itself.

@@ -97,7 +97,7 @@ impl Matcher {
                 if reading.is_commuted {
                     pending.swap(height, height + 1);
                 }
-                stacker::maybe_grow(64 << 10, 1 << 20, || self.walk(dag, next, pending, path, found));
+                self.walk(dag, next, pending, path, found);
                 pending.truncate(height);
             }
         }

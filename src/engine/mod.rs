@@ -8,6 +8,7 @@ mod dag;
 mod dot;
 mod extract;
 mod fire;
+mod function;
 mod instance;
 mod lane_map;
 mod legalise;
@@ -15,6 +16,7 @@ mod matcher;
 mod module;
 mod pattern;
 mod read;
+mod rule_set;
 mod rules;
 mod spell;
 mod tables;
@@ -25,16 +27,16 @@ mod validate;
 mod write;
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-pub use module::{Requests, Rewritten, Site};
+pub use function::{Record, Requests, Site};
+pub use module::{Rewritten, rewrite};
+pub use rule_set::{Proving, RuleSet};
 pub use rules::{Rule, Standing};
 pub use target::Target;
 
 use crate::ir::Phase;
-use crate::prove::Settings;
 use dag::{Dag, Place};
 use instance::{Instance, Types};
 use matcher::Matcher;
@@ -42,14 +44,6 @@ use tables::{Code, Ty};
 
 /// A chain of firings this much longer than twice the function is taken never to end.
 const SPARE_DEPTH: u32 = 512;
-
-/// How a rule is proved at a type that its verdict does not cover.
-#[derive(Clone, Copy)]
-pub struct Proving {
-    pub settings: Settings,
-    pub timeout: Duration,
-    pub memory_mb: u64,
-}
 
 /// One firing. A rule of `None` is the interpreter's folding.
 struct Event {
@@ -65,47 +59,36 @@ struct Cycle {
     place: Place,
 }
 
-pub struct Engine<'e> {
-    /// In the order in which they are tried.
-    rules: Vec<Rule>,
+/// Works on one function at a time.
+struct Engine<'e> {
+    rules: &'e RuleSet,
     target: Option<&'e Target>,
-    proving: Proving,
     combining: Matcher,
     legalising: Matcher,
     views: Vec<usize>,
     instances: FxHashMap<(usize, Types, Option<Ty>), Option<Rc<Instance>>>,
     definitions: FxHashMap<Code, Option<Rc<build::Template>>>,
-    /// Whether a rule is proved in its whole domain, once that has been tried.
-    totals: FxHashMap<usize, Option<bool>>,
-    /// Why rules that matched did not fire.
-    unproved: Vec<String>,
     dag: Dag,
     events: Vec<Event>,
     most_depth: u32,
 }
 
 impl<'e> Engine<'e> {
-    pub fn new(mut rules: Vec<Rule>, target: Option<&'e Target>, proving: Proving) -> Engine<'e> {
-        rules.retain(|rule| rule.is_for(target.map(|target| target.name.as_str())));
-        rules.sort_by_key(Rule::rank);
+    fn new(rules: &'e RuleSet, big_endian: bool) -> Engine<'e> {
+        let (views, others): (Vec<_>, Vec<_>) =
+            rules.all.iter().enumerate().partition(|(_, rule)| rule.pattern.is_view());
         let matcher = |legalises: bool| {
-            let numbered = rules.iter().enumerate();
-            Matcher::new(
-                numbered.filter(|(_, rule)| (rule.phase == Phase::Legalise) == legalises && !rule.pattern.is_view()),
-            )
+            Matcher::new(others.iter().copied().filter(|(_, rule)| (rule.phase == Phase::Legalise) == legalises))
         };
         Engine {
+            rules,
+            target: rules.target.as_ref(),
             combining: matcher(false),
             legalising: matcher(true),
-            views: (0..rules.len()).filter(|&rule| rules[rule].pattern.is_view()).collect(),
-            rules,
-            target,
-            proving,
+            views: views.into_iter().map(|(number, _)| number).collect(),
             instances: FxHashMap::default(),
             definitions: FxHashMap::default(),
-            totals: FxHashMap::default(),
-            unproved: Vec::new(),
-            dag: Dag::default(),
+            dag: Dag::new(big_endian),
             events: Vec::new(),
             most_depth: 0,
         }

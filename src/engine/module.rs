@@ -1,154 +1,78 @@
-//! Takes each function of a module through the engine, and keeps the record that the user asked for.
+//! Rewrites the functions of a module in parallel, and puts its text together again.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::dag::Id;
-use super::write::Edit;
-use super::{Cycle, Engine, dot, read, validate, write};
-use crate::ir::{Domain, Rewrite, Span};
-use crate::syntax::ll::{Module, Outline, Role};
+use super::{Engine, Record, Requests, RuleSet};
+use crate::ir::{Domain, Span};
+use crate::syntax::ll::{Module, Outline};
 use crate::syntax::{Diagnostic, Parsed, Source};
 
-const FOLDING: &str = "(constant folding)";
-
-#[derive(Clone, Copy, Default)]
-pub struct Requests {
-    pub trace: bool,
-    pub claims: bool,
-    pub graphs: bool,
-}
-
-/// A place in the input.
-pub struct Site {
-    pub function: String,
-    pub span: Span,
-}
-
-#[derive(Default)]
 pub struct Rewritten {
     pub text: String,
-    pub functions: usize,
-    /// Before and after.
-    pub instructions: [usize; 2],
-    pub firings: BTreeMap<String, usize>,
-    /// Each firing's rule and type.
-    pub trace: Vec<(Site, String, String)>,
-    /// What the target lacks and no rule could remove.
-    pub leftovers: Vec<(Site, String)>,
+    pub record: Record,
     /// Why rules that matched did not fire.
     pub unproved: Vec<String>,
-    /// Each changed block's label, and the claim that it is right.
-    pub claims: Vec<(Site, String, Rewrite)>,
-    /// In Graphviz's language, before and after.
-    pub graphs: [String; 2],
 }
 
-impl Engine<'_> {
-    /// Leaves as they are the functions whose names are not wanted.
-    pub fn rewrite(
-        &mut self,
-        file: &Source,
-        is_wanted: impl Fn(&str) -> bool,
-        requests: Requests,
-    ) -> Parsed<Rewritten> {
-        let module = Module::read(file);
-        if let Some((_, fault)) = module.faults.first() {
-            return Err(fault.clone());
-        }
-        if file.text.trim().is_empty() {
-            return Err(Diagnostic::error(Span::default(), "this file is empty"));
-        }
-        if self.dag.big_endian != module.big_endian {
-            (self.instances, self.definitions, self.dag) = Default::default();
-            self.dag.big_endian = module.big_endian;
-        }
-        let mut run = Run { file, requests, done: Rewritten::default(), copied: 0, declarations: BTreeMap::new() };
-        for name in module.definitions.keys().filter(|name| is_wanted(name)) {
-            run.function(self, name, &mut Outline::of(&module, name, &mut Domain::default())?)?;
-        }
-        let Run { mut done, copied, mut declarations, .. } = run;
-        done.text.push_str(&file.text[copied..]);
-        declarations.retain(|name, _| !module.declares(name));
-        done.text.extend(declarations.values().map(|declaration| format!("\ndeclare {declaration}\n")));
-        done.graphs = done.graphs.map(|clusters| format!("digraph {{\n{clusters}}}\n"));
-        done.unproved = std::mem::take(&mut self.unproved);
-        Ok(done)
-    }
-}
-
-struct Run<'r> {
-    file: &'r Source,
+/// Leaves as they are the functions whose names are not wanted. With no `jobs`, there is one for each core.
+pub fn rewrite(
+    file: &Source,
+    rules: &RuleSet,
+    is_wanted: impl Fn(&str) -> bool,
     requests: Requests,
-    done: Rewritten,
-    /// How much of the input has gone to the output.
-    copied: usize,
-    declarations: BTreeMap<String, String>,
-}
-
-impl Run<'_> {
-    fn function(&mut self, engine: &mut Engine, name: &str, outline: &mut Outline) -> Parsed<()> {
-        let (text, key) = (&self.file.text, self.done.functions);
-        engine.dag.clear();
-        let reading = read::read(outline, &mut engine.dag)?;
-        let site =
-            |statement: u32| Site { function: name.to_owned(), span: outline.statements[statement as usize].span };
-        let draw = |engine: &Engine, graph: &mut String| {
-            graph.extend(self.requests.graphs.then(|| dot::function(&engine.dag, name, key, text, outline, &reading)));
-        };
-        let mut before = if self.requests.claims { engine.dag.copy_nodes() } else { Vec::new() };
-        draw(engine, &mut self.done.graphs[0]);
-
-        let endless = |engine: &Engine, Cycle { rules, place }: Cycle| {
-            let names: indexmap::IndexSet<String> =
-                rules.iter().map(|&rule| format!("`{}`", engine.rules[rule].name)).collect();
-            let names = names.into_iter().collect::<Vec<_>>().join(", ");
-            Diagnostic::error(site(place.statement).span, format!("these rules go on firing here without end: {names}"))
-                .hint("one undoes another, or makes its own source; a `When:` can tell them apart")
-        };
-        engine.transform().map_err(|cycle| endless(engine, cycle))?;
-        draw(engine, &mut self.done.graphs[1]);
-        for id in if engine.target.is_some() { engine.leftovers() } else { Vec::new() } {
-            self.done.leftovers.push((site(engine.dag[id].place.statement), engine.dag.describe(id)));
-        }
-        engine.spell().map_err(|cycle| endless(engine, cycle))?;
-
-        for event in engine.events.drain(..) {
-            let rule = event.rule.map_or(FOLDING, |rule| &engine.rules[rule].name);
-            match self.done.firings.get_mut(rule) {
-                Some(count) => *count += 1,
-                None => drop(self.done.firings.insert(rule.to_owned(), 1)),
-            }
-            if self.requests.trace {
-                self.done.trace.push((site(event.statement), rule.to_owned(), engine.dag.tables[event.ty].to_string()));
-            }
-        }
-        for (block, claim) in
-            validate::claims(&mut engine.dag, &mut before, |id: Id| text[reading.given[&id].range()].to_owned())
-        {
-            let label = outline.blocks[block as usize].0.start;
-            self.done.claims.push((
-                site(label as u32),
-                outline.statements[label].name.as_deref().unwrap_or("").to_owned(),
-                claim,
-            ));
-        }
-
-        let written = write::write(text, outline, &reading, &engine.dag)?;
-        let all = outline.statements.iter().filter(|statement| statement.role == Role::Instruction).count();
-        let modelled = reading.lines.iter().filter(|line| line.node.is_some()).count();
-        self.done.functions += 1;
-        self.done.instructions[0] += all;
-        self.done.instructions[1] += all - modelled + written.instructions;
-        self.declarations.extend(written.declarations);
-        self.apply(written.edits);
-        Ok(())
+    jobs: usize,
+) -> Parsed<Rewritten> {
+    let module = Module::read(file);
+    if let Some((_, fault)) = module.faults.first() {
+        return Err(fault.clone());
     }
+    if file.text.trim().is_empty() {
+        return Err(Diagnostic::error(Span::default(), "this file is empty"));
+    }
+    let (names, next): (Vec<&str>, _) =
+        (module.definitions.keys().copied().filter(|name| is_wanted(name)).collect(), AtomicUsize::new(0));
+    let work = || {
+        let (mut engine, mut done) = (Engine::new(rules, module.big_endian), Vec::new());
+        loop {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            let Some(name) = names.get(number) else { return done };
+            let mut domain = Domain::default();
+            let result = Outline::of(&module, name, &mut domain)
+                .and_then(|mut outline| engine.function(&file.text, name, &mut outline, requests));
+            if result.is_err() {
+                next.store(names.len(), Ordering::Relaxed);
+            }
+            done.push((number, result));
+        }
+    };
+    // Not rayon's threads: one that waits for a proof would take up another function, and might wait for itself.
+    let threads = names.len().min(if jobs == 0 { rayon::current_num_threads() } else { jobs });
+    let results: BTreeMap<usize, _> = std::thread::scope(|scope| {
+        let others: Vec<_> = (1..threads)
+            .filter_map(|_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok())
+            .collect();
+        work()
+            .into_iter()
+            .chain(others.into_iter().flat_map(|thread| thread.join().expect("the engine does not panic")))
+            .collect()
+    });
 
-    fn apply(&mut self, edits: Vec<Edit>) {
-        for (span, new) in edits {
+    let (mut text, mut copied, mut record, mut declarations) =
+        (String::with_capacity(file.text.len()), 0, Record::default(), BTreeMap::new());
+    for result in results.into_values() {
+        let (written, own) = result?;
+        for (span, new) in written.edits {
             // A label that is put in may fall within the indentation of a line that is taken out.
-            self.done.text.extend([&self.file.text[self.copied..span.start.max(self.copied)], &new]);
-            self.copied = self.copied.max(span.end);
+            text.extend([&file.text[copied..span.start.max(copied)], &new]);
+            copied = copied.max(span.end);
         }
+        declarations.extend(written.declarations);
+        record.append(own);
     }
+    text.push_str(&file.text[copied..]);
+    declarations.retain(|name, _| !module.declares(name));
+    text.extend(declarations.values().map(|declaration| format!("\ndeclare {declaration}\n")));
+    record.graphs = record.graphs.map(|clusters| format!("digraph {{\n{clusters}}}\n"));
+    Ok(Rewritten { text, record, unproved: rules.complaints() })
 }

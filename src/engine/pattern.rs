@@ -2,6 +2,9 @@
 
 use crate::ir::{Body, InputKind, Node, Op, Rewrite, Type, Value};
 
+/// The matcher takes a stack frame for each.
+const MOST_STEPS: usize = 2000;
+
 /// An operation without its types, and how many operands it has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
@@ -77,6 +80,9 @@ impl Pattern {
                 }
             };
             pattern.steps.push((value, step));
+            if position == MOST_STEPS {
+                return Err(format!("its source has more than {MOST_STEPS} operations and operands"));
+            }
         }
         let is_matched =
             |value: Value| pattern.steps.iter().any(|(own, step)| *own == value && matches!(step, Step::Op(_)));

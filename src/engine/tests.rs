@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::build::{Builder, Template, width};
 use super::dag::{Args, Id, Kind, Place, Trust};
 use super::pattern::Step;
-use super::{Engine, Proving, Rule, Standing, Target};
+use super::{Engine, Proving, Rule, RuleSet, Standing, Target};
 use crate::eval::{Datum, Ending, Freedom, Machine};
 use crate::ir::{
     Body, Condition, Exit, Flags, InputKind, LaneOp, Op, Phase, Question, Rewrite, Site, Size, SizeKind, Span, Type,
@@ -82,7 +82,7 @@ impl Engine<'_> {
 
     /// The rule's source, and what reads it. With `pins`, the analyses know each register's value.
     fn plant(&mut self, fixed: &Rewrite, source: &Template, values: Vec<Vec<Datum>>, pins: bool) -> (Id, Id) {
-        self.dag.clear();
+        self.dag.clear(0);
         self.events.clear();
         self.most_depth = 100;
         let inputs = fixed.inputs.iter().zip(values).map(|(input, lanes)| {
@@ -153,7 +153,6 @@ impl Engine<'_> {
     /// Whether the rule fires at these sizes. If so, the graph must then compute what it did.
     fn fires(&mut self, typing: &[u32], by_hand: bool) -> bool {
         let (fixed, rng) = (self.rules[0].rewrite.at(typing), &mut fastrand::Rng::with_seed(7));
-        self.dag.big_endian = fixed.big_endian;
         let source = Template::new(fixed.source.clone(), &mut self.dag);
         let has_choices = fixed.precondition.is_some() || fixed.inputs.iter().any(|it| it.kind == InputKind::Constant);
         (0..if has_choices { TRIES } else { 1 }).any(|attempt| {
@@ -203,12 +202,14 @@ fn probe(name: &str, phase: Phase, rewrite: &Rewrite) -> Result<usize, String> {
         ["generic64", "generic32"].map(|name| Target::read(&Target::built_in(own.unwrap_or(name)).unwrap()).unwrap());
     let (typings, first) = (typings(rewrite), rule()?);
     let lacking = wide.clone().without(&first.rewrite.source[first.pattern.steps[0].0].op);
-    let mut engine = Engine::new(vec![first], Some(&wide), PROVING);
+    let rules = RuleSet::new(vec![first], Some(wide.clone()), PROVING);
+    let mut engine = Engine::new(&rules, rewrite.big_endian);
     if let Some(typing) = typings.iter().find(|typing| !engine.fires(typing, true)) {
         return Err(format!("it does not fire at {}", rewrite.domain.render_typing(typing)));
     }
     let is_reached = |target: &Target| {
-        let mut engine = Engine::new(vec![rule().unwrap()], Some(target), PROVING);
+        let rules = RuleSet::new(vec![rule().unwrap()], Some(target.clone()), PROVING);
+        let mut engine = Engine::new(&rules, rewrite.big_endian);
         usual_typings(rewrite).iter().any(|typing| engine.fires(typing, false))
     };
     if phase == Phase::Legalise && ![&wide, &narrow, &lacking].into_iter().any(is_reached) {
@@ -281,7 +282,9 @@ fn validation_refutes_the_work_of_a_wrong_rule() {
     let blocks = "%s = add i8 %x, 1\nbr label %next\nnext:\n%r = mul i8 %s, 3\nret i8 %r";
     let file = Source::new("a.ll", &format!("define i8 @f(i8 %x) {{\n{blocks}\n}}"));
     let requests = super::Requests { claims: true, ..Default::default() };
-    let done = Engine::new(vec![wrong.unwrap()], None, PROVING).rewrite(&file, |_| true, requests).unwrap();
+    let done = super::rewrite(&file, &RuleSet::new(vec![wrong.unwrap()], None, PROVING), |_| true, requests, 1)
+        .unwrap()
+        .record;
     let outcomes = crate::batch::rewriting::validate(&file, &done, &crate::Options::default());
     assert_eq!(outcomes.iter().map(|it| (it.line, it.verdict)).collect::<Vec<_>>(), [(4, crate::Verdict::Refuted)]);
 }

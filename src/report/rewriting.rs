@@ -39,7 +39,11 @@ struct Leftover {
 }
 
 impl Rewriting {
-    pub fn new(file: &Source, done: &Rewritten, warnings: Vec<String>) -> Rewriting {
+    pub fn new(
+        file: &Source,
+        Rewritten { record: done, unproved, .. }: &Rewritten,
+        warnings: Vec<String>,
+    ) -> Rewriting {
         let line = |site: &Site| file.position(site.span.start).0;
         let firing = |(site, rule, ty): &(Site, String, String)| Firing {
             line: line(site),
@@ -62,7 +66,7 @@ impl Rewriting {
             firings: done.firings.clone(),
             trace: done.trace.iter().map(firing).collect(),
             not_legalised,
-            warnings: [warnings, done.unproved.clone()].concat(),
+            warnings: [warnings, unproved.clone()].concat(),
         }
     }
 

@@ -71,7 +71,7 @@ fn has_llvm() -> bool {
     if let Some(tool) = missing {
         assert!(std::env::var_os("FOLDPROOF_REQUIRE_LLVM").is_none(), "{tool} is not installed");
         // Written past the harness's capture, so that it is seen.
-        writeln!(std::io::stderr(), "{tool} is not installed: a comparison with LLVM was NOT made").unwrap();
+        writeln!(std::io::stderr(), "{tool} is not installed: a comparison with LLVM was NOT made").ok();
     }
     missing.is_none()
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::super::build::width;
 use super::super::dag::{Dag, Id};
@@ -15,7 +15,7 @@ pub enum Fact {
     /// Has no undef lane.
     Exactly(Vec<Datum>),
     /// One for each result.
-    Partly(Vec<Known>),
+    Partly(SmallVec<[Known; 1]>),
 }
 
 impl Fact {
@@ -33,6 +33,9 @@ impl Fact {
             Fact::Partly(results) => return results[result].clone(),
             Fact::Exactly(lanes) => lanes,
         };
+        if let (Type::Scalar(_), [Datum::Bits(bits)]) = (ty, lanes.as_slice()) {
+            return Known::exactly(width(ty), bits);
+        }
         let leaves = ty.leaves();
         let (start, leaf) = (leaves[..result].iter().map(|leaf| leaf.lane_count()).sum(), leaves[result]);
         let known = lanes[start..][..leaf.lane_count()].iter().filter_map(|lane| match lane {
@@ -58,7 +61,7 @@ impl Fact {
     pub fn of(body: &Body, node: &Node, args: &[&Fact], big_endian: bool) -> Fact {
         let exact = args.iter().map(|arg| if let Fact::Exactly(lanes) = arg { Some(lanes.as_slice()) } else { None });
         let is_certain = || !node.contains(&|each| each.chooses() || each.op == Op::Undef);
-        if let Some(lanes) = exact.collect::<Option<Vec<_>>>().filter(|_| is_certain()) {
+        if let Some(lanes) = exact.collect::<Option<SmallVec<[&[Datum]; 3]>>>().filter(|_| is_certain()) {
             return Machine::compute(body, node, &lanes, big_endian).map_or(Fact::nothing(&node.ty), Fact::Exactly);
         }
         if let Op::Apply(expansion) = &node.op {
@@ -78,7 +81,7 @@ impl Fact {
             });
             return Fact::Partly(results.collect());
         }
-        let types: Vec<&Type> = node.args.iter().map(|&arg| &body[arg].ty).collect();
+        let types: SmallVec<[&Type; 3]> = node.args.iter().map(|&arg| &body[arg].ty).collect();
         transfer(&node.op, node.flags, &node.ty, args, &types)
     }
 }
@@ -91,7 +94,7 @@ fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[&Fact], types: &[&Type]) -
         Op::ExtractValue(path) if path.len() == 1 && is_integer(ty) && types[0].leaves().len() == 2 => {
             let is_flat = (0..2).all(|field| types[0].field(field).is_some_and(is_integer));
             return if is_flat {
-                Fact::Partly(vec![args[0].known(types[0], path[0] as usize)])
+                Fact::Partly(smallvec![args[0].known(types[0], path[0] as usize)])
             } else {
                 Fact::nothing(ty)
             };
@@ -99,19 +102,19 @@ fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[&Fact], types: &[&Type]) -
         _ if !types.iter().all(|ty| is_integer(ty)) => None,
         Op::Lane(op @ (UAddOverflow | SAddOverflow | USubOverflow | SSubOverflow | UMulOverflow | SMulOverflow)) => {
             let args: Vec<Known> = operands().collect();
-            return Fact::Partly(vec![
+            return Fact::Partly(smallvec![
                 known::transfer(*op, flags, &args, args[0].width),
                 known::overflow(*op, &args[0], &args[1]),
             ]);
         }
         _ if !is_integer(ty) => None,
-        Op::Lane(op) => Some(known::transfer(*op, flags, &operands().collect::<Vec<_>>(), width(ty))),
+        Op::Lane(op) => Some(known::transfer(*op, flags, &operands().collect::<SmallVec<[Known; 3]>>(), width(ty))),
         Op::Copy | Op::Splat | Op::ExtractElement => operands().next(),
         Op::InsertElement | Op::Shuffle(_) => operands().take(2).reduce(|a, b| a.or(&b)),
         Op::Aggregate => operands().reduce(|a, b| a.or(&b)),
         _ => None,
     };
-    only.map_or_else(|| Fact::nothing(ty), |known| Fact::Partly(vec![known]))
+    only.map_or_else(|| Fact::nothing(ty), |known| Fact::Partly(smallvec![known]))
 }
 
 impl Dag {
@@ -134,6 +137,12 @@ impl Dag {
             let (body, node) = self.alone(id);
             return Fact::of(&body, &node, &args, self.big_endian);
         }
-        transfer(op, self[id].flags, ty, &args, &operands.iter().map(|&arg| self.ty(arg)).collect::<Vec<_>>())
+        transfer(
+            op,
+            self[id].flags,
+            ty,
+            &args,
+            &operands.iter().map(|&arg| self.ty(arg)).collect::<SmallVec<[&Type; 3]>>(),
+        )
     }
 }

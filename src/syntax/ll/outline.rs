@@ -132,7 +132,7 @@ impl<'m, 'a> Outline<'m, 'a> {
             Err(fault) if fault.severity == Severity::Unsupported => return Ok(None),
             result => result?,
         };
-        if !cursor.is_done() && !(cursor.peek().is(",") && cursor.ahead(1).kind == Kind::Metadata) {
+        if !(cursor.is_done() || cursor.peek().is(",") && cursor.ahead(1).kind == Kind::Metadata) {
             return Err(cursor.unexpected("the end of the instruction"));
         }
         let (body, has_odd_floats) = (&self.reader.body, self.reader.header.attributes.odd_floats.is_some());

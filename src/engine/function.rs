@@ -1,0 +1,119 @@
+//! Takes one function through the engine, and keeps the record that the user asked for.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+
+use super::dag::Id;
+use super::write::Written;
+use super::{Cycle, Engine, dot, read, validate, write};
+use crate::ir::{Rewrite, Span};
+use crate::syntax::ll::{Outline, Role};
+use crate::syntax::{Diagnostic, Parsed};
+
+const FOLDING: &str = "(constant folding)";
+
+#[derive(Clone, Copy, Default)]
+pub struct Requests {
+    pub trace: bool,
+    pub claims: bool,
+    pub graphs: bool,
+}
+
+/// A place in the input.
+pub struct Site {
+    pub function: String,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub struct Record {
+    pub functions: usize,
+    /// Before and after.
+    pub instructions: [usize; 2],
+    pub firings: BTreeMap<String, usize>,
+    /// Each firing's rule and type.
+    pub trace: Vec<(Site, String, String)>,
+    /// What the target lacks and no rule could remove.
+    pub leftovers: Vec<(Site, String)>,
+    /// Each changed block's label, and the claim that it is right.
+    pub claims: Vec<(Site, String, Rewrite)>,
+    /// In Graphviz's language, before and after.
+    pub graphs: [String; 2],
+}
+
+impl Record {
+    pub(super) fn append(&mut self, next: Record) {
+        self.functions += next.functions;
+        next.firings.into_iter().for_each(|(rule, count)| *self.firings.entry(rule).or_default() += count);
+        self.trace.extend(next.trace);
+        self.leftovers.extend(next.leftovers);
+        self.claims.extend(next.claims);
+        for side in 0..2 {
+            self.instructions[side] += next.instructions[side];
+            self.graphs[side] += &next.graphs[side];
+        }
+    }
+}
+
+impl Engine<'_> {
+    /// `text` is the module's.
+    pub(super) fn function(
+        &mut self,
+        text: &str,
+        name: &str,
+        outline: &mut Outline,
+        requests: Requests,
+    ) -> Parsed<(Written, Record)> {
+        self.dag.clear(outline.statements.len());
+        self.events.clear();
+        let (reading, mut record) = (read::read(outline, &mut self.dag)?, Record { functions: 1, ..Record::default() });
+        let site =
+            |statement: u32| Site { function: name.to_owned(), span: outline.statements[statement as usize].span };
+        let draw = |engine: &Engine| {
+            if requests.graphs { dot::function(&engine.dag, name, text, outline, &reading) } else { String::new() }
+        };
+        let rules = self.rules;
+        let endless = |cycle: Cycle| {
+            let names: IndexSet<String> = cycle.rules.iter().map(|&rule| format!("`{}`", rules[rule].name)).collect();
+            let message = format!("these rules go on firing here without end: {}", Vec::from_iter(names).join(", "));
+            Diagnostic::error(site(cycle.place.statement).span, message)
+                .hint("one undoes another, or makes its own source; a `When:` can tell them apart")
+        };
+
+        let mut before = if requests.claims { self.dag.copy_nodes() } else { Vec::new() };
+        record.graphs[0] = draw(self);
+        self.transform().map_err(endless)?;
+        record.graphs[1] = draw(self);
+        let leftovers = if self.target.is_some() { self.leftovers() } else { Vec::new() };
+        record
+            .leftovers
+            .extend(leftovers.into_iter().map(|id| (site(self.dag[id].place.statement), self.dag.describe(id))));
+        self.spell().map_err(endless)?;
+
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for event in &self.events {
+            let rule = event.rule.map_or(FOLDING, |rule| &rules[rule].name);
+            *counts.entry(rule).or_default() += 1;
+            record.trace.extend(
+                requests.trace.then(|| (site(event.statement), rule.to_owned(), self.dag.tables[event.ty].to_string())),
+            );
+        }
+        record.firings = counts.into_iter().map(|(rule, count)| (rule.to_owned(), count)).collect();
+        let given = |id: Id| text[reading.given[&id].range()].to_owned();
+        for (block, claim) in validate::claims(&mut self.dag, &mut before, given) {
+            let label = outline.blocks[block as usize].0.start;
+            record.claims.push((
+                site(label as u32),
+                outline.statements[label].name.as_deref().unwrap_or("").to_owned(),
+                claim,
+            ));
+        }
+
+        let written = write::write(text, outline, &reading, &self.dag)?;
+        let all = outline.statements.iter().filter(|statement| statement.role == Role::Instruction).count();
+        let modelled = reading.lines.iter().filter(|line| line.node.is_some()).count();
+        record.instructions = [all, all - modelled + written.instructions];
+        Ok((written, record))
+    }
+}
