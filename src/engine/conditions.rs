@@ -26,13 +26,13 @@ pub struct Conditions<'c> {
     instance: &'c Instance,
     nodes: &'c [Id],
     binding: Binding,
-    facts: Vec<Option<Rc<Fact>>>,
+    facts: SmallVec<[Option<Rc<Fact>>; 24]>,
 }
 
 impl<'c> Conditions<'c> {
     pub fn check(rule: &'c Rule, instance: &'c Instance, nodes: &'c [Id], dag: &mut Dag) -> Option<Binding> {
         let binding = Binding { inputs: SmallVec::from_elem(None, rule.rewrite.inputs.len()), uses_demand: false };
-        let mut this = Conditions { rule, instance, nodes, binding, facts: Vec::new() };
+        let mut this = Conditions { rule, instance, nodes, binding, facts: SmallVec::new() };
         let are_met =
             this.has_operations(dag) && this.bind(dag).is_some() && this.has_constants(dag) && this.is_allowed(dag);
         are_met.then_some(this.binding)
@@ -116,7 +116,7 @@ impl<'c> Conditions<'c> {
         {
             return true;
         }
-        self.facts = vec![None; rewrite.source.nodes.len()];
+        self.facts.resize(rewrite.source.nodes.len(), None);
         let holds = rewrite.firing.guard.iter().chain(&rewrite.precondition).all(|&it| is_true(&self.fact(it, dag)))
             && effects.iter().all(|&it| matches!(*self.fact(it, dag), Fact::Exactly(_)));
         // The target may read an answer that the precondition does not.

@@ -4,8 +4,8 @@ use num_bigint::BigUint;
 use num_traits::{One, Zero};
 use rustc_hash::FxHashMap;
 
-use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position};
-use crate::ir::{BlockId, Body, Callee, Exit, Node, Op, Site, Span, Value, word};
+use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position, Scalars, integer};
+use crate::ir::{BlockId, Body, Callee, Exit, LaneOp, Node, Op, Scalar, Site, Span, Type, Value, word};
 
 /// The lanes that one run may compute.
 const MOST_WORK: usize = 8_000_000;
@@ -63,6 +63,9 @@ impl<'a> Machine<'a> {
 
     /// One node of `body` on the given operands, with each choice made as zero. `None` is UB.
     pub fn compute(body: &Body, node: &Node, args: &[&[Datum]], big_endian: bool) -> Option<Vec<Datum>> {
+        if let Some(bits) = Machine::compute_word(body, node, args) {
+            return Some(vec![Datum::Bits(bits)]);
+        }
         let lane = |datum: &Datum| match datum {
             Datum::Bits(bits) => Lane::of(bits.clone()),
             Datum::Undef => Lane::of(0u8),
@@ -73,6 +76,21 @@ impl<'a> Machine<'a> {
         let at = Position { use_site: Site::ROOT, run_site: Site::ONCE, frozen: false };
         let lanes = Machine::new(&empty, &[], big_endian, &mut zero).operate(body, node, &args, at).ok()?;
         Some(lanes.into_iter().map(|lane| lane.bits.map_or(Datum::Poison, Datum::Bits)).collect())
+    }
+
+    /// The commonest case, with no machine: integers that give one integer.
+    fn compute_word(body: &Body, node: &Node, args: &[&[Datum]]) -> Option<BigUint> {
+        let (Op::Lane(op), Type::Scalar(to @ Scalar::Int(_))) = (&node.op, &node.ty) else { return None };
+        let from = body[node.args[0]].ty.element().filter(|from| from.format().is_none() && *op != LaneOp::Select)?;
+        let args = args.iter().map(|lanes| if let [Datum::Bits(bits)] = lanes { Some(bits) } else { None });
+        let scalars = Scalars {
+            args: args.collect::<Option<_>>()?,
+            flags: node.flags,
+            from,
+            to,
+            choose: &mut |_, _| BigUint::ZERO,
+        };
+        Some(integer::compute(*op, scalars).ok()?.0)
     }
 
     pub fn run(&mut self) -> Outcome {

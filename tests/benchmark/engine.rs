@@ -1,9 +1,12 @@
 //! `rewrite` against `opt -passes=instcombine`. `docs/benchmarks.md` has the method.
 
+#[expect(dead_code, reason = "the modules go to files, so no output is read")]
 mod measure;
 #[path = "../cli/random_functions.rs"]
 mod random_functions;
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -26,20 +29,35 @@ struct Arguments {
     bench: bool,
 }
 
-fn instructions(module: &str) -> usize {
-    let is_instruction = |line: &str| {
-        line.starts_with("  ") && line.trim_start().starts_with(|it: char| it == '%' || it.is_ascii_lowercase())
-    };
-    module.lines().filter(|line| is_instruction(line)).count()
+/// Line by line: a child's peak memory starts from this process's, which must stay the smaller.
+fn instructions(module: &Path) -> usize {
+    let lines = BufReader::new(File::open(module).expect("the module is readable")).lines().map_while(Result::ok);
+    lines
+        .filter(|line| {
+            line.strip_prefix("  ")
+                .is_some_and(|rest| rest.starts_with(|it: char| it == '%' || it.is_ascii_lowercase()))
+        })
+        .count()
 }
 
 /// The medians of wall seconds and of megabytes, ours and then LLVM's.
 fn compare(name: &str, module: &Path, opt: &Path) -> [[f64; 2]; 2] {
-    let before = instructions(&std::fs::read_to_string(module).expect("the module is readable"));
+    let (before, outputs) =
+        (instructions(module), [0; 2].map(|_| tempfile::NamedTempFile::new().expect("a temporary file")));
     let both = |_: usize| {
         [
-            measure(Command::new(env!("CARGO_BIN_EXE_foldproof")).arg("rewrite").arg(module)),
-            measure(Command::new(opt).args(["-S", "-passes=instcombine<no-verify-fixpoint>"]).arg(module)),
+            measure(
+                Command::new(env!("CARGO_BIN_EXE_foldproof"))
+                    .args(["rewrite", "-o"])
+                    .arg(outputs[0].path())
+                    .arg(module),
+            ),
+            measure(
+                Command::new(opt)
+                    .args(["-S", "-passes=instcombine<no-verify-fixpoint>", "-o"])
+                    .arg(outputs[1].path())
+                    .arg(module),
+            ),
         ]
     };
     let runs: Vec<[Measured; 2]> = (0..RUNS).map(both).collect();
@@ -47,7 +65,7 @@ fn compare(name: &str, module: &Path, opt: &Path) -> [[f64; 2]; 2] {
     let figures = [(0, "foldproof"), (1, "opt")].map(|(tool, name)| {
         let of = |figure: fn(&Measured) -> f64| median(runs.iter().map(|run| figure(&run[tool])));
         let (seconds, megabytes, after) =
-            (of(|run| run.wall_seconds), of(|run| run.peak_mb), instructions(&runs[0][tool].output));
+            (of(|run| run.wall_seconds), of(|run| run.peak_mb), instructions(outputs[tool].path()));
         assert!(after > 0, "{name} wrote no module");
         println!(
             "  {name:9} {seconds:.3} s, CPU {:.3} s, {megabytes:.0} MB, {} removed",

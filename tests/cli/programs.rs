@@ -15,7 +15,7 @@ fn wide_lines(module: &str, is_64: bool) -> Vec<&str> {
     let arithmetic = "add|sub|mul|icmp|select|and|xor|or|shl|lshr|ashr|udiv|sdiv|urem|srem|fadd|fsub|fmul|fdiv|fcmp";
     let intrinsics = "ct|[us]m[ia]|[us]add|[us]sub|[us]mul|abs|fsh|bswap|bitreverse|vector.reduce";
     let computes = Regex::new(&format!(r"= (?:({arithmetic}) |.*@llvm\.(?:{intrinsics}))")).unwrap();
-    let types = Regex::new(r"<(\d+) x (?:i(\d+)|(float)|double)>|\bi(\d+)").unwrap();
+    let types = Regex::new(r"<(\d+) x (?:i(\d+)|(float)|double)>|[ (]i(\d+)").unwrap();
     let is_wide = |line: &&str| {
         let Some(opcode) = computes.captures(line).map(|found| found.get(1).map_or("", |it| it.as_str())) else {
             return false;
