@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::dag::Id;
 use super::fire::Ready;
-use super::instance::Instance;
 use super::rules::Standing;
 use super::{Cycle, Engine};
 use crate::ir::{Op, Phase};
@@ -61,13 +60,14 @@ impl Engine<'_> {
             if rule.phase != phase && rule.phase != Phase::Always {
                 continue;
             }
-            // A user's rule fires as it is written. The library's must also gain something.
-            let is_optional = rule.standing == Standing::BuiltIn && rule.phase == Phase::Combine;
-            let Some(instance) = self.instance(&found, None) else { continue };
-            let Some(ready) = self.prepare(found, instance) else { continue };
-            if is_optional && !self.has_defined_operations(&ready.instance) {
+            // A user's rule fires as it is written. The library's must gain something, or select a target's instruction.
+            let is_library = rule.standing == Standing::BuiltIn && rule.phase == Phase::Combine;
+            let is_optional = is_library && rule.rewrite.firing.targets.is_empty();
+            if is_library && !is_optional && !keeps_legal {
                 continue;
             }
+            let Some(instance) = self.instance(&found, None) else { continue };
+            let Some(ready) = self.prepare(found, instance) else { continue };
             let most = if is_optional { self.most_new_nodes(&ready) } else { usize::MAX };
             let is_wanted = |engine: &Self, first: Id| {
                 let (dag, is_made) = (&engine.dag, |&it: &Id| engine.dag.op(it).is_some());
@@ -75,7 +75,9 @@ impl Engine<'_> {
                 // Freezing a defined value costs nothing in the end.
                 let lasting =
                     made.clone().filter(|&it| dag.op(it) != Some(&Op::Freeze) || !dag.is_defined(dag[it].args[0]));
-                lasting.count() <= most && (!keeps_legal || made.into_iter().all(|it| engine.is_legal(it)))
+                lasting.count() <= most
+                    && (!is_optional || made.clone().all(|it| engine.is_worth_making(it)))
+                    && (!keeps_legal || made.into_iter().all(|it| engine.is_legal(it)))
             };
             if self.fire(&ready, id, is_wanted)? {
                 return Ok(true);
@@ -93,11 +95,9 @@ impl Engine<'_> {
     }
 
     /// A defined operation would only be written out again, unless the target has it or is to legalise it.
-    fn has_defined_operations(&self, instance: &Instance) -> bool {
-        let mut made = instance.operations.iter().map(|&made| &instance.target.body[made]);
-        made.all(|node| {
-            node.op.nested().is_none() || self.target.is_some_and(|target| super::legalise::suits(target, node))
-        })
+    fn is_worth_making(&self, id: Id) -> bool {
+        let defined = self.dag.op(id).filter(|op| op.nested().is_some());
+        defined.is_none_or(|op| self.target.is_some_and(|target| super::legalise::suits(target, op, self.dag.ty(id))))
     }
 
     /// No more may be made than is removed. Where others share a matched node, so that it stays, fewer must be.

@@ -192,6 +192,11 @@ impl<'c> Conditions<'c> {
                 .position(subject)
                 .is_some_and(|at| dag.lanes(self.nodes[at]).is_some() == truth)
                 .into(),
+            Question::NotPoison(subject) => {
+                let value =
+                    Builder::new(&self.instance.source, &self.binding.inputs, dag[root].place).build(dag, subject);
+                dag.is_defined(value).into()
+            }
             Question::NotKnown(condition) => (!self.fact(condition, dag).holds()).into(),
             Question::KnownZeros(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).zeros,
             Question::KnownOnes(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).ones,

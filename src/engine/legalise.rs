@@ -14,7 +14,7 @@ use super::matcher::{Match, Nodes};
 use super::tables::Ty;
 use super::target::Target;
 use super::{Cycle, Engine};
-use crate::ir::{Body, LaneOp, Node, Op, Phase, Type, Value};
+use crate::ir::{Body, LaneOp, Op, Phase, Type, Value};
 
 const JOINS: [&str; 4] = ["build_pair", "concat_vectors", "scalar_to_vector", "extract_subvector"];
 const PARTS: [&str; 4] = ["lo", "hi", "widen", "anyext"];
@@ -36,16 +36,12 @@ fn is_move(op: &Op, ty: &Type) -> bool {
 /// Whether the target has an operation at some type of the kind of `ty`.
 fn has_op(target: &Target, op: &Op, ty: &Type) -> bool {
     let is_on_vectors = matches!(op, Op::Reduce(_)) || matches!(ty.field(0).unwrap_or(ty), Type::Vector(..));
-    is_move(op, ty) || target.has_op(op, is_on_vectors)
+    target.has_op(op, is_on_vectors, is_move(op, ty))
 }
 
 /// Whether making this node helps: the target has it, or it is the join that legalising would make.
-pub fn suits(target: &Target, node: &Node) -> bool {
-    if is_join(&node.op) {
-        !target.has_type(&node.ty)
-    } else {
-        target.has_type(&node.ty) && has_op(target, &node.op, &node.ty)
-    }
+pub fn suits(target: &Target, op: &Op, ty: &Type) -> bool {
+    if is_join(op) { !target.has_type(ty) } else { target.has_type(ty) && has_op(target, op, ty) }
 }
 
 /// Whether a rule makes, or finds among its root's operands, a join or a part of the first type in terms of the second.
@@ -118,11 +114,15 @@ impl Engine<'_> {
                 return Ok(());
             }
         }
-        let is_lowering = |instance: &Instance| {
-            !instance.has_free_size && !instance.operations.iter().any(|&made| is_join(&instance.target.body[made].op))
+        let (op, ty) = (self.dag.op(id).expect("it is an operation"), self.dag.ty(id));
+        let stays = is_move(op, ty) && has_op(self.machine(), op, ty);
+        let has_types = types.iter().all(|&ty| self.machine().has_type(&self.dag.tables[ty]));
+        let is_lowering = |it: &Instance| {
+            !it.has_free_size && (has_types || !it.operations.iter().any(|&made| is_join(&it.target.body[made].op)))
         };
-        if self.fire_best(id, id, None, is_lowering)? || self.dag.op(id).is_some_and(|op| is_move(op, self.dag.ty(id)))
-        {
+        // Of the moves that the target has, only the extension of a promoted value is worth lowering.
+        let may_lower = !stays || matches!(op, Op::Lane(_));
+        if may_lower && self.fire_best(id, id, None, is_lowering)? || stays {
             return Ok(());
         }
         // An operation that is lacking is done lane by lane, or in a wider register.

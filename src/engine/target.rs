@@ -147,14 +147,14 @@ impl Target {
         }
     }
 
-    /// At the types that it has. LLVM's operations are there unless listed, and defined ones only if listed.
-    pub fn has_op(&self, op: &Op, on_vectors: bool) -> bool {
+    /// At the types that it has. LLVM's operations and mere moves are there unless listed, and others only if listed.
+    pub fn has_op(&self, op: &Op, on_vectors: bool, is_move: bool) -> bool {
         let (nodes, lacks) = match &self.vectors {
             Some(vectors) if on_vectors => (&vectors.nodes, &vectors.lacks),
             _ => (&self.nodes, &self.lacks),
         };
         let name = op.name();
-        if op.nested().is_some() {
+        if op.nested().is_some() && !is_move {
             nodes.contains(&name)
         } else {
             lacks.iter().all(|lacking| *lacking.get_ref() != name)

@@ -18,6 +18,8 @@ pub enum Question {
     OneUse(Value, bool),
     /// Whether being a constant is as true of the value as stated.
     IsConstant(Value, bool),
+    /// Whether no lane of the value is poison.
+    NotPoison(Value),
     /// Whether the analyses fail to show a condition.
     NotKnown(Value),
     KnownZeros(Value),

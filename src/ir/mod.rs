@@ -8,6 +8,7 @@ pub mod ieee;
 mod infer;
 mod lane_index;
 mod lanewise;
+mod licences;
 mod lift;
 pub mod limits;
 mod op;

@@ -137,9 +137,7 @@ fn observed(outcome: &Outcome) -> Vec<Option<BigUint>> {
 
 /// What LLVM may know, or be allowed, that would make the counterexample a false alarm.
 fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
-    if rewrite.source.contains(&|node| {
-        matches!(node.op, Op::Lane(op) | Op::Reduce(op) if op.rounds()) && node.flags.intersects(Flags::APPROXIMATE)
-    }) {
+    if rewrite.source.has_licences() {
         return Some(GaveUp::because("the results differ, but the source's fast-math flags may allow that"));
     }
     let mut calls = [(Side::Source, source), (Side::Target, target)]

@@ -1,11 +1,13 @@
 //! Looks for a model by trying inputs: corner values, or all of them where they are few.
 
+use indexmap::IndexSet;
 use num_bigint::{BigInt, BigUint};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::answer::{Answer, GaveUp, Provers};
 use super::budget::Budget;
 use crate::ir::{FloatFormat, word};
-use crate::term::{Assignment, Op, Program, Term, Terms};
+use crate::term::{Assignment, FloatOp, Op, Program, Term, Terms, Width};
 
 /// The draws are seeded, so a formula gives the same answer in every run.
 pub fn sample(terms: &Terms, formula: Term, trials: usize, budget: &Budget) -> Option<Assignment> {
@@ -54,9 +56,7 @@ pub fn enumerate(terms: &Terms, formula: Term, most_steps: u64, budget: &Budget)
     let mut program = Program::new(terms, &[formula]);
     let inputs = program.inputs();
     let bits: u32 = inputs.iter().map(|(_, width)| width).sum();
-    let has_unknown_function =
-        terms.contains(formula, |term| matches!(terms[term].op, Op::Float(crate::term::FloatOp::Approximate(_), _)));
-    if bits > 32 || (program.step_count() as u64) << bits > most_steps || has_unknown_function {
+    if bits > 32 || (program.step_count() as u64) << bits > most_steps || has_unknown_function(terms, formula) {
         return None;
     }
     for number in 0..1u64 << bits {
@@ -73,4 +73,82 @@ pub fn enumerate(terms: &Terms, formula: Term, most_steps: u64, budget: &Budget)
         }
     }
     Some(Answer::Unsat(Provers::ENUMERATION))
+}
+
+/// Tries every value of just those input bits that a run's outcome depends on, if they seem to be at most `most_bits`.
+/// A choice that matters only at a NaN or a zero then costs next to nothing.
+pub fn enumerate_needed(terms: &Terms, formula: Term, most_bits: usize, budget: &Budget) -> Option<Answer> {
+    if has_unknown_function(terms, formula) {
+        return None;
+    }
+    let (mut program, order) = (Program::new(terms, &[formula]), terms.reachable(&[formula]));
+    let (inputs, mut rng) = (program.inputs(), fastrand::Rng::with_seed(0));
+    let places: FxHashMap<Term, usize> = order.iter().enumerate().map(|(place, &term)| (term, place)).collect();
+    let args: Vec<Vec<usize>> =
+        order.iter().map(|&term| terms[term].args().iter().map(|arg| places[arg]).collect()).collect();
+    let positions: Vec<Option<usize>> =
+        order.iter().map(|&term| inputs.iter().position(|(var, _)| terms.as_var(term) == Some(*var))).collect();
+    // Each as an input's position and a bit of it. Any run that agrees on these has the same outcome.
+    let needed = |program: &Program, see: &mut dyn FnMut((usize, u32))| {
+        let mut is_needed = vec![false; order.len()];
+        is_needed[places[&formula]] = true;
+        for place in (0..order.len()).rev() {
+            let (term, own) = (order[place], &args[place]);
+            let decides =
+                |value: bool| own.iter().find(|&&arg| program.holds(order[arg]) == value).map(std::slice::from_ref);
+            let read: &[usize] = match (terms[term].op, positions[place]) {
+                _ if !is_needed[place] => continue,
+                (_, Some(position)) => {
+                    (0..inputs[position].1).for_each(|bit| see((position, bit)));
+                    continue;
+                }
+                (Op::Extract(Width::Fixed(offset)), _) if positions[own[0]].is_some() => {
+                    positions[own[0]]
+                        .into_iter()
+                        .for_each(|position| (offset..offset + terms.bits(term)).for_each(|bit| see((position, bit))));
+                    continue;
+                }
+                (Op::Ite, _) => &[own[0], own[if program.holds(order[own[0]]) { 1 } else { 2 }]],
+                (op @ (Op::And | Op::Or), _) if terms.bits(term) == 1 => decides(op == Op::Or).unwrap_or(own),
+                _ => own,
+            };
+            read.iter().for_each(|&arg| is_needed[arg] = true);
+        }
+    };
+    for _ in 0..8 {
+        inputs
+            .iter()
+            .enumerate()
+            .for_each(|(position, &(_, width))| program.set(position, word::random(&mut rng, width)));
+        let mut bits = FxHashSet::default();
+        needed(program.run(), &mut |bit| _ = bits.insert(bit));
+        if bits.len() > most_bits {
+            return None;
+        }
+    }
+
+    // An odometer over the bits, in the order in which they were first needed. All others are zero.
+    let (mut digits, mut values) =
+        (IndexSet::<(usize, u32), FxBuildHasher>::default(), vec![BigUint::ZERO; inputs.len()]);
+    while !budget.is_spent() {
+        values.iter().enumerate().for_each(|(position, value)| program.set(position, value.clone()));
+        if program.run().holds(formula) {
+            return Some(Answer::Sat(program.assignment()));
+        }
+        needed(&program, &mut |bit| _ = digits.insert(bit));
+        loop {
+            let Some(&(position, bit)) = digits.last() else { return Some(Answer::Unsat(Provers::ENUMERATION)) };
+            let is_exhausted = values[position].bit(bit.into());
+            values[position].set_bit(bit.into(), !is_exhausted);
+            if !is_exhausted {
+                break;
+            }
+            digits.pop();
+        }
+    }
+    Some(Answer::Unknown(GaveUp::Time))
+}
+
+fn has_unknown_function(terms: &Terms, formula: Term) -> bool {
+    terms.contains(formula, |term| matches!(terms[term].op, Op::Float(FloatOp::Approximate(_), _)))
 }

@@ -9,7 +9,7 @@ mod wide;
 use super::answer::{Answer, GaveUp, Provers};
 use super::budget::Budget;
 use super::cases::Case;
-use super::sample::{enumerate, sample};
+use super::sample::{enumerate, enumerate_needed, sample};
 use super::smt::{self, Strategy};
 use super::{bdd, every, ring};
 use crate::term::{Assignment, FALSE, FloatOp, Op, Program, TRUE, Term, Terms};
@@ -185,6 +185,7 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
     let testing: Method = &|terms, budget| sample(terms, formula, 20_000, budget).map(Answer::Sat);
     let all_inputs: Method =
         &|terms, budget| enumerate(terms, formula, if round == 0 { 300_000 } else { 40_000_000 }, budget);
+    let needed_inputs: Method = &|terms, budget| enumerate_needed(terms, formula, 20, budget);
     let bits: Method = &|terms, budget| Some(blast(terms, formula, budget));
     let polynomials: Method = &|terms, budget| {
         wide::decide(terms, formula, round, budget)
@@ -226,7 +227,7 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
         }
         (0, ..) => &[(diagrams, 1.0), (by_cases, 0.3), (bits, 1.0)],
         (1, ..) => &[(any_width, 0.3), (testing, 0.1), (by_cases, 0.5), (diagrams, 1.0)],
-        (_, true, _) => &[(bits, 1.0)],
+        (_, true, _) => &[(needed_inputs, 0.7), (bits, 1.0)],
         _ => &[(diagrams, 0.3), (bits, 1.0)],
     };
     let mut answer = Answer::Unknown(GaveUp::Time);
@@ -249,6 +250,7 @@ pub(super) fn each_method() -> Vec<(&'static str, super::tests::Refuter)> {
     vec![
         ("diagrams", |terms, formula, budget| is_unsat(by_diagrams(terms, formula, 30_000, budget))),
         ("polynomial", |terms, formula, budget| is_unsat(wide::decide(terms, formula, 0, budget))),
+        ("needed inputs", |terms, formula, budget| is_unsat(enumerate_needed(terms, formula, 12, budget))),
         ("cases", |terms, formula, budget| is_unsat(split::decide(terms, formula, budget))),
         ("Z3", |terms, formula, budget| {
             is_unsat(Some(smt::solve(smt::script(terms, formula, &[]), Strategy::Floats, budget)))

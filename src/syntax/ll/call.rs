@@ -6,7 +6,7 @@ use super::super::lexer::Kind;
 use super::super::opt::expand_builtin;
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::function::Reader;
-use crate::ir::{Callee, Flags, LaneOp, Op, Span, Type, Value};
+use crate::ir::{Callee, Flags, LaneOp, Node, Op, Span, Type, Value};
 
 /// Intrinsics that say something to a debugger or an optimiser, and nothing about values.
 const NO_EFFECT: [&str; 5] =
@@ -157,12 +157,13 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             _ => match LaneOp::in_llvm(&format!("llvm.{base}")) {
                 Some(op) => Op::Lane(op),
                 None => {
-                    let mut defined =
-                        [intrinsic, base].into_iter().filter(|name| name.contains('.') && flags.is_empty());
+                    let mut defined = [intrinsic, base].into_iter().filter(|name| name.contains('.'));
                     let op = defined.find_map(|name| expand_builtin(name, &types, result, self.types.domain, *span));
                     let op =
                         op.ok_or_else(|| Diagnostic::unsupported(*span, format_args!("the intrinsic `{name}`")))??;
-                    return Ok(Some(self.push(op, args, result.clone(), *span)));
+                    let args = args.into_iter().map(|arg| self.with_flags(arg, *flags, *span)).collect();
+                    let value = self.push(op, args, result.clone(), *span);
+                    return Ok(Some(self.with_flags(value, *flags, *span)));
                 }
             },
         };
@@ -172,6 +173,16 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         }
         check_flags(*flags, op.allowed_flags(), name, *span)?;
         self.checked(op, args, *flags, Some(result), *span).map(Some)
+    }
+
+    /// What `nnan`, `ninf` and `nsz` on a target's instruction do to an operand or its result. The other flags
+    /// leave it as its vendor describes it.
+    fn with_flags(&mut self, value: Value, flags: Flags, span: Span) -> Value {
+        let (ty, flags) = (self.body[value].ty.clone(), flags - Flags::APPROXIMATE);
+        if flags.is_empty() || ty.element().is_none_or(|scalar| scalar.format().is_none()) {
+            return value;
+        }
+        self.body.push(Node { flags, ..Node::new(Op::Lane(LaneOp::FCopy), vec![value], ty, span) })
     }
 
     fn unknown_call(&mut self, site: Site) -> Parsed<Value> {

@@ -129,7 +129,7 @@ fn rewrite(
 ) -> Parsed<Rewrite> {
     let mut domain = Domain::default();
     let source = Function::read(before, old, &mut domain)?;
-    let target = Function::read(after, new, &mut domain).map_err(|fault| fault.on(Side::Target))?;
+    let mut target = Function::read(after, new, &mut domain).map_err(|fault| fault.on(Side::Target))?;
     let span = after.definitions[new.as_str()].name_span;
     if before.big_endian != after.big_endian {
         return Err(Diagnostic::error(span, "the two files differ in byte order").on(Side::Target));
@@ -144,6 +144,9 @@ fn rewrite(
     }
     target.promises.check_against(&source.promises, span).map_err(|fault| fault.on(Side::Target))?;
     source.limit_scale(&mut domain);
+    if !source.body.has_licences() {
+        target.body.drop_idle_licences();
+    }
     let (inputs, results) = (inputs(&source), vec!["the result".to_owned()]);
     Ok(Rewrite {
         domain,

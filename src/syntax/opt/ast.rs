@@ -18,6 +18,7 @@ pub struct Rule<'a> {
 }
 
 pub struct Definition<'a> {
+    pub name: &'a str,
     pub parameters: Vec<(Token<'a>, TypeExpr<'a>)>,
     pub results: Vec<TypeExpr<'a>>,
     pub conditions: Vec<Expr<'a>>,

@@ -6,7 +6,6 @@ use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
 use super::super::diagnostic::{At, Diagnostic, Parsed};
-use super::super::lexer::Kind;
 use super::ast::{Definition, Statement, TypeKind};
 use super::draft::{Builder, DraftOp, Solution};
 use super::layout::{self, Section};
@@ -23,20 +22,14 @@ static PRELUDE: LazyLock<Definitions<'static>> = LazyLock::new(|| {
 pub struct Definitions<'a> {
     all: Vec<(Section<'a>, OnceLock<Parsed<Definition<'a>>>)>,
     /// A name may have one definition on scalars and one on vectors.
-    by_name: FxHashMap<&'a str, Vec<usize>>,
+    by_name: FxHashMap<String, Vec<usize>>,
 }
 
 impl<'a> Definitions<'a> {
     pub fn new(sections: Vec<Section<'a>>) -> Self {
-        let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, section) in sections.iter().enumerate() {
-            let lines = if section.text().contains("Alias") { section.lines() } else { Vec::new() };
-            let aliases = lines
-                .iter()
-                .filter(|line| line[0].is("Alias"))
-                .flat_map(|line| &line[1..])
-                .filter(|token| token.kind == Kind::Word);
-            for name in aliases.map(|token| token.text).chain([section.name]) {
+            for name in aliases(section).into_iter().chain([section.name.to_owned()]) {
                 by_name.entry(name).or_default().push(index);
             }
         }
@@ -71,6 +64,30 @@ impl<'a> Definitions<'a> {
         };
         (0..self.all.len()).filter_map(|index| Some((self.all[index].0.name, check(index).err()?))).collect()
     }
+}
+
+/// The names on `Alias:` lines, in which `a.{b,c}` stands for `a.b` and `a.c`.
+fn aliases(section: &Section) -> Vec<String> {
+    let lines = if section.text().contains("Alias") { section.lines() } else { Vec::new() };
+    let mut names = Vec::new();
+    for line in lines.iter().filter(|line| line[0].is("Alias")) {
+        let (mut stems, mut endings): (Vec<String>, Option<Vec<String>>) = (vec![String::new()], None);
+        for token in line.iter().skip(2) {
+            match (token.text, &mut endings) {
+                ("{", _) => endings = Some(vec![String::new()]),
+                ("}", Some(all)) => {
+                    let joined = stems.iter().flat_map(|stem| all.iter().map(move |ending| format!("{stem}{ending}")));
+                    (stems, endings) = (joined.take(limits::VARIANTS).collect(), None);
+                }
+                (",", Some(all)) => all.push(String::new()),
+                (",", None) => names.append(&mut std::mem::replace(&mut stems, vec![String::new()])),
+                (text, Some(all)) => all.last_mut().into_iter().for_each(|ending| *ending += text),
+                (text, None) => stems.iter_mut().for_each(|stem| *stem += text),
+            }
+        }
+        names.append(&mut stems);
+    }
+    names
 }
 
 fn takes_vector(definition: &Definition) -> bool {
@@ -118,8 +135,8 @@ impl<'a, 'd> Builder<'a, 'd> {
     pub fn defined_names(&self) -> Vec<&str> {
         self.definitions
             .iter()
-            .flat_map(|own| own.by_name.keys().copied())
-            .chain(PRELUDE.by_name.keys().copied())
+            .flat_map(|own| own.by_name.keys().map(String::as_str))
+            .chain(PRELUDE.by_name.keys().map(String::as_str))
             .collect()
     }
 
@@ -157,14 +174,14 @@ impl<'a, 'd> Builder<'a, 'd> {
         self.expanding.push(key);
         let outer = std::mem::take(&mut self.names);
         let first_deferred = self.inference.deferred_count();
-        let value = self.expand_body(name, definition, args, span);
+        let value = self.expand_body(definition, args, span);
         self.inference.place_deferred(first_deferred, span);
         self.names = outer;
         self.expanding.pop();
         value
     }
 
-    fn expand_body(&mut self, name: &str, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
+    fn expand_body(&mut self, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
         let written = || definition.parameters.iter().map(|(_, ty)| ty).chain(&definition.results);
         let slots = written().map(|ty| self.type_slot(ty)).collect::<Parsed<Vec<Slot>>>()?;
         // With no vector in its signature, an operation works lane by lane.
@@ -200,7 +217,7 @@ impl<'a, 'd> Builder<'a, 'd> {
                 .collect()
         })?;
         let slot = if let [only] = results { *only } else { self.inference.structure(results.to_vec()) };
-        Ok(self.push(DraftOp::Apply(name.to_owned(), self.definitions.is_none(), draft), args, slot, span))
+        Ok(self.push(DraftOp::Apply(definition.name.to_owned(), self.definitions.is_none(), draft), args, slot, span))
     }
 }
 

@@ -18,13 +18,24 @@ const STRUCTURAL: [(&str, Op); 6] = [
     ("insertelement", Op::InsertElement),
     ("assume", Op::Assume),
 ];
-const OTHER_NAMES: [&str; 9] =
-    ["icmp", "fcmp", "call", "shufflevector", "extractvalue", "insertvalue", "width", "hasOneUse", "isConstant"];
+const OTHER_NAMES: [&str; 10] = [
+    "icmp",
+    "fcmp",
+    "call",
+    "shufflevector",
+    "extractvalue",
+    "insertvalue",
+    "width",
+    "hasOneUse",
+    "isConstant",
+    "notPoison",
+];
 
-/// The operations that compute, as rules and target files name them.
+/// The operations that a target may lack, as rules and target files name them.
 pub fn core_names() -> Vec<String> {
     let reductions = LaneOp::rule_names().filter_map(LaneOp::reduction_in_rules).map(|op| Op::Reduce(op).name());
-    LaneOp::rule_names().chain(["icmp", "fcmp"]).map(str::to_owned).chain(reductions).collect()
+    let others = ["icmp", "fcmp", "shufflevector", "extractelement", "insertelement", "bitcast"];
+    LaneOp::rule_names().chain(others).map(str::to_owned).chain(reductions).collect()
 }
 
 impl<'a> Builder<'a, '_> {
@@ -132,7 +143,7 @@ impl<'a> Builder<'a, '_> {
         match (name, args) {
             ("width", [arg]) => self.width_of(arg).and_then(|width| self.number(Op::Size(width), span)),
             (_, [arg]) if ANALYSES.contains(&name) => self.analysis(name, arg, span),
-            ("hasOneUse" | "isConstant" | "noundef", _) => {
+            ("hasOneUse" | "isConstant" | "notPoison" | "noundef", _) => {
                 Err(Diagnostic::error(span, format!("`{name}` takes one register, and stands alone in a precondition")))
             }
             _ if OTHER_NAMES.contains(&name) || ANALYSES.contains(&name) => {

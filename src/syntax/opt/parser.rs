@@ -124,7 +124,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
 
 pub fn definition<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Definition<'a>> {
     let (_, mut cursor) = header(&lines[0]).expect("a definition starts with `Op:`");
-    cursor.take(Kind::Word, "the operation's name")?;
+    let name = cursor.take(Kind::Word, "the operation's name")?.text;
     cursor.expect("(")?;
     let parameters = cursor.list(")", |cursor| {
         let register = cursor.take(Kind::Local, "a parameter, such as `%x: iN`")?;
@@ -135,8 +135,15 @@ pub fn definition<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Definition<'a>> 
     let results = if cursor.eat("(") { cursor.list(")", type_expr)? } else { vec![type_expr(&mut cursor)?] };
     cursor.finish()?;
 
-    let mut definition =
-        Definition { parameters, results, conditions: Vec::new(), statements: Vec::new(), returns: Vec::new(), span };
+    let mut definition = Definition {
+        name,
+        parameters,
+        results,
+        conditions: Vec::new(),
+        statements: Vec::new(),
+        returns: Vec::new(),
+        span,
+    };
     for line in &lines[1..] {
         if !definition.returns.is_empty() {
             return Err(Diagnostic::error(line[0].span, "the definition has already returned")

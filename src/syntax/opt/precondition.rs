@@ -4,7 +4,7 @@
 use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::ast::{Expr, ExprKind};
 use super::draft::{Builder, DraftOp, Part};
-use crate::ir::{Flags, InputKind, LaneOp, Op, Question, Span, Type, Value};
+use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Span, Type, Value};
 
 pub const ANALYSES: [&str; 5] =
     ["computeKnownZeroBits", "computeKnownOneBits", "ComputeNumSignBits", "demandedBits", "demandedLanes"];
@@ -46,6 +46,16 @@ impl<'a> Builder<'a, '_> {
                 let question = if *name == "hasOneUse" { Question::OneUse } else { Question::IsConstant };
                 let subject = self.value(register)?;
                 self.unconstrained(question(subject, truth), span)?
+            }
+            ExprKind::Function(name @ "notPoison", args) if truth && args.len() == 1 && !self.is_defined(name) => {
+                // Frozen, this is true unless a lane is poison, and then the source may choose to make it false.
+                let (subject, zero) = (self.value(&args[0])?, self.integer(0, span));
+                let cleared = self.lane_op(LaneOp::And, vec![subject, zero], span)?;
+                let is_clear = self.lane_op(LaneOp::ICmp(IntPredicate::Eq), vec![cleared, zero], span)?;
+                let frozen = self.core(Op::Freeze, vec![is_clear], Flags::empty(), span)?;
+                let holds = self.core(Op::Holds, vec![frozen], Flags::empty(), span)?;
+                self.questions.push((holds, Question::NotPoison(subject)));
+                holds
             }
             _ => {
                 let atom = self.value(expr)?;
