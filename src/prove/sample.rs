@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 use num_bigint::{BigInt, BigUint};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use super::answer::{Answer, GaveUp, Provers};
 use super::budget::Budget;
@@ -88,58 +89,75 @@ pub fn enumerate_needed(terms: &Terms, formula: Term, most_bits: usize, budget: 
         order.iter().map(|&term| terms[term].args().iter().map(|arg| places[arg]).collect()).collect();
     let positions: Vec<Option<usize>> =
         order.iter().map(|&term| inputs.iter().position(|(var, _)| terms.as_var(term) == Some(*var))).collect();
-    // Each as an input's position and a bit of it. Any run that agrees on these has the same outcome.
-    let needed = |program: &Program, see: &mut dyn FnMut((usize, u32))| {
-        let mut is_needed = vec![false; order.len()];
-        is_needed[places[&formula]] = true;
-        for place in (0..order.len()).rev() {
-            let (term, own) = (order[place], &args[place]);
-            let decides =
-                |value: bool| own.iter().find(|&&arg| program.holds(order[arg]) == value).map(std::slice::from_ref);
-            let read: &[usize] = match (terms[term].op, positions[place]) {
-                _ if !is_needed[place] => continue,
-                (_, Some(position)) => {
-                    (0..inputs[position].1).for_each(|bit| see((position, bit)));
-                    continue;
+    let reads: Vec<Reads> = (0..order.len())
+        .map(|place| {
+            match (terms[order[place]].op, positions[place], args[place].first().and_then(|&it| positions[it])) {
+                (_, Some(position), _) => Reads::Bits(position, 0..inputs[position].1),
+                (Op::Extract(Width::Fixed(offset)), _, Some(position)) => {
+                    Reads::Bits(position, offset..offset + terms.bits(order[place]))
                 }
-                (Op::Extract(Width::Fixed(offset)), _) if positions[own[0]].is_some() => {
-                    positions[own[0]]
-                        .into_iter()
-                        .for_each(|position| (offset..offset + terms.bits(term)).for_each(|bit| see((position, bit))));
-                    continue;
+                (Op::Ite, ..) => Reads::OneArm,
+                (op @ (Op::And | Op::Or), ..) if terms.is_bool(order[place]) => Reads::AnyThatIs(op == Op::Or),
+                _ => Reads::All,
+            }
+        })
+        .collect();
+    // Each as an input's position and a bit of it, in that order. Any run that agrees on these has the same outcome.
+    let needed = |program: &Program| {
+        // Of two operands that each decide a term, the one that reads only earlier inputs is the cheaper.
+        let (mut latest, mut read) = (vec![0; order.len()], Vec::with_capacity(order.len()));
+        for (place, own) in args.iter().enumerate() {
+            let operands: SmallVec<[usize; 3]> = match reads[place] {
+                Reads::Bits(..) => SmallVec::new(),
+                Reads::OneArm => smallvec![own[0], own[if program.holds_at(own[0]) { 1 } else { 2 }]],
+                Reads::AnyThatIs(truth) => {
+                    let deciding = own.iter().filter(|&&arg| program.holds_at(arg) == truth);
+                    SmallVec::from_slice(deciding.min_by_key(|&&arg| latest[arg]).map_or(own, std::slice::from_ref))
                 }
-                (Op::Ite, _) => &[own[0], own[if program.holds(order[own[0]]) { 1 } else { 2 }]],
-                (op @ (Op::And | Op::Or), _) if terms.bits(term) == 1 => decides(op == Op::Or).unwrap_or(own),
-                _ => own,
+                Reads::All => SmallVec::from_slice(own),
             };
-            read.iter().for_each(|&arg| is_needed[arg] = true);
+            latest[place] = match reads[place] {
+                Reads::Bits(position, _) => position,
+                _ => operands.iter().map(|&arg| latest[arg]).max().unwrap_or(0),
+            };
+            read.push(operands);
         }
+        let (mut is_needed, mut bits) = (vec![false; order.len()], Vec::new());
+        is_needed[order.len() - 1] = true;
+        for place in (0..order.len()).rev() {
+            match &reads[place] {
+                _ if !is_needed[place] => {}
+                Reads::Bits(position, range) => bits.extend(range.clone().map(|bit| (*position, bit))),
+                _ => read[place].iter().for_each(|&arg| is_needed[arg] = true),
+            }
+        }
+        bits.sort_unstable();
+        bits.dedup();
+        bits
     };
     for _ in 0..8 {
-        inputs
-            .iter()
-            .enumerate()
-            .for_each(|(position, &(_, width))| program.set(position, word::random(&mut rng, width)));
-        let mut bits = FxHashSet::default();
-        needed(program.run(), &mut |bit| _ = bits.insert(bit));
-        if bits.len() > most_bits {
+        for (position, &(_, width)) in inputs.iter().enumerate() {
+            program.set(position, word::random(&mut rng, width));
+        }
+        if needed(program.run()).len() > most_bits {
             return None;
         }
     }
 
     // An odometer over the bits, in the order in which they were first needed. All others are zero.
-    let (mut digits, mut values) =
-        (IndexSet::<(usize, u32), FxBuildHasher>::default(), vec![BigUint::ZERO; inputs.len()]);
+    let mut digits = IndexSet::<(usize, u32), FxBuildHasher>::default();
+    program.run_on(&Assignment::default());
     while !budget.is_spent() {
-        values.iter().enumerate().for_each(|(position, value)| program.set(position, value.clone()));
         if program.run().holds(formula) {
             return Some(Answer::Sat(program.assignment()));
         }
-        needed(&program, &mut |bit| _ = digits.insert(bit));
+        digits.extend(needed(&program));
         loop {
             let Some(&(position, bit)) = digits.last() else { return Some(Answer::Unsat(Provers::ENUMERATION)) };
-            let is_exhausted = values[position].bit(bit.into());
-            values[position].set_bit(bit.into(), !is_exhausted);
+            let mut value = program.get(position).clone();
+            let is_exhausted = value.bit(bit.into());
+            value.set_bit(bit.into(), !is_exhausted);
+            program.set(position, value);
             if !is_exhausted {
                 break;
             }
@@ -147,6 +165,16 @@ pub fn enumerate_needed(terms: &Terms, formula: Term, most_bits: usize, budget: 
         }
     }
     Some(Answer::Unknown(GaveUp::Time))
+}
+
+/// What a term's value depends on in one run.
+enum Reads {
+    /// Of the input at this position.
+    Bits(usize, std::ops::Range<u32>),
+    OneArm,
+    /// An operand with this truth value decides alone.
+    AnyThatIs(bool),
+    All,
 }
 
 fn has_unknown_function(terms: &Terms, formula: Term) -> bool {

@@ -23,9 +23,12 @@ impl Terms {
 }
 
 /// Terms laid out to be evaluated many times.
+#[derive(Default)]
 pub struct Program {
     steps: Vec<Step>,
     values: Vec<BigUint>,
+    /// Which values differ from the last run's. Only their users are computed again.
+    is_new: Vec<bool>,
     slots: FxHashMap<Term, usize>,
     inputs: Vec<(Var, u32, usize)>,
 }
@@ -40,11 +43,11 @@ struct Step {
 
 impl Program {
     pub fn new(terms: &Terms, roots: &[Term]) -> Program {
-        let mut program =
-            Program { steps: Vec::new(), values: Vec::new(), slots: FxHashMap::default(), inputs: Vec::new() };
+        let mut program = Program::default();
         for (slot, term) in terms.reachable(roots).into_iter().enumerate() {
             let (node, width) = (&terms[term], terms.bits(term));
             program.slots.insert(term, slot);
+            program.is_new.push(true);
             program.values.push(terms.as_const(term).map_or(BigUint::ZERO, |value| wrap(value, width)));
             if let Op::Var(var) = node.op {
                 program.inputs.push((var, width, slot));
@@ -67,7 +70,13 @@ impl Program {
 
     /// Sets the variable at `position` in [`Program::inputs`].
     pub fn set(&mut self, position: usize, value: BigUint) {
-        self.values[self.inputs[position].2] = value;
+        self.store(self.inputs[position].2, value);
+    }
+
+    fn store(&mut self, slot: usize, value: BigUint) {
+        // `==` calls `memcmp`, which is slow on a zero's empty digits.
+        self.is_new[slot] |= self.values[slot].cmp(&value).is_ne();
+        self.values[slot] = value;
     }
 
     pub fn get(&self, position: usize) -> &BigUint {
@@ -79,17 +88,22 @@ impl Program {
     }
 
     pub fn run_on(&mut self, assignment: &Assignment) -> &Program {
-        for &(var, width, slot) in &self.inputs {
-            self.values[slot] = truncate(assignment.get(&var).cloned().unwrap_or_default(), width);
+        for position in 0..self.inputs.len() {
+            let (var, width, _) = self.inputs[position];
+            self.set(position, truncate(assignment.get(&var).cloned().unwrap_or_default(), width));
         }
         self.run()
     }
 
     pub fn run(&mut self) -> &Program {
-        for step in &self.steps {
-            self.values[step.slot] =
-                compute(step.op, step.args.map(|arg| &self.values[arg]), step.first_width, step.width);
+        for number in 0..self.steps.len() {
+            let step = &self.steps[number];
+            if step.args.iter().any(|&arg| self.is_new[arg]) {
+                let value = compute(step.op, step.args.map(|arg| &self.values[arg]), step.first_width, step.width);
+                self.store(step.slot, value);
+            }
         }
+        self.is_new.fill(false);
         self
     }
 
@@ -98,7 +112,12 @@ impl Program {
     }
 
     pub fn holds(&self, term: Term) -> bool {
-        !self.value(term).is_zero()
+        self.holds_at(self.slots[&term])
+    }
+
+    /// `place` is the term's in [`Terms::reachable`].
+    pub fn holds_at(&self, place: usize) -> bool {
+        !self.values[place].is_zero()
     }
 }
 
@@ -113,7 +132,7 @@ fn compute(op: Op, [a, b, c]: [&BigUint; 3], from: u32, width: u32) -> BigUint {
         Op::Or => a | b,
         Op::Xor => a ^ b,
         Op::Ite => if a.is_zero() { c } else { b }.clone(),
-        Op::Eq => (a == b).into(),
+        Op::Eq => a.cmp(b).is_eq().into(),
         Op::Ult => (a < b).into(),
         Op::Slt => (left() < right()).into(),
         Op::Add => truncate(a + b, width),

@@ -43,7 +43,7 @@ pub fn decide(terms: &mut Terms, formula: Term, effort: Effort, budget: &Budget)
             Some(case.complete(terms, sample(terms, case.formula, trials(terms, case.formula), &brief)?))
         }) {
             Some(model) => Answer::Sat(model),
-            None => decide_slowly(terms, open, budget),
+            None => decide_slowly(terms, formula, open, budget),
         };
     }
     match answer {
@@ -150,9 +150,16 @@ fn by_diagrams(terms: &mut Terms, formula: Term, steps: usize, budget: &Budget) 
 }
 
 /// Each round gives every open case more time, so a hard one cannot hide a model of another.
-fn decide_slowly(terms: &mut Terms, mut open: Vec<Case>, budget: &Budget) -> Answer {
+fn decide_slowly(terms: &mut Terms, whole: Term, mut open: Vec<Case>, budget: &Budget) -> Answer {
     let (mut provers, mut gave_up) = (Provers::empty(), GaveUp::Time);
     for round in 0..3 {
+        // Trying every input costs as much for one case as for all.
+        let is_hard = round == 1 && open.iter().any(|case| has_floats(terms, case.formula));
+        if let Some(answer) = is_hard.then(|| enumerate_needed(terms, whole, 20, &budget.share(0.6))).flatten()
+            && !answer.is_unknown()
+        {
+            return answer;
+        }
         let mut still_open = Vec::new();
         for (position, case) in open.iter().enumerate() {
             let slice = budget.share(
@@ -185,7 +192,6 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
     let testing: Method = &|terms, budget| sample(terms, formula, 20_000, budget).map(Answer::Sat);
     let all_inputs: Method =
         &|terms, budget| enumerate(terms, formula, if round == 0 { 300_000 } else { 40_000_000 }, budget);
-    let needed_inputs: Method = &|terms, budget| enumerate_needed(terms, formula, 20, budget);
     let bits: Method = &|terms, budget| Some(blast(terms, formula, budget));
     let polynomials: Method = &|terms, budget| {
         wide::decide(terms, formula, round, budget)
@@ -227,7 +233,7 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
         }
         (0, ..) => &[(diagrams, 1.0), (by_cases, 0.3), (bits, 1.0)],
         (1, ..) => &[(any_width, 0.3), (testing, 0.1), (by_cases, 0.5), (diagrams, 1.0)],
-        (_, true, _) => &[(needed_inputs, 0.7), (bits, 1.0)],
+        (_, true, _) => &[(bits, 1.0)],
         _ => &[(diagrams, 0.3), (bits, 1.0)],
     };
     let mut answer = Answer::Unknown(GaveUp::Time);

@@ -132,7 +132,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         if TRAPS.contains(name) {
             return Ok(None);
         }
-        let (base, mut args) = (without_type_suffixes(intrinsic), site.args.clone());
+        let (base, mut args) = (stems(intrinsic).last().unwrap_or(intrinsic), site.args.clone());
         let reduction = base
             .strip_prefix("vector.reduce.")
             .or(base.strip_prefix("experimental.vector.reduce.").map(|old| old.trim_start_matches("v2.")));
@@ -157,7 +157,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             _ => match LaneOp::in_llvm(&format!("llvm.{base}")) {
                 Some(op) => Op::Lane(op),
                 None => {
-                    let mut defined = [intrinsic, base].into_iter().filter(|name| name.contains('.'));
+                    let mut defined = stems(intrinsic).filter(|name| name.contains('.'));
                     let op = defined.find_map(|name| expand_builtin(name, &types, result, self.types.domain, *span));
                     let op =
                         op.ok_or_else(|| Diagnostic::unsupported(*span, format_args!("the intrinsic `{name}`")))??;
@@ -191,8 +191,9 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         }
         let has = |word: &str| site.attributes.has(word) || self.header.attributes.has(word);
         let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name);
-        let stems = [site.name, site.name.strip_suffix(['f', 'l']).unwrap_or(site.name)];
-        let is_library = site.name.starts_with("__") || LIBRARY.split_whitespace().any(|known| stems.contains(&known));
+        let spellings = [site.name, site.name.strip_suffix(['f', 'l']).unwrap_or(site.name)];
+        let is_library =
+            site.name.starts_with("__") || LIBRARY.split_whitespace().any(|known| spellings.contains(&known));
         let is_pure = !never_returns && (site.attributes.writes_nothing() || self.header.attributes.writes_nothing());
         // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
         let always_returns = has("willreturn") && has("nounwind");
@@ -210,18 +211,15 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
     }
 }
 
-/// `ctpop.v4i32` is `ctpop`.
-fn without_type_suffixes(mut name: &str) -> &str {
-    while let Some((stem, last)) = name.rsplit_once('.') {
+/// The name, and then the name with one type after another taken off its end: `ctpop.v4i32` and `ctpop`.
+fn stems(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |name| {
+        let (stem, last) = name.rsplit_once('.')?;
         let scalar = last
             .trim_start_matches("nx")
             .strip_prefix('v')
             .map_or(last, |rest| rest.trim_start_matches(char::is_numeric));
         let letters = scalar.trim_end_matches(char::is_numeric);
-        if letters.len() == scalar.len() || !["i", "f", "bf", "p"].contains(&letters) {
-            break;
-        }
-        name = stem;
-    }
-    name
+        (letters.len() < scalar.len() && ["i", "f", "bf", "p"].contains(&letters)).then_some(stem)
+    })
 }

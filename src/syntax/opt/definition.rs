@@ -157,7 +157,8 @@ impl<'a, 'd> Builder<'a, 'd> {
     }
 
     fn starts_with_vector(&self, args: &[Value]) -> bool {
-        args.first().is_some_and(|&arg| self.inference.is_vector(self.slot(arg)))
+        // A definition that works lane by lane sees scalars, whatever it is applied to.
+        !self.is_lane_wise && args.first().is_some_and(|&arg| self.inference.is_vector(self.slot(arg)))
     }
 
     fn expand(&mut self, name: &str, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
@@ -172,11 +173,11 @@ impl<'a, 'd> Builder<'a, 'd> {
             return Err(Diagnostic::error(span, "it is defined in terms of itself"));
         }
         self.expanding.push(key);
-        let outer = std::mem::take(&mut self.names);
+        let outer = (std::mem::take(&mut self.names), self.is_lane_wise);
         let first_deferred = self.inference.deferred_count();
         let value = self.expand_body(definition, args, span);
         self.inference.place_deferred(first_deferred, span);
-        self.names = outer;
+        (self.names, self.is_lane_wise) = outer;
         self.expanding.pop();
         value
     }
@@ -186,6 +187,7 @@ impl<'a, 'd> Builder<'a, 'd> {
         let slots = written().map(|ty| self.type_slot(ty)).collect::<Parsed<Vec<Slot>>>()?;
         // With no vector in its signature, an operation works lane by lane.
         let has_vector = written().any(|ty| matches!(ty.kind, TypeKind::Vector(..)));
+        self.is_lane_wise = !has_vector;
         for (ty, &slot) in written().zip(&slots) {
             match ty.kind {
                 TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Named(_) if has_vector => {

@@ -91,6 +91,8 @@ pub struct Builder<'a, 'd> {
     pub definitions: Option<&'d Definitions<'a>>,
     /// The definitions being expanded, outermost first.
     pub expanding: Vec<(String, Span)>,
+    /// Whether the innermost of them has no vector in its signature.
+    pub is_lane_wise: bool,
     pub node_count: usize,
 }
 
@@ -113,6 +115,7 @@ impl<'a, 'd> Builder<'a, 'd> {
             erased: FxHashMap::default(),
             definitions,
             expanding: Vec::new(),
+            is_lane_wise: false,
             node_count: 0,
         }
     }
