@@ -31,7 +31,7 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
     let combines = arguments.rules.is_empty() || arguments.with_library;
     loaded.rules.extend(rewriting::library(|phase| match phase {
         Phase::Combine => combines,
-        Phase::Always => combines || target.is_some(),
+        Phase::Always | Phase::Emit => combines || target.is_some(),
         Phase::Legalise => target.is_some(),
     }));
 

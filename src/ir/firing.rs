@@ -9,6 +9,8 @@ pub enum Phase {
     Legalise,
     /// A plain gain, such as a cancellation, on which the other phases rely.
     Always,
+    /// Writes a node that LLVM IR lacks as instructions, in place of its definition.
+    Emit,
 }
 
 /// A question about the surrounding program. Each value is a node of the source.

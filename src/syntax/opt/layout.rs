@@ -6,8 +6,8 @@ use crate::ir::{Phase, Span};
 
 /// The newest version of the language. A file with no `Version:` line is version 1.
 const VERSION: &str = "1";
-pub const PHASES: [(&str, Phase); 3] =
-    [("combine", Phase::Combine), ("legalise", Phase::Legalise), ("always", Phase::Always)];
+pub const PHASES: [(&str, Phase); 4] =
+    [("combine", Phase::Combine), ("legalise", Phase::Legalise), ("always", Phase::Always), ("emit", Phase::Emit)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SectionKind {
