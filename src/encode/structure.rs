@@ -7,6 +7,9 @@ use crate::term::{FALSE, TRUE, Term, Width};
 /// The lanes that may be encoded for one rewrite.
 const MOST_WORK: usize = 2_000_000;
 
+/// A lane of a longer vector is picked by the bits of its index.
+const LONGEST_CHAIN: usize = 16;
+
 impl Encoder {
     /// The lanes of a node that is given its operands, and the condition for its UB.
     pub(super) fn operate(
@@ -245,6 +248,12 @@ impl Encoder {
         let known = self.terms.exact_size(number).and_then(|number| number.as_constant());
         let chosen = match known {
             Some(known) => *lanes.get(known as usize).unwrap_or(&lanes[0]),
+            None if lanes.len() > LONGEST_CHAIN && self.terms.width(number).fixed().is_some() => {
+                (0..self.terms.bits(number).min(lanes.len().ilog2() + 1)).fold(lanes.to_vec(), |lanes, place| {
+                    let is_odd = self.terms.slice(number, place, 1);
+                    lanes.chunks(2).map(|pair| self.pick(is_odd, pair[pair.len() - 1], pair[0])).collect()
+                })[0]
+            }
             None => lanes.iter().enumerate().skip(1).fold(lanes[0], |others, (position, &lane)| {
                 let is_here = self.terms.equals(number, position);
                 self.pick(is_here, lane, others)

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::dag::{Args, Dag, Id, Kind, Place};
 use super::tables::{Code, Constant, Ty};
+use super::truth_table;
 use crate::eval::{Datum, Machine};
 use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Size, Span, Type, Value, word};
 
@@ -209,6 +210,13 @@ impl Dag {
             Op::ExtractElement | Op::InsertElement if number.is_some() => {
                 *args.last_mut().expect("there is an index") = self.lane_index(number.unwrap_or(0) as usize);
             }
+            op if let Some((name, table)) = truth_table::name_of(op).zip(number) => {
+                let Some(comparison) = truth_table::comparison(name, table as u8) else {
+                    return self.uniform(ty, (table & 1).into());
+                };
+                args.pop();
+                code = self.tables.code(&Op::Lane(comparison));
+            }
             Op::Shuffle(mask) => return self.shuffle(mask, ty, [args[0], args[1]], place),
             op if op.is_built_in("vector_shuffle") && last.is_some_and(|mask| !mask.contains(&Datum::Undef)) => {
                 let index = |lane: &Datum| if let Datum::Bits(index) = lane { index.to_u32() } else { None };
@@ -218,6 +226,11 @@ impl Dag {
             _ => {}
         }
         self.merged(Kind::Op(code), flags, ty, args, place)
+    }
+
+    /// The constant that has these bits in every lane.
+    pub fn uniform(&mut self, ty: Ty, bits: BigUint) -> Id {
+        self.constant(ty, vec![Datum::Bits(bits); self.tables[ty].lane_count()])
     }
 
     /// The constant that names a lane.

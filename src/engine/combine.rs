@@ -8,13 +8,24 @@ use super::rules::Standing;
 use super::{Cycle, Engine};
 use crate::ir::{Op, Phase};
 
+/// Which rules a sweep fires, besides those that always apply.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Combine,
+    /// The target's own rules too.
+    Select,
+    Legalise,
+    /// As `Select`, but nothing is made that the target lacks.
+    Tidy,
+    Emit,
+}
+
 impl Engine<'_> {
-    /// With `keeps_legal`, nothing is made that the target lacks.
-    pub(super) fn combine(&mut self, keeps_legal: bool) -> Result<(), Cycle> {
+    pub(super) fn combine(&mut self, stage: Stage) -> Result<(), Cycle> {
         // A change can open a match at a node that is not its neighbour, so the last sweep changes nothing.
         loop {
             let fired = self.events.len();
-            self.work(self.dag.in_order(), |engine, id| engine.simplify(id, Phase::Combine, keeps_legal).map(drop))?;
+            self.work(self.dag.in_order(), |engine, id| engine.simplify(id, stage).map(drop))?;
             if self.events.len() == fired {
                 return Ok(());
             }
@@ -50,22 +61,24 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Whether the node was replaced, by folding, by a rule of `phase` or by one that always applies.
-    pub(super) fn simplify(&mut self, id: Id, phase: Phase, keeps_legal: bool) -> Result<bool, Cycle> {
+    /// Whether the node was replaced, by folding or by a rule.
+    pub(super) fn simplify(&mut self, id: Id, stage: Stage) -> Result<bool, Cycle> {
         if self.fold(id, false)? {
             return Ok(true);
         }
-        for found in self.combining.matches(&self.dag, id) {
+        for found in self.combining.matches(&mut self.dag, id) {
             let rule = &self.rules[found.rule];
-            if rule.phase != phase && rule.phase != Phase::Always {
+            let is_due = match (rule.phase, stage) {
+                (Phase::Combine, Stage::Combine) => !rule.selects(),
+                (Phase::Always, _) | (Phase::Combine, Stage::Select | Stage::Tidy) | (Phase::Emit, Stage::Emit) => true,
+                _ => false,
+            };
+            if !is_due {
                 continue;
             }
             // A user's rule fires as it is written. The library's must gain something, or select a target's instruction.
-            let is_library = rule.standing == Standing::BuiltIn && rule.phase == Phase::Combine;
-            let is_optional = is_library && rule.rewrite.firing.targets.is_empty();
-            if is_library && !is_optional && !keeps_legal {
-                continue;
-            }
+            let selects = rule.selects();
+            let is_optional = rule.standing == Standing::BuiltIn && rule.phase == Phase::Combine && !selects;
             let Some(instance) = self.instance(&found, None) else { continue };
             let Some(ready) = self.prepare(found, instance) else { continue };
             let most = if is_optional { self.most_new_nodes(&ready) } else { usize::MAX };
@@ -77,7 +90,10 @@ impl Engine<'_> {
                     made.clone().filter(|&it| dag.op(it) != Some(&Op::Freeze) || !dag.is_defined(dag[it].args[0]));
                 lasting.count() <= most
                     && (!is_optional || made.clone().all(|it| engine.is_worth_making(it)))
-                    && (!keeps_legal || made.into_iter().all(|it| engine.is_legal(it)))
+                    && match selects {
+                        true => made.into_iter().all(|it| engine.is_legal(it) || engine.only_moves(it)),
+                        false => stage != Stage::Tidy || made.into_iter().all(|it| engine.is_legal(it)),
+                    }
             };
             if self.fire(&ready, id, is_wanted)? {
                 return Ok(true);

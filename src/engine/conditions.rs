@@ -198,6 +198,12 @@ impl<'c> Conditions<'c> {
                 dag.is_defined(value).into()
             }
             Question::NotKnown(condition) => (!self.fact(condition, dag).holds()).into(),
+            Question::Value(subject) => match &*self.fact(subject, dag) {
+                Fact::Exactly(lanes) if lanes.iter().all(|lane| matches!(lane, Datum::Bits(_))) => {
+                    return lanes.clone();
+                }
+                _ => return vec![Datum::Bits(BigUint::ZERO); body[subject].ty.scalars().len()],
+            },
             Question::KnownZeros(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).zeros,
             Question::KnownOnes(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).ones,
             Question::SignBits(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).signs.into(),

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::build::width;
+use super::combine::Stage;
 use super::dag::{Args, Id, Kind};
 use super::instance::Instance;
 use super::matcher::{Match, Nodes};
@@ -18,6 +19,7 @@ use crate::ir::{Body, LaneOp, Op, Phase, Type, Value};
 
 const JOINS: [&str; 4] = ["build_pair", "concat_vectors", "scalar_to_vector", "extract_subvector"];
 const PARTS: [&str; 4] = ["lo", "hi", "widen", "anyext"];
+const OTHER_MOVES: [&str; 2] = ["dag_shuffle", "insert_subvector"];
 
 fn is_join(op: &Op) -> bool {
     JOINS.iter().any(|name| op.is_built_in(name))
@@ -28,7 +30,7 @@ fn is_move(op: &Op, ty: &Type) -> bool {
     match op {
         Op::Lane(LaneOp::Trunc | LaneOp::ZExt | LaneOp::SExt | LaneOp::ZExtOrTrunc) => matches!(ty, Type::Scalar(_)),
         Op::Lane(_) | Op::Reduce(_) | Op::Lanes(_) => false,
-        Op::Apply(_) => is_join(op) || PARTS.iter().any(|name| op.is_built_in(name)),
+        Op::Apply(_) => is_join(op) || PARTS.iter().chain(&OTHER_MOVES).any(|name| op.is_built_in(name)),
         _ => true,
     }
 }
@@ -62,7 +64,7 @@ fn converts(instance: &Instance, pair: [&Type; 2]) -> bool {
 impl Engine<'_> {
     pub(super) fn legalise(&mut self) -> Result<(), Cycle> {
         self.work(self.dag.in_order(), |engine, id| {
-            if !engine.simplify(id, Phase::Always, false)? && !engine.is_legal(id) {
+            if !engine.simplify(id, Stage::Legalise)? && !engine.is_legal(id) {
                 engine.step(id)?;
             }
             Ok(())
@@ -103,8 +105,11 @@ impl Engine<'_> {
 
     /// The nodes that the target lacks, and that do more than move bits.
     pub(super) fn leftovers(&self) -> Vec<Id> {
-        let is_left = |&id: &Id| self.dag.op(id).is_some_and(|op| !is_move(op, self.dag.ty(id))) && !self.is_legal(id);
-        self.dag.live().filter(is_left).collect()
+        self.dag.live().filter(|&id| self.dag.op(id).is_some() && !self.only_moves(id) && !self.is_legal(id)).collect()
+    }
+
+    pub(super) fn only_moves(&self, id: Id) -> bool {
+        self.dag.op(id).is_some_and(|op| is_move(op, self.dag.ty(id)))
     }
 
     fn step(&mut self, id: Id) -> Result<(), Cycle> {
@@ -204,11 +209,11 @@ impl Engine<'_> {
         wanted: Option<Ty>,
         is_fit: impl Fn(&Instance) -> bool,
     ) -> Result<bool, Cycle> {
-        let mut matches = self.legalising.matches(&self.dag, seen);
+        let mut matches = self.legalising.matches(&mut self.dag, seen);
         if seen != root {
             matches.extend(
                 self.combining
-                    .matches(&self.dag, seen)
+                    .matches(&mut self.dag, seen)
                     .into_iter()
                     .filter(|it| self.rules[it.rule].phase == Phase::Always),
             );

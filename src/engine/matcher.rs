@@ -8,7 +8,8 @@ use super::dag::{Dag, Id, Kind};
 use super::pattern::{Head, Step};
 use super::rules::Rule;
 use super::tables::Code;
-use crate::ir::Op;
+use super::truth_table;
+use crate::ir::{Op, Scalar, Size};
 
 pub type Nodes = SmallVec<[Id; 8]>;
 
@@ -34,12 +35,16 @@ struct Reading {
     head: usize,
     operands: usize,
     is_commuted: bool,
+    /// A comparison's predicate, as one more operand.
+    table: Option<u8>,
 }
+
+type Readings = SmallVec<[Reading; 2]>;
 
 pub struct Matcher {
     states: Vec<State>,
     heads: IndexSet<Head, FxBuildHasher>,
-    readings: FxHashMap<(Code, usize), [Option<Reading>; 2]>,
+    readings: FxHashMap<(Code, usize), Readings>,
 }
 
 impl Matcher {
@@ -67,7 +72,7 @@ impl Matcher {
     }
 
     /// In the order of the rules' numbers.
-    pub fn matches(&mut self, dag: &Dag, root: Id) -> Vec<Match> {
+    pub fn matches(&mut self, dag: &mut Dag, root: Id) -> Vec<Match> {
         let mut found = Vec::new();
         self.walk(dag, 0, &mut Nodes::from_elem(root, 1), &mut Nodes::new(), &mut found);
         found.sort_by_key(|it| it.rule);
@@ -75,7 +80,7 @@ impl Matcher {
     }
 
     /// `pending` is a stack of the nodes that are still to be matched. It is left as it was found.
-    fn walk(&mut self, dag: &Dag, state: usize, pending: &mut Nodes, path: &mut Nodes, found: &mut Vec<Match>) {
+    fn walk(&mut self, dag: &mut Dag, state: usize, pending: &mut Nodes, path: &mut Nodes, found: &mut Vec<Match>) {
         let Some(id) = pending.pop() else {
             let rules = self.states[state].rules.iter();
             let agreeing =
@@ -83,19 +88,23 @@ impl Matcher {
             return found.extend(agreeing.map(|(rule, _)| Match { rule: *rule, nodes: path.clone() }));
         };
         path.push(id);
-        let (node, State { any, constant, .. }) = (&dag[id], &self.states[state]);
-        for next in [*any, constant.filter(|_| matches!(node.kind, Kind::Constant(_)))].into_iter().flatten() {
+        let (kind, State { any, constant, .. }) = (dag[id].kind, &self.states[state]);
+        for next in [*any, constant.filter(|_| matches!(kind, Kind::Constant(_)))].into_iter().flatten() {
             self.walk(dag, next, pending, path, found);
         }
-        if let Kind::Op(code) = node.kind
+        if let Kind::Op(code) = kind
             && !self.states[state].ops.is_empty()
         {
-            for reading in self.readings(dag, code, node.args.len()).into_iter().flatten() {
+            for reading in self.readings(dag, code, dag[id].args.len()) {
                 let Some(&next) = self.states[state].ops.get(&reading.head) else { continue };
                 let height = pending.len();
-                pending.extend(node.args[..reading.operands].iter().rev().copied());
-                if reading.is_commuted {
-                    pending.swap(height, height + 1);
+                if let Some(table) = reading.table {
+                    let ty = dag.tables.ty(&dag.ty(id).with_element(Scalar::Int(Size::of(4))));
+                    pending.push(dag.uniform(ty, table.into()));
+                }
+                pending.extend(dag[id].args[..reading.operands].iter().rev().copied());
+                if let (true, [.., second, first]) = (reading.is_commuted, pending.as_mut_slice()) {
+                    std::mem::swap(first, second);
                 }
                 self.walk(dag, next, pending, path, found);
                 pending.truncate(height);
@@ -105,21 +114,29 @@ impl Matcher {
         pending.push(id);
     }
 
-    fn readings(&mut self, dag: &Dag, code: Code, count: usize) -> [Option<Reading>; 2] {
-        *self.readings.entry((code, count)).or_insert_with(|| {
-            let reading = |head: Head, operands: usize, is_commuted: bool| {
-                Some(Reading { head: self.heads.get_index_of(&head)?, operands, is_commuted })
-            };
+    fn readings(&mut self, dag: &Dag, code: Code, count: usize) -> Readings {
+        let find = || {
             let op = &*dag.tables[code];
-            let plain = |operands: usize| reading(Head::of(op, operands), operands, false);
-            match op {
+            let defined = |name: &str| Head::Defined(name.to_owned(), true, 3);
+            let heads: Vec<(Head, usize, bool, Option<u8>)> = match op {
                 Op::Lane(op) => {
-                    [plain(count), op.commuted().and_then(|other| reading(Head::Core(Op::Lane(other), 2), 2, true))]
+                    let orders = [(*op, false)].into_iter().chain(op.commuted().map(|other| (other, true)));
+                    let ways = orders.flat_map(|(op, is_commuted)| {
+                        let by_table = truth_table::forms(op).map(|(name, table)| (defined(name), Some(table)));
+                        let ways = [(Head::Core(Op::Lane(op), count), None)].into_iter().chain(by_table);
+                        ways.map(move |(head, table)| (head, count, is_commuted, table))
+                    });
+                    ways.collect()
                 }
                 // The copies of a lane agree in `vector_shuffle`, which is one way for them to be.
-                Op::Shuffle(_) => [plain(2), reading(Head::Defined("vector_shuffle".to_owned(), true, 3), 3, false)],
-                _ => [plain(count), None],
-            }
-        })
+                Op::Shuffle(_) => vec![(Head::of(op, 2), 2, false, None), (defined("vector_shuffle"), 3, false, None)],
+                _ => vec![(Head::of(op, count), count, false, None)],
+            };
+            let known = heads.into_iter().filter_map(|(head, operands, is_commuted, table)| {
+                Some(Reading { head: self.heads.get_index_of(&head)?, operands, is_commuted, table })
+            });
+            known.collect()
+        };
+        self.readings.entry((code, count)).or_insert_with(find).clone()
     }
 }

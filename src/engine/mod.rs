@@ -23,6 +23,7 @@ mod tables;
 mod target;
 #[cfg(test)]
 mod tests;
+mod truth_table;
 mod validate;
 mod write;
 
@@ -37,6 +38,7 @@ pub use rules::{Rule, Standing};
 pub use target::Target;
 
 use crate::ir::Phase;
+use combine::Stage;
 use dag::{Dag, Place};
 use instance::{Instance, Types};
 use matcher::Matcher;
@@ -98,10 +100,13 @@ impl<'e> Engine<'e> {
     fn transform(&mut self) -> Result<(), Cycle> {
         self.most_depth = SPARE_DEPTH + 2 * self.dag.next_id().0;
         self.dag.remove_dead();
-        self.combine(false)?;
+        self.combine(Stage::Combine)?;
+        if self.rules.all.iter().any(Rule::selects) {
+            self.combine(Stage::Select)?;
+        }
         if self.target.is_some() {
             self.legalise()?;
-            self.combine(true)?;
+            self.combine(Stage::Tidy)?;
         }
         Ok(())
     }

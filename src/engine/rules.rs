@@ -42,7 +42,17 @@ impl Rule {
     pub fn rank(&self) -> (bool, bool, i64) {
         let is_built_in = self.standing == Standing::BuiltIn;
         let shrinks = is_built_in && self.phase != Phase::Legalise;
-        (is_built_in, self.rewrite.firing.targets.is_empty(), if shrinks { self.growth } else { 0 })
+        // A target's way to legalise comes before the generic one, but its instructions hide what could be combined.
+        (
+            is_built_in,
+            self.rewrite.firing.targets.is_empty() == (self.phase == Phase::Legalise),
+            if shrinks { self.growth } else { 0 },
+        )
+    }
+
+    /// Whether it is one of the library's that pick a target's instructions.
+    pub fn selects(&self) -> bool {
+        self.standing == Standing::BuiltIn && self.phase == Phase::Combine && !self.rewrite.firing.targets.is_empty()
     }
 
     pub fn is_for(&self, target: Option<&str>) -> bool {

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::build::{Builder, Template};
+use super::combine::Stage;
 use super::dag::{Args, Dag, Id, Kind, Place};
 use super::lane_map::Origin;
 use super::pattern::{self, Reads};
 use super::tables::Code;
 use super::{Cycle, Engine};
 use crate::eval::Datum;
-use crate::ir::{Flags, Op, Phase, Type, Value};
+use crate::ir::{Flags, Op, Type, Value};
 
 /// Where a lane is in the end: in a node that is no mere move, or in a constant.
 #[derive(Clone, PartialEq)]
@@ -29,8 +30,8 @@ impl Engine<'_> {
         order.retain(|&id| self.dag.is_unspelled(id));
         order.reverse();
         self.work(order, |engine, id| {
-            let is_gone =
-                if id >= first { engine.simplify(id, Phase::Always, false)? } else { engine.fold(id, false)? };
+            let is_open = id >= first || engine.dag.needs_spelling(id);
+            let is_gone = if is_open { engine.simplify(id, Stage::Emit)? } else { engine.fold(id, false)? };
             if is_gone || !engine.dag.is_unspelled(id) {
                 return Ok(());
             }

@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::build::{Builder, Template, width};
+use super::combine::Stage;
 use super::dag::{Args, Id, Kind, Place, Trust};
 use super::pattern::Step;
 use super::{Engine, Proving, Rule, RuleSet, Standing, Target};
@@ -145,7 +146,8 @@ impl Engine<'_> {
                 self.view(root, reader, [&whole, &half]).into_iter().for_each(|view| self.dag[user].args[0] = view);
             }
             Phase::Legalise => _ = self.dag.op(root).is_some() && self.fire_best(root, root, None, |_| true).unwrap(),
-            _ => _ = self.simplify(root, Phase::Combine, false).unwrap(),
+            Phase::Emit => _ = self.simplify(root, Stage::Emit).unwrap(),
+            _ => _ = self.simplify(root, Stage::Select).unwrap(),
         }
         self.events.iter().any(|event| event.rule.is_some() && event.statement == ROOT.statement)
     }

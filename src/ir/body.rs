@@ -146,6 +146,16 @@ impl Body {
         self.nodes.iter().any(|node| node.contains(test))
     }
 
+    /// As [`Body::contains`], among the nodes on which an exit or an effect depends.
+    pub fn results_contain(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        let mut reaches: Vec<bool> = Vec::new();
+        for node in &self.nodes {
+            reaches.push(node.contains(test) || node.args.iter().any(|arg| reaches[arg.0]));
+        }
+        self.blocks.iter().flat_map(|block| block.exit.operands()).any(|value| reaches[value.0])
+            || self.nodes.iter().zip(&reaches).any(|(node, reaches)| *reaches && node.has_effect())
+    }
+
     /// Visits nested nodes too.
     pub fn visit(&self, see: &mut impl FnMut(&Node)) {
         for node in &self.nodes {

@@ -24,6 +24,8 @@ pub enum Question {
     NotPoison(Value),
     /// Whether the analyses fail to show a condition.
     NotKnown(Value),
+    /// The bits of each lane, or zeros if they are not known.
+    Value(Value),
     KnownZeros(Value),
     KnownOnes(Value),
     SignBits(Value),

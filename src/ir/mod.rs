@@ -24,6 +24,7 @@ pub use domain::{Condition, Domain, Relation, SizeKind, Typing};
 pub use firing::{Firing, Phase, Question};
 pub use float::{FloatFormat, Rounding, class};
 pub use infer::{Inference, Mismatch, Slot};
+pub use lane_index::Choices;
 pub use op::{Callee, Expansion, Flags, FloatPredicate, IntPredicate, LaneOp, NanRule, Op, Restriction};
 pub use rewrite::{Input, InputKind, Rewrite, Side};
 pub use site::Site;

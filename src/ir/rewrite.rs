@@ -53,6 +53,12 @@ impl Rewrite {
         self.source.contains(test) || self.target.contains(test)
     }
 
+    /// Whether it names a back end, or has a vendor's instruction, whose name has a dot.
+    pub fn is_for_a_machine(&self) -> bool {
+        !self.firing.targets.is_empty()
+            || self.contains(&|node| matches!(&node.op, Op::Apply(it) if it.name.contains('.')))
+    }
+
     /// The scalar and vector types that occur, with repeats.
     pub fn leaf_types(&self) -> Vec<Type> {
         let mut types: Vec<Type> = self.inputs.iter().flat_map(|input| input.ty.leaves()).cloned().collect();

@@ -16,6 +16,8 @@ bitflags::bitflags! {
         const BDD = 1 << 7;
         const ENUMERATION = 1 << 8;
         const Z3 = 1 << 9;
+        const TOKENS = 1 << 10;
+        const DOUBLE_ROUNDING = 1 << 11;
     }
 }
 

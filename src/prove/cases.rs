@@ -1,5 +1,8 @@
 //! Splits a formula into cases, and simplifies each by what it assumes. Works at any width.
 
+use num_bigint::BigUint;
+use rustc_hash::FxHashSet;
+
 use crate::term::{Assignment, FALSE, Op, Program, Substitution, TRUE, Term, Terms};
 
 /// Past this many conjuncts, they are not used to simplify each other.
@@ -30,6 +33,12 @@ impl Case {
         case
     }
 
+    /// The case in which `var` has `value`, which leaves `rest` of the formula.
+    pub fn at(&self, terms: &mut Terms, var: Term, value: BigUint, rest: Term) -> Case {
+        let solved = [self.solved.as_slice(), &[(var, terms.constant_like(value, var))]].concat();
+        Case { formula: rest, solved }.assuming(terms, TRUE)
+    }
+
     /// Eliminates each variable that a conjunct defines.
     fn solve(&mut self, terms: &mut Terms) {
         let conjuncts = terms.conjuncts(self.formula);
@@ -41,13 +50,21 @@ impl Case {
         self.solved.extend(literals.iter().map(|(&var, &value)| (var, value)));
         self.formula = terms.substitute(self.formula, &literals);
         for _ in 0..MOST_CONJUNCTS {
-            let Some((var, value)) =
-                terms.conjuncts(self.formula).into_iter().find_map(|conjunct| definition(terms, conjunct))
-            else {
+            // As many at once as do not read each other.
+            let (mut values, mut read) = (Substitution::default(), FxHashSet::default());
+            for conjunct in terms.conjuncts(self.formula) {
+                let Some((var, value)) = definition(terms, conjunct) else { continue };
+                let own = terms.vars_in(&[value]);
+                if !read.contains(&var) && !own.iter().chain([&var]).any(|each| values.contains_key(each)) {
+                    read.extend(own);
+                    values.insert(var, value);
+                    self.solved.push((var, value));
+                }
+            }
+            if values.is_empty() {
                 return;
-            };
-            self.solved.push((var, value));
-            self.formula = terms.replace(self.formula, var, value);
+            }
+            self.formula = terms.substitute(self.formula, &values);
         }
     }
 

@@ -35,6 +35,8 @@ pub struct Part {
     pub widths: Widths,
     pub lanes: Lanes,
     pub provers: Provers,
+    /// It is the variant for a float type, of a rule that may have another for integers, and has no width to vary.
+    pub is_of_floats: bool,
     /// The domain in which it also holds with its annotations erased.
     pub general: Option<Domain>,
 }
@@ -64,7 +66,8 @@ impl Coverage {
         let is_total =
             |part: &Part| part.widths == Widths::Every && !matches!(part.lanes, Lanes::Listed { is_all: false, .. });
         Coverage {
-            every_width: parts.iter().all(Part::is_unbounded),
+            every_width: parts.iter().any(Part::is_unbounded)
+                && parts.iter().all(|part| part.is_unbounded() || part.is_of_floats),
             is_total: parts.iter().all(is_total),
             text: clauses.join("; "),
             provers,

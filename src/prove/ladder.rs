@@ -10,13 +10,18 @@ use super::coverage::{Coverage, Lanes, Part, Widths};
 use super::task::{Failure, Reach, Task};
 use super::vacuity::{self, Applies};
 use super::{Settings, Verdict, choices, typings};
-use crate::ir::{Node, Rewrite, SizeKind, limits};
+use crate::ir::{Choices, Node, Op, Rewrite, SizeKind, limits};
 use crate::syntax::Claim;
 
 /// How many of the smallest lane counts get a full search for faults.
 const SHORT_VECTORS: usize = 4;
 /// For a rule with one variant. With many it is much less: the proof that follows misses no fault.
 const SEARCH_MILLISECONDS: u64 = 10_000;
+/// Less again where there are many lane counts, which one proof will often cover.
+const LANE_SEARCH_MILLISECONDS: u64 = 40;
+
+/// For proofs with the annotations erased, shared among the variants.
+const GENERALISING_MILLISECONDS: u64 = 3000;
 
 /// The tasks that together prove one variant.
 pub struct Plan {
@@ -91,6 +96,7 @@ pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
     let is_single = plans.len() == 1 && plans[0].tasks.len() == 1 && plans[0].tasks[0].domain().vars.is_empty();
     let (search, slice) = (budget.share(0.3), (SEARCH_MILLISECONDS / plans.len().pow(2) as u64).max(4));
     for (plan, rewrite) in plans.iter_mut().zip(&claim.variants).filter(|_| !is_single && !settings.only_z3) {
+        let slice = if plan.tasks.len() > SHORT_VECTORS { slice.min(LANE_SEARCH_MILLISECONDS) } else { slice };
         let mut found = plan.search(&search.at_most(slice));
         if found.is_some() && plan.is_reduced() && !plan.stands_for(rewrite) {
             *plan = Plan::by_lane_count(rewrite, settings);
@@ -108,10 +114,11 @@ pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
 
     let (mut parts, mut gave_up, mut vacuous) = (Vec::new(), None, None);
     let variants = plans.par_iter().zip(&claim.variants).enumerate();
+    let patience = GENERALISING_MILLISECONDS / plans.len().min(30) as u64;
     let first_refuted = AtomicUsize::new(usize::MAX);
     let progress = variants.filter_map(|(number, (plan, rewrite))| {
         let is_wanted = number < first_refuted.load(Ordering::Relaxed);
-        let progress = is_wanted.then(|| establish(plan, rewrite, claim.erased.get(number), budget))?;
+        let progress = is_wanted.then(|| establish(plan, rewrite, claim.erased.get(number), patience, budget))?;
         if matches!(progress, Progress::Refuted(_)) {
             first_refuted.fetch_min(number, Ordering::Relaxed);
         }
@@ -166,6 +173,7 @@ fn establish(
     plan: &Plan,
     rewrite: &Rewrite,
     erased: Option<&(Rewrite, Vec<(String, u32)>)>,
+    patience: u64,
     budget: &Budget,
 ) -> Progress {
     if typings::first_typing(&rewrite.domain).is_none() && vacuity::has_no_typing(&rewrite.domain, budget) {
@@ -177,13 +185,15 @@ fn establish(
     }
     let settings = plan.tasks[0].settings;
     let general = erased
-        .filter(|_| !settings.only_z3)
-        .and_then(|(erased, widths)| generalise(erased, widths, settings, &budget.share(0.3).at_most(3000)));
+        .filter(|_| !settings.only_z3 && !rewrite.is_for_a_machine())
+        .and_then(|(erased, widths)| generalise(erased, widths, settings, &budget.share(0.3).at_most(patience)));
     let mut part = Part {
         domain: plan.tasks[0].domain().clone(),
         widths: Widths::Every,
         lanes: plan.lanes.clone(),
         provers: Provers::empty(),
+        is_of_floats: rewrite.domain.vars.iter().all(|var| var.kind != SizeKind::Width)
+            && rewrite.leaf_types().iter().any(|ty| ty.element().is_some_and(|it| it.format().is_some())),
         general: None,
     };
     if plan.tasks.len() > 1 {
@@ -196,7 +206,7 @@ fn establish(
         && plan.tasks.iter().all(|task| task.domain().vars.is_empty())
         && !matches!(plan.lanes, Lanes::Listed { .. });
     let is_listed = matches!(plan.lanes, Lanes::Listed { .. }) && !settings.only_z3;
-    let by_index = is_listed.then(|| prove_any_lane(rewrite, settings, &budget.share(0.3).at_most(1200))).flatten();
+    let by_index = is_listed.then(|| prove_any_lane(rewrite, settings, &budget.share(0.3).at_most(4000))).flatten();
     if let Some(provers) = by_index {
         part.provers |= provers | Provers::LANE_INDEX;
         if let Lanes::Listed { is_all: false, .. } = plan.lanes {
@@ -218,7 +228,7 @@ fn establish(
             }
             Reach::Partly(count, reason) => return Progress::Open(reason, Coverage::partial(task, count)),
             Reach::Refuted(_) if plan.is_reduced() && !plan.stands_for(rewrite) => {
-                return establish(&Plan::by_lane_count(rewrite, settings), rewrite, None, budget);
+                return establish(&Plan::by_lane_count(rewrite, settings), rewrite, None, 0, budget);
             }
             Reach::Refuted(failure) => {
                 return task
@@ -233,17 +243,17 @@ fn establish(
     }
 
     let mut gave_up = None;
+    let unsure =
+        |reason: GaveUp| Progress::Open(reason, "the rewrite, but not that its precondition can hold".to_owned());
     for task in &plan.tasks {
         match vacuity::applies(task, budget) {
             Applies::Sometimes => return Progress::Proved(part),
+            Applies::Unknown(reason) if budget.is_spent() => return unsure(reason),
             Applies::Unknown(reason) => gave_up = Some(reason),
             Applies::Never => {}
         }
     }
-    match gave_up {
-        Some(reason) => Progress::Open(reason, "the rewrite, but not that its precondition can hold".to_owned()),
-        None => Progress::Vacuous("the precondition never holds".to_owned()),
-    }
+    gave_up.map_or_else(|| Progress::Vacuous("the precondition never holds".to_owned()), unsure)
 }
 
 /// Proves a rule that moves lanes for every lane count and width, by the lane at an unknown index.
@@ -253,13 +263,17 @@ pub fn prove_any_lane(rewrite: &Rewrite, settings: Settings, budget: &Budget) ->
             Some(provers | Task { rewrite, lanes: Vec::new(), settings }.prove_every_width(budget)?)
         })
     };
+    // What only the precondition chooses, it claims of every choice.
     let is_determined =
-        !rewrite.source.contains(&Node::chooses) && (!settings.undef || choices::reads_inputs_once(rewrite));
-    match is_determined.then(|| rewrite.at_any_lane(true)).flatten() {
-        Some(scalars) => by_scalars(scalars, Settings { undef: false, ..settings }),
-        None => None,
-    }
-    .or_else(|| by_scalars(rewrite.at_any_lane(false)?, settings))
+        !rewrite.source.results_contain(&Node::chooses) && (!settings.undef || choices::reads_inputs_once(rewrite));
+    let has_undef = rewrite.source.results_contain(&|node| node.op == Op::Undef);
+    let ways = [(Choices::Own, is_determined && has_undef), (Choices::None, is_determined), (Choices::All, true)];
+    ways.into_iter().filter(|(_, is_open)| *is_open).find_map(|(choices, _)| {
+        by_scalars(
+            rewrite.at_any_lane(choices, &|| budget.is_spent())?,
+            Settings { undef: settings.undef && choices == Choices::All, ..settings },
+        )
+    })
 }
 
 /// Proves a rule with its annotations erased, for a domain that includes the annotated widths.

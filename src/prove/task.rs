@@ -118,7 +118,10 @@ impl Task {
 
     pub fn establish(&self, budget: &Budget) -> Reach {
         let is_general = !self.domain().vars.is_empty() && !self.settings.only_z3;
-        if let Some(provers) = is_general.then(|| self.prove_every_width(&budget.share(0.4).at_most(8000))).flatten() {
+        // In a small domain, one proof for all widths only saves time.
+        let is_small = self.domain().vars.len() == 1 && typings::is_bounded(self.domain());
+        let patience = budget.share(0.4).at_most(if is_small { 400 } else { 8000 });
+        if let Some(provers) = is_general.then(|| self.prove_every_width(&patience)).flatten() {
             return Reach::EveryWidth(provers);
         }
         let (mut provers, mut proved, mut gave_up) = (Provers::empty(), 0, None);

@@ -69,9 +69,9 @@ pub struct Case {
 
 impl Case {
     /// Runs `work` in each case. It must ask the same questions for as long as it gets the same answers.
-    pub fn each(mut work: impl FnMut(&mut Case) -> Option<()>) -> Option<()> {
+    pub fn each(is_late: &dyn Fn() -> bool, mut work: impl FnMut(&mut Case) -> Option<()>) -> Option<()> {
         let mut script = Vec::new();
-        for _ in 0..MOST_CASES {
+        for _ in (0..MOST_CASES).take_while(|_| !is_late()) {
             let mut case = Case { script, ..Case::default() };
             work(&mut case)?;
             script = case.script;

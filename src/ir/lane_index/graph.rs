@@ -2,8 +2,10 @@
 //!
 //! One lane of one node is one scalar node. Only the "read once" of a definition's operands is lost.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::Choices;
 use super::cases::{Case, Linear};
 use super::numbers::Class;
 use crate::ir::{Body, Input, InputKind, LaneOp, Node, Op, Rewrite, Side, Size, Span, Type, Value};
@@ -23,15 +25,14 @@ pub struct Graph<'r, 'c> {
     pub classes: Vec<Class>,
     pub numbers: FxHashMap<Value, Linear>,
     pub opaque: FxHashMap<(LaneOp, Vec<Linear>, u32), Linear>,
-    /// The source's undef is taken to be zero, which is one of the things that it can be.
-    pub zero_undef: bool,
+    choices: Choices,
     /// The source's, the target's, and then the nested ones.
     frames: Vec<Frame<'r>>,
     lanes: FxHashMap<Place, Vec<(Index, Value)>>,
     /// The frame of each definition that has been entered.
     entered: FxHashMap<(usize, Value), usize>,
-    /// Each index at which an input has been read.
-    indices_read: Vec<Value>,
+    /// Each constant index, and each at which an input has been read, with that input's lane count.
+    indices_read: IndexSet<(Value, Option<Size>)>,
     /// What the source and the target see of each input that is an index.
     indices_given: FxHashMap<usize, [Value; 2]>,
 }
@@ -68,7 +69,7 @@ fn scalar(ty: &Type) -> Type {
 }
 
 impl<'r, 'c> Graph<'r, 'c> {
-    pub fn new(rewrite: &'r Rewrite, case: &'c mut Case, zero_undef: bool) -> Self {
+    pub fn new(rewrite: &'r Rewrite, case: &'c mut Case, choices: Choices) -> Self {
         for _ in rewrite.domain.all_vars() {
             let count = case.below(&Linear::of(MOST_LANES + 1));
             case.assume_not_negative(count.offset(-1));
@@ -87,11 +88,11 @@ impl<'r, 'c> Graph<'r, 'c> {
             classes: Vec::new(),
             numbers: FxHashMap::default(),
             opaque: FxHashMap::default(),
-            zero_undef,
+            choices,
             frames: frames.to_vec(),
             lanes: FxHashMap::default(),
             entered: FxHashMap::default(),
-            indices_read: Vec::new(),
+            indices_read: IndexSet::new(),
             indices_given: FxHashMap::default(),
         };
         for size in rewrite.domain.inequalities() {
@@ -100,7 +101,8 @@ impl<'r, 'c> Graph<'r, 'c> {
         let accesses =
             rewrite.source.nodes.iter().filter(|node| matches!(node.op, Op::ExtractElement | Op::InsertElement));
         for node in accesses {
-            if let Op::Input(input) = rewrite.source[node.args[node.args.len() - 1]].op {
+            let index = &rewrite.source[node.args[node.args.len() - 1]];
+            if let Op::Input(input) = if index.op == Op::Splat { &rewrite.source[index.args[0]] } else { index }.op {
                 graph.give_index(input);
             }
         }
@@ -121,6 +123,9 @@ impl<'r, 'c> Graph<'r, 'c> {
                 if self.case.is_less(&state, &Linear::of(2)) { Op::Poison } else { Op::Literal((-1).into()) };
             [in_source, Op::Poison].map(|op| self.push(op, Vec::new(), ty.clone()))
         };
+        if *kind == InputKind::Constant && *ty == Type::int(64) {
+            self.indices_read.insert((seen[0], None));
+        }
         self.indices_given.insert(input, seen);
     }
 
@@ -138,10 +143,10 @@ impl<'r, 'c> Graph<'r, 'c> {
     }
 
     fn input(&mut self, ty: Type, kind: InputKind, is_index: bool) -> Value {
-        self.classes.push(if kind == InputKind::Value {
-            Class::Chosen
-        } else {
-            Graph::class_of_constant(&ty, is_index)
+        self.classes.push(match kind {
+            InputKind::Value if self.choices == Choices::Own => Class::Data,
+            InputKind::Value => Class::Chosen,
+            _ => Graph::class_of_constant(&ty, is_index),
         });
         self.inputs.push(Input { name: String::new(), ty: ty.clone(), kind });
         self.body.push(Node::new(Op::Input(self.inputs.len() - 1), Vec::new(), ty, Span::default()))
@@ -172,15 +177,20 @@ impl<'r, 'c> Graph<'r, 'c> {
     }
 
     /// A value of the source at each of its lanes at which some input has been read.
-    pub fn at_lanes_read(&mut self, value: Value) -> Option<Vec<Value>> {
+    /// With `is_alike`, that input must be as long as the value.
+    pub fn at_lanes_read(&mut self, value: Value, is_alike: bool) -> Option<Vec<Value>> {
         let Some(lanes) = lanes_in(&self.rewrite.source[value].ty) else {
             return Some(vec![self.lane(0, value, None)?]);
         };
         let mut found = Vec::new();
-        for index in self.indices_read.clone() {
-            if self.is_in_range(index, &lanes)? {
+        for (index, own) in self.indices_read.clone() {
+            if (!is_alike || own.is_none_or(|own| own == lanes)) && self.is_in_range(index, &lanes)? {
                 let lane = self.lane(0, value, Some(index))?;
                 found.extend((!found.contains(&lane)).then_some(lane));
+                // One false lane settles a condition, and each further one would only add cases.
+                if self.body[lane].ty == Type::int(1) && self.body[lane].op == Op::Literal(0.into()) {
+                    break;
+                }
             }
         }
         Some(found)
@@ -214,12 +224,19 @@ impl<'r, 'c> Graph<'r, 'c> {
 
     fn compute(&mut self, frame: usize, value: Value, index: Index) -> Option<Value> {
         let Frame { side, body, caller, index: own_index } = self.frames[frame];
-        let (node, zero_undef) = (&body[value], self.zero_undef && side == Side::Source);
+        let (node, zero_undef) = (&body[value], self.choices == Choices::None && side == Side::Source);
         let keeps_lanes = || node.op == Op::Bitcast && lanes_in(&body[node.args[0]].ty) == lanes_in(&node.ty);
         match (&node.op, caller) {
             (Op::Input(input), None) => {
-                self.indices_read.extend(index.filter(|index| !self.indices_read.contains(index)));
-                Some(self.input(scalar(&node.ty), self.rewrite.inputs[*input].kind, false))
+                self.indices_read.extend(index.map(|index| (index, lanes_in(&node.ty))));
+                let (ty, kind) = (scalar(&node.ty), self.rewrite.inputs[*input].kind);
+                // A lane of a constant mask of booleans steers lanes, as an index does.
+                if ty == Type::int(1) && kind == InputKind::Defined {
+                    let bit = self.case.below(&Linear::of(2));
+                    let truth = self.case.is_less(&Linear::of(0), &bit);
+                    return Some(self.push(Op::Literal(truth.into()), Vec::new(), ty));
+                }
+                Some(self.input(ty, kind, false))
             }
             (Op::Input(input), Some((caller, call))) => {
                 call.args.get(*input).map_or(own_index, |&arg| self.lane(caller, arg, index))
@@ -230,7 +247,7 @@ impl<'r, 'c> Graph<'r, 'c> {
             // What is claimed of all lanes is assumed only of some, so nothing but the precondition may use it.
             (Op::Holds, None) if side == Side::Source => {
                 let truth = self.push(Op::Literal(1.into()), Vec::new(), Type::int(1));
-                Some(self.at_lanes_read(node.args[0])?.into_iter().fold(truth, |all, lane| {
+                Some(self.at_lanes_read(node.args[0], true)?.into_iter().fold(truth, |all, lane| {
                     let holds = self.push(Op::Holds, vec![lane], Type::int(1));
                     self.push(Op::Lane(LaneOp::And), vec![all, holds], Type::int(1))
                 }))

@@ -10,15 +10,25 @@ mod numbers;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Body, Condition, Exit, Input, Op, Rewrite, Side, Size, SizeKind, Span, Type, Value};
+use super::{Body, Condition, Exit, Input, LaneOp, Op, Rewrite, Side, Size, SizeKind, Span, Type, Value};
 use cases::Case;
 use graph::{Graph, MOST_LANES, lanes_in, moves_lanes};
 use numbers::Class;
 
+/// The choices that the source is left with. Its lanes are proved one at a time, so they must share none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choices {
+    /// Its undef becomes zero. The caller must rule out undef inputs and its other choices.
+    None,
+    /// The caller must rule out undef inputs.
+    Own,
+    All,
+}
+
 impl Rewrite {
-    /// With `without_choices`, the source's undef becomes zero, and the caller must rule out its other choices.
-    /// Otherwise this checks that the source's lanes share no choice, since they are proved one at a time.
-    pub fn at_any_lane(&self, without_choices: bool) -> Option<Vec<Rewrite>> {
+    /// `None` if the rewrite is beyond this method, or once `is_late`.
+    pub fn at_any_lane(&self, choices: Choices, is_late: &dyn Fn() -> bool) -> Option<Vec<Rewrite>> {
+        let without_choices = choices == Choices::None;
         let is_straight =
             |body: &Body| matches!(body.blocks.as_slice(), [block] if matches!(block.exit, Exit::Return(_)));
         let counts_lanes = |ty: &Type| {
@@ -28,7 +38,7 @@ impl Rewrite {
         if !is_straight(&self.source)
             || !is_straight(&self.target)
             || self.leaf_types().iter().any(counts_lanes)
-            || !(without_choices || is_lanewise || self.has_independent_lanes())
+            || !(without_choices || is_lanewise || self.has_independent_lanes(choices, is_late))
         {
             return None;
         }
@@ -38,15 +48,18 @@ impl Rewrite {
 
         let (mut scalars, mut seen) = (Vec::new(), FxHashSet::default());
         for effect in [None].into_iter().chain(effects(&self.target)?.into_iter().map(Some)) {
-            Case::each(|case| {
-                let mut graph = Graph::new(self, case, without_choices);
+            Case::each(is_late, |case| {
+                let mut graph = Graph::new(self, case, choices);
                 let (old, new) = graph.compared(effect)?;
                 let mut excuses = Vec::new();
                 for effect in effects(&self.source)? {
-                    excuses.extend(graph.at_lanes_read(effect)?);
+                    excuses.extend(graph.at_lanes_read(effect, false)?);
                 }
                 let precondition =
                     self.precondition.map_or(Some(None), |it| graph.lane_of(Side::Source, it, None).map(Some))?;
+                if precondition.is_some_and(|it| graph.is_false(it)) {
+                    return Some(());
+                }
                 let is_exact = is_lanewise && !graph.has_entered_a_definition(Side::Source)
                     || graph.is_tree(&old) && excuses.iter().chain(&precondition).all(|&root| graph.is_tree(&[root]));
                 if !without_choices && !is_exact {
@@ -82,20 +95,22 @@ impl Rewrite {
         Some(scalars)
     }
 
-    /// Whether no two lanes of the source's result depend on the same choice.
-    fn has_independent_lanes(&self) -> bool {
+    /// Whether no two lanes of the source's result depend on the same choice, where the precondition holds.
+    fn has_independent_lanes(&self, choices: Choices, is_late: &dyn Fn() -> bool) -> bool {
         let [result] = *self.source.results() else { return false };
         let ty = &self.source[result].ty;
         let check = |case: &mut Case| {
-            let mut graph = Graph::new(self, case, false);
+            let mut graph = Graph::new(self, case, choices);
             let (Some(first), Some(second)) = (graph.any_index(ty)?, graph.any_index(ty)?) else { return Some(()) };
             let gap = graph.number(second)?.plus(-1, &graph.number(first)?);
             graph.case.assume_not_negative(gap.offset(-1));
             let lanes =
                 [graph.lane_of(Side::Source, result, Some(first))?, graph.lane_of(Side::Source, result, Some(second))?];
-            graph.is_tree(&lanes).then_some(())
+            (graph.is_tree(&lanes)
+                || graph.lane_of(Side::Source, self.precondition?, None).is_some_and(|it| graph.is_false(it)))
+            .then_some(())
         };
-        ty.lanes() == Size::of(1) || Case::each(check).is_some()
+        ty.lanes() == Size::of(1) || Case::each(is_late, check).is_some()
     }
 }
 
@@ -136,6 +151,18 @@ impl Graph<'_, '_> {
             }
         }
         true
+    }
+
+    /// Whether the case has made a condition false.
+    fn is_false(&self, condition: Value) -> bool {
+        let node = &self.body[condition];
+        match &node.op {
+            Op::Literal(truth) => !truth.bit(0),
+            Op::Holds => self.body[node.args[0]].op == Op::Literal(0.into()),
+            // Each conjunct of a precondition is free of poison.
+            Op::Lane(LaneOp::And) => node.args.iter().any(|&arg| self.is_false(arg)),
+            _ => false,
+        }
     }
 
     fn inputs_of(&self, roots: &[Value]) -> Vec<usize> {

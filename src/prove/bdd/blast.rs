@@ -1,5 +1,6 @@
 //! Decides a formula at fixed widths by building a diagram for each of its bits.
 
+use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::answer::{Answer, Provers};
@@ -7,6 +8,7 @@ use super::super::budget::Budget;
 use super::super::lower::lower;
 use super::super::smt::Quantifier;
 use super::{Bdd, Manager};
+use crate::ir::word;
 use crate::term::{Assignment, Op, Term, Terms};
 
 /// The diagrams' recursion is as deep as there are variables.
@@ -63,6 +65,61 @@ pub fn decide(
     })
 }
 
+/// The values of one variable that are still to be looked at. Each method gives `None` if the diagrams grow too large.
+pub struct Values {
+    blaster: Blaster,
+    bits: u32,
+    left: Bdd,
+    /// The levels that are set in the value last taken.
+    taken: Vec<u32>,
+}
+
+impl Values {
+    /// Those that meet `premise`, which reads no other variable.
+    pub fn of(terms: &mut Terms, var: Term, premise: Term) -> Option<Values> {
+        let bits = Some(terms.bits(var)).filter(|bits| *bits <= 128)?;
+        let mut blaster = Blaster { manager: Manager::new(3_000_000), words: FxHashMap::default() };
+        let word = (0..bits).rev().map(|level| blaster.manager.var(level)).collect();
+        blaster.words.insert(var, word);
+        Some(Values { left: blaster.lowered(terms, premise)?[0], blaster, bits, taken: Vec::new() })
+    }
+
+    pub fn least(&mut self) -> Option<Option<BigUint>> {
+        (!self.blaster.manager.is_exhausted()).then(|| {
+            self.taken = self.blaster.manager.least_model(Some(self.left).filter(|left| *left != Bdd::FALSE)?);
+            Some(self.taken.iter().map(|level| word::power(self.bits - 1 - level)).sum())
+        })
+    }
+
+    /// The fewest low bits of which each value is the extension, and whether that is by the sign.
+    pub fn narrowest(&mut self) -> Option<(bool, u32)> {
+        let manager = &mut self.blaster.manager;
+        let top = manager.var(0);
+        let is_signed = manager.and(self.left, top) != Bdd::FALSE;
+        let is_copy = |level: &u32| {
+            let bit = manager.var(*level);
+            let differs = manager.xor(top, bit);
+            manager.and(self.left, differs) == Bdd::FALSE
+        };
+        let copies = (1..self.bits).take_while(is_copy).count() as u32;
+        let bits = (self.bits - copies - u32::from(!is_signed)).max(1);
+        (!manager.is_exhausted()).then_some((is_signed, bits))
+    }
+
+    /// Takes out each value that gives all of `words` what the last one taken does.
+    pub fn remove_alike(&mut self, terms: &mut Terms, words: impl IntoIterator<Item = Term>) -> Option<()> {
+        let mut alike = self.left;
+        for word in words {
+            for bit in self.blaster.lowered(terms, word)? {
+                let as_taken = if self.blaster.manager.holds_at(bit, &self.taken) { bit } else { !bit };
+                alike = self.blaster.manager.and(alike, as_taken);
+            }
+        }
+        self.left = self.blaster.manager.and(self.left, !alike);
+        Some(())
+    }
+}
+
 /// Booleans and shift amounts first; then all words together, highest bit first.
 fn variable_order(terms: &Terms, formula: Term) -> Option<Vec<(Term, u32)>> {
     let reachable = terms.reachable(&[formula]);
@@ -117,6 +174,16 @@ impl Blaster {
             self.manager.and(models, differ)
         });
         Some(differences.find(|models| *models != Bdd::FALSE).unwrap_or(Bdd::FALSE))
+    }
+
+    fn lowered(&mut self, terms: &mut Terms, root: Term) -> Option<Word> {
+        if !self.words.contains_key(&root) {
+            let plain = lower(terms, root);
+            let has_floats = terms.contains(plain, |term| matches!(terms[term].op, Op::Float(..)));
+            let word = (!has_floats).then(|| self.word(terms, plain))??;
+            self.words.insert(root, word);
+        }
+        self.words.get(&root).cloned()
     }
 
     fn word(&mut self, terms: &Terms, root: Term) -> Option<Word> {

@@ -216,6 +216,15 @@ impl Manager {
         result
     }
 
+    /// Whether `f` holds where just these levels are true.
+    pub fn holds_at(&self, mut f: Bdd, levels: &[u32]) -> bool {
+        while f.0 > 1 {
+            let (low, high) = self.branches(f, self.level(f));
+            f = if levels.contains(&self.level(f)) { high } else { low };
+        }
+        f == Bdd::TRUE
+    }
+
     /// The levels that are true in the least model of a satisfiable `f`.
     pub fn least_model(&self, mut f: Bdd) -> Vec<u32> {
         let mut levels = Vec::new();

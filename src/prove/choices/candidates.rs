@@ -5,10 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Problem;
 use crate::encode::{Choice, Obligation};
 use crate::ir::Side;
-use crate::term::{Op, Substitution, Term, Terms, Width};
+use crate::term::{Op, Substitution, TRUE, Term, Terms, Width};
 
 const MOST_CANDIDATES: usize = 20;
 const MOST_INVERSIONS: usize = 400;
+const MOST_ROUTES: usize = 50_000;
 
 /// For each choice, terms with no choice of the source in them; the likeliest is first.
 pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Term>> {
@@ -63,8 +64,10 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
         inverter.steps = 0;
         inverter.solve(terms, old, new);
     }
+    let routed = by_paths(terms, &compared, &chosen, &aligned, &obligation.undef_flags);
     let hidden: Substitution = problem.hidden.iter().map(|&var| (var, terms.constant_like(0, var))).collect();
 
+    let all_slices = slices(terms, problem.violation);
     let lists = problem.source.iter().map(|choice| {
         let (width, reads) = (terms.width(choice.var), alike(terms, choice));
         let solved: Vec<Term> = inverter
@@ -79,7 +82,7 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
             compared.iter().map(|&(_, new)| new).filter(|&new| terms.width(new) == width).take(2).collect();
         let mut list = match choice.reads {
             Some(_) => {
-                let first = merged(terms, problem.violation, &reads).unwrap_or(aligned[&choice.var]);
+                let first = merged(terms, &all_slices, &reads).unwrap_or(aligned[&choice.var]);
                 [&[first, in_turn[&choice.var]][..], &reads, &solved, &results].concat()
             }
             None if choice.is_operations => {
@@ -102,6 +105,11 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
                 .concat()
             }
         };
+        let is_sliced = inverter.slices.get(&choice.var).is_some_and(|slices| slices.len() > 1);
+        if is_sliced && choice.reads.is_none() && !choice.is_operations {
+            list.splice(0..0, inverter.assembled(terms, choice.var).map(|word| terms.substitute(word, &aligned)));
+        }
+        list.splice(0..0, routed.get(&choice.var).map(|&word| terms.substitute(word, &aligned)));
         list.extend([
             terms.zero(width),
             terms.ones(width),
@@ -124,24 +132,59 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
     lists.collect()
 }
 
-/// Where the target reads an input several times but takes a different slice each time, the
-/// one word that has all those slices.
-fn merged(terms: &mut Terms, violation: Term, reads: &[Term]) -> Option<Term> {
-    if reads.len() < 2 {
-        return None;
-    }
-    let mut slices: Vec<(Term, Width, Width)> = Vec::new();
-    for term in terms.reachable(&[violation]) {
-        let node = terms[term];
-        // A slice of `ite(undef, read, bits)` may or may not have been pushed into the arms.
-        let read = |arg: Term| terms.operands(arg, Op::Ite).map_or(arg, |[_, read, _]| read);
-        if let (Op::Extract(offset), &[arg]) = (node.op, node.args())
-            && reads.contains(&read(arg))
-        {
-            slices.push((read(arg), offset, node.width));
+/// Where an index may send a choice to one of several lanes: the target's value in the lane that each does reach.
+fn by_paths(
+    terms: &mut Terms,
+    compared: &[(Term, Term)],
+    chosen: &FxHashSet<Term>,
+    aligned: &Substitution,
+    undef_flags: &[(Term, Term)],
+) -> Substitution {
+    let mut pending: Vec<(Term, Term, Term)> = compared.iter().map(|&(old, new)| (TRUE, old, new)).collect();
+    let (mut routes, mut steps) = (FxHashMap::<Term, Vec<(Term, Term)>>::default(), 0..MOST_ROUTES);
+    while let Some(((path, old, new), _)) = pending.pop().zip(steps.next()) {
+        let node = terms[old];
+        match (node.op, node.args()) {
+            (Op::Var(_), _) if chosen.contains(&old) => routes.entry(old).or_default().push((path, new)),
+            (Op::Ite, &[flag, read, _]) if undef_flags.iter().any(|(own, _)| *own == flag) => {
+                pending.push((path, read, new));
+            }
+            (Op::Ite, &[condition, a, b]) => {
+                pending.extend([(terms.and(path, condition), a, new), (terms.and_not(path, condition), b, new)]);
+            }
+            (Op::Concat, &[high, low]) => {
+                let (seam, rest) = (terms.width(low), terms.width(high));
+                pending.extend([(path, high, terms.extract(new, seam, rest)), (path, low, terms.trunc(new, seam))]);
+            }
+            _ => {}
         }
     }
-    if !reads.iter().all(|read| slices.iter().any(|(own, ..)| own == read)) {
+    if routes.values().all(|routes| routes.iter().all(|(_, new)| *new == routes[0].1)) {
+        return Substitution::default();
+    }
+    let mut routes = Vec::from_iter(routes);
+    routes.sort_unstable();
+    let word = |(choice, routes): (Term, Vec<(Term, Term)>)| {
+        (choice, routes.into_iter().fold(aligned[&choice], |other, (path, new)| terms.ite(path, new, other)))
+    };
+    routes.into_iter().map(word).collect()
+}
+
+/// Each word of which a slice is taken, with the slice's offset and width.
+fn slices(terms: &Terms, violation: Term) -> Vec<(Term, Width, Width)> {
+    let slice = |term: Term| {
+        let (Op::Extract(offset), &[arg]) = (terms[term].op, terms[term].args()) else { return None };
+        // A slice of `ite(undef, read, bits)` may or may not have been pushed into the arms.
+        Some((terms.operands(arg, Op::Ite).map_or(arg, |[_, read, _]| read), offset, terms.width(term)))
+    };
+    terms.reachable(&[violation]).into_iter().filter_map(slice).collect()
+}
+
+/// Where the target reads an input several times but takes a different slice each time, the
+/// one word that has all those slices.
+fn merged(terms: &mut Terms, all_slices: &[(Term, Width, Width)], reads: &[Term]) -> Option<Term> {
+    let slices: Vec<_> = all_slices.iter().copied().filter(|(word, ..)| reads.contains(word)).collect();
+    if reads.len() < 2 || !reads.iter().all(|read| slices.iter().any(|(own, ..)| own == read)) {
         return None;
     }
     let width = terms.width(reads[0]);

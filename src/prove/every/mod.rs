@@ -7,10 +7,12 @@ mod bit_index;
 mod halves;
 mod integers;
 mod powers;
+mod restate;
 mod streams;
 
 pub use powers::eliminate as eliminate_powers;
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{Answer, Provers};
@@ -34,6 +36,12 @@ const PASSES: [u64; 2] = [150, 1200];
 
 /// The provers that together show `formula` to have no model at any width.
 pub fn refute(terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Provers> {
+    if let Some(tokens) = restate::as_tokens(terms, formula)
+        && let Answer::Unsat(provers) = fixed::decide(terms, tokens, Effort::Full, &budget.share(0.9))
+    {
+        return Some(provers | if tokens == formula { Provers::empty() } else { Provers::TOKENS });
+    }
+    let formula = restate::with_width_masks(terms, formula);
     let whole = Case::of(terms, formula);
     let mut search = Search { budget, patience: 0, refuted: FxHashMap::default(), tried: FxHashSet::default() };
     PASSES.into_iter().find_map(|patience| {
@@ -98,8 +106,10 @@ impl Search<'_> {
 
     fn whole(&mut self, terms: &mut Terms, formula: Term) -> Option<Provers> {
         let (plain, is_new) = (powers::eliminate(terms, formula), self.tried.insert(formula));
-        let forms = if plain == formula { vec![formula] } else { vec![formula, plain] };
-        if plain == FALSE || is_new && forms.iter().any(|&form| ring::refutes(terms, form)) {
+        let narrow = restate::narrowed(terms, formula);
+        let narrow = Case::of(terms, narrow).formula;
+        let forms: IndexSet<Term> = [formula, plain, narrow, restate::with_low_products(terms, formula)].into();
+        if forms.contains(&FALSE) || is_new && forms.iter().any(|&form| ring::refutes(terms, form)) {
             return Some(Provers::RING);
         }
         let (patience, budget) = (self.patience, self.budget);
@@ -107,7 +117,12 @@ impl Search<'_> {
             (is_new && forms.iter().any(|&form| automaton::refutes(terms, form, patience, budget)))
                 .then_some(Provers::AUTOMATON)
         };
-        by_automaton(terms).or_else(|| refute_by_solver(terms, formula, self.patience, budget))
+        let is_easier = narrow != formula
+            && (fixed::is_nonlinear(terms, formula)
+                || terms.vars_in(&[narrow]).len() < terms.vars_in(&[formula]).len());
+        by_automaton(terms)
+            .or_else(|| is_easier.then(|| refute_by_solver(terms, narrow, patience, budget))?)
+            .or_else(|| refute_by_solver(terms, formula, patience, budget))
     }
 
     /// Splits on the signs of a signed division, else on a choice, else on a disjunction.
@@ -148,6 +163,11 @@ pub fn refute_by_solver(terms: &mut Terms, formula: Term, patience: u64, budget:
     })
 }
 
+/// The restatements that keep every variable, and so keep a model as it is.
+#[cfg(test)]
+pub(super) const RESTATEMENTS: [fn(&mut Terms, Term) -> Term; 3] =
+    [restate::narrowed, restate::with_low_products, restate::with_width_masks];
+
 #[cfg(test)]
 pub(super) fn each_prover() -> Vec<(&'static str, super::tests::Refuter)> {
     fn is_unsat(script: String, budget: &Budget) -> bool {
@@ -156,6 +176,10 @@ pub(super) fn each_prover() -> Vec<(&'static str, super::tests::Refuter)> {
     vec![
         ("ring", |terms, formula, _| ring::refutes(terms, formula)),
         ("automaton", |terms, formula, budget| automaton::refutes(terms, formula, 50, budget)),
+        ("tokens", |terms, formula, budget| {
+            restate::as_tokens(terms, formula)
+                .is_some_and(|tokens| matches!(fixed::decide(terms, tokens, Effort::Full, budget), Answer::Unsat(_)))
+        }),
         ("bit index", |terms, formula, budget| {
             let formula = powers::eliminate(terms, formula);
             is_unsat(bit_index::script(terms, formula), budget)

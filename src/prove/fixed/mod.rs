@@ -2,7 +2,10 @@
 
 mod fingerprint;
 mod float_facts;
+mod indices;
 mod opaque;
+mod ranges;
+mod rounding;
 mod split;
 mod wide;
 
@@ -80,10 +83,12 @@ fn decide_quickly(terms: &mut Terms, case: Case, splits: u32, open: &mut Vec<Cas
         FALSE => Some(Answer::Unsat(Provers::empty())),
         TRUE => Some(Answer::Sat(Assignment::default())),
         _ if budget.is_spent() => None,
-        formula => match if splits > 0 { case.split(terms, false) } else { None } {
+        formula => match split_by_index(terms, &case, budget)
+            .or_else(|| (splits > 0).then(|| case.split(terms, false))?)
+        {
             Some(parts) => {
                 return Answer::any(
-                    parts.into_iter().map(|part| decide_quickly(terms, part, splits - 1, open, budget)),
+                    parts.into_iter().map(|part| decide_quickly(terms, part, splits.saturating_sub(1), open, budget)),
                 );
             }
             None => remembering(terms, formula, budget, |terms| without_solver(terms, formula, budget)),
@@ -97,6 +102,11 @@ fn decide_quickly(terms: &mut Terms, case: Case, splits: u32, open: &mut Vec<Cas
             Answer::Unknown(GaveUp::Time)
         }
     }
+}
+
+fn split_by_index(terms: &mut Terms, case: &Case, budget: &Budget) -> Option<Vec<Case>> {
+    let (index, cases) = indices::split(terms, case.formula, indices::LEAST_CHOICES, &budget.share(0.5))?;
+    Some(cases.into_iter().map(|(value, rest)| case.at(terms, index, value, rest)).collect())
 }
 
 fn remembering(
@@ -199,6 +209,11 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
     };
     let any_width: Method =
         &|terms, budget| every::refute_by_solver(terms, formula, PATIENCE[round] / 2, budget).map(Answer::Unsat);
+    let in_range: Method = &|terms, budget| {
+        let narrow = Some(ranges::narrowed(terms, formula)).filter(|narrow| *narrow != formula)?;
+        let narrow = Case::of(terms, narrow).formula;
+        wide::decide(terms, narrow, round, budget).filter(|answer| matches!(answer, Answer::Unsat(_)))
+    };
     let by_cases: Method = &|terms, budget| split::decide(terms, formula, budget);
     let abstractly: Method = &|terms, budget| {
         let abstracted = opaque::abstracted(
@@ -211,17 +226,25 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
             .filter(|answer| !matches!(answer, Answer::Sat(model) if !is_model(terms, formula, model)))
     };
 
+    let by_theorem: Method = &|terms, budget| {
+        let known = rounding::with_theorem(terms, formula)?;
+        let abstracted = opaque::abstracted(terms, known, Hide::Floats, true);
+        matches!(blast(terms, abstracted, budget), Answer::Unsat(_))
+            .then_some(Answer::Unsat(Provers::Z3 | Provers::DOUBLE_ROUNDING))
+    };
+
     // Each method has a share of what the earlier ones leave.
     let briefly: Method = &|terms, budget| bits(terms, &budget.at_most(25));
     let is_approximate =
         terms.contains(formula, |term| matches!(terms[term].op, Op::Float(FloatOp::Approximate(_), _)));
     let plan: &[(Method, f64)] = match (round, has_floats(terms, formula), is_nonlinear(terms, formula)) {
-        (0, true, _) => &[(all_inputs, 1.0), (abstractly, 0.8), (testing, 1.0)],
-        (1, true, _) => &[(all_inputs, 1.0), (abstractly, 0.5)],
+        (0, true, _) => &[(all_inputs, 1.0), (by_theorem, 0.5), (abstractly, 0.8), (testing, 1.0)],
+        (1, true, _) => &[(all_inputs, 1.0), (by_theorem, 0.5), (abstractly, 0.5)],
         // Exact arithmetic says nothing of what fast-math flags allow.
         _ if is_approximate => return Answer::Unknown(GaveUp::because(FAST_MATH)),
         (0, _, true) => &[
             (all_inputs, 1.0),
+            (in_range, 0.4),
             (by_cases, 0.5),
             (polynomials, 0.4),
             (briefly, 0.5),
@@ -257,6 +280,15 @@ pub(super) fn each_method() -> Vec<(&'static str, super::tests::Refuter)> {
         ("diagrams", |terms, formula, budget| is_unsat(by_diagrams(terms, formula, 30_000, budget))),
         ("polynomial", |terms, formula, budget| is_unsat(wide::decide(terms, formula, 0, budget))),
         ("needed inputs", |terms, formula, budget| is_unsat(enumerate_needed(terms, formula, 12, budget))),
+        ("indices", |terms, formula, budget| {
+            indices::split(terms, formula, 1, budget).is_some_and(|(_, cases)| {
+                cases.into_iter().all(|(_, rest)| rest == FALSE || is_unsat(by_diagrams(terms, rest, 3000, budget)))
+            })
+        }),
+        ("ranges", |terms, formula, budget| {
+            let narrow = ranges::narrowed(terms, formula);
+            is_unsat(by_diagrams(terms, narrow, 30_000, budget))
+        }),
         ("cases", |terms, formula, budget| is_unsat(split::decide(terms, formula, budget))),
         ("Z3", |terms, formula, budget| {
             is_unsat(Some(smt::solve(smt::script(terms, formula, &[]), Strategy::Floats, budget)))

@@ -5,7 +5,7 @@
 use num_bigint::BigUint;
 
 use super::{budget, for_seeds, pick};
-use crate::ir::{Condition, Domain, FloatFormat, Rounding, Size, SizeKind, word};
+use crate::ir::{Condition, Domain, FloatFormat, Relation, Rounding, Size, SizeKind, word};
 use crate::prove::cases::Case;
 use crate::prove::{every, fixed};
 use crate::term::{Assignment, FloatOp, Op, Overflow, Program, Term, Terms, Width};
@@ -34,6 +34,9 @@ impl Planter<'_> {
             Condition::above(&wide, &narrow),
             Condition::at_least(&narrow, &crate::ir::Size::of(rng.u32(1..=typing[0]))),
         ];
+        if typing[0].is_power_of_two() && rng.bool() {
+            domain.conditions.push(Condition { size: narrow.clone(), relation: Relation::PowerOfTwo });
+        }
         let families: [&[Op]; 5] = [
             &[Not, And, Or, Xor, Ite],
             &[Add, Sub],
@@ -125,6 +128,25 @@ impl Planter<'_> {
                 let less = self.build(Op::Add, &[word, minus_one], widths);
                 self.build(Op::And, &[word, less], widths)
             }
+            14 => {
+                let size = pick(self.rng, &self.words).0.plus(self.rng.i64(-1..=0));
+                let (op, args) =
+                    (*pick(self.rng, &[Op::And, Op::URem]), [self.word(kind, depth - 1), self.number(size, kind)]);
+                self.build(op, &args, widths)
+            }
+            // Arithmetic on narrow words at the bottom or the top of wide ones.
+            15 | 16 if kind == 1 => {
+                let (extend, is_raised) = (*pick(self.rng, &[Op::ZExt, Op::SExt]), self.rng.bool());
+                let gap = self.number(&self.words[1].0 - &self.words[0].0, 1);
+                let args = [(); 2].map(|()| {
+                    let narrow = self.word(0, 0);
+                    let wide = self.build(extend, &[narrow], widths);
+                    if is_raised { self.build(Op::Shl, &[wide, gap], widths) } else { wide }
+                });
+                self.words[1].1.extend(args);
+                let op = *pick(self.rng, &[Op::Add, Op::Sub, Op::Mul]);
+                self.build(op, &args, widths)
+            }
             _ => {
                 let op = *pick(self.rng, &self.operations);
                 let arity =
@@ -193,8 +215,11 @@ fn the_simplifier_keeps_a_planted_model() {
                 planter.typing
             );
             let case = Case::of(&mut planter.terms, formula);
-            let (terms, roots) = planter.terms.at(&planter.typing, &[case.formula]);
-            assert!(Program::new(&terms, &roots).run_on(&planter.model).holds(roots[0]));
+            let restated = every::RESTATEMENTS.map(|restate| restate(&mut planter.terms, formula));
+            let (terms, roots) = planter.terms.at(&planter.typing, &[&restated[..], &[case.formula]].concat());
+            let mut program = Program::new(&terms, &roots);
+            program.run_on(&planter.model);
+            assert_eq!(roots.iter().position(|&root| !program.holds(root)), None, "at {:?}", planter.typing);
         }
         []
     });
@@ -287,5 +312,21 @@ fn a_signed_constant_may_wrap_twice() {
     let formula = terms.all(parts);
     for (name, refutes) in every::each_prover() {
         assert!(!refutes(&mut terms, formula, &budget(1000)), "{name}");
+    }
+}
+
+/// Five different words need three bits, and at i1 and i2 there are not so many.
+#[test]
+fn tokens_leave_room_for_every_word_to_differ() {
+    let mut domain = Domain::default();
+    let size = domain.declare("N".to_owned(), SizeKind::Width);
+    for count in 2..7 {
+        let mut terms = Terms::new(domain.clone());
+        let width = terms.intern_size(&size);
+        let words: Vec<Term> = (0..count).map(|_| terms.fresh(width)).collect();
+        let pairs = (0..count).flat_map(|first| (0..first).map(move |second| (first, second)));
+        let differences: Vec<Term> = pairs.map(|(first, second)| terms.ne(words[first], words[second])).collect();
+        let formula = terms.all(differences);
+        assert!(every::refute(&mut terms, formula, &budget(500)).is_none(), "{count}");
     }
 }

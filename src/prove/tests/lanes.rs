@@ -18,7 +18,7 @@ fn vector(rng: &mut fastrand::Rng, depth: u32) -> String {
     let operand = |rng: &mut fastrand::Rng| vector(rng, depth - 1);
     let half = |rng: &mut fastrand::Rng| format!("({} <2*L x i2> {})", pick(rng, &["lo", "hi"]), operand(rng));
     let (register, at) = (pick(rng, &["%x", "%y"]), pick(rng, &["i64 0", "i64 1", "i64 L", "i64 C", "i64 %i"]));
-    match rng.u8(0..if depth == 0 { 2 } else { 13 }) {
+    match rng.u8(0..if depth == 0 { 2 } else { 15 }) {
         0..2 => pick(rng, &["%x", "%x", "%x", "%y", "%y", "undef"]).to_string(),
         2 => format!("(freeze {})", operand(rng)),
         3 | 4 => format!("({} {}, {})", pick(rng, &["add", "sub", "and", "udiv", "urem"]), operand(rng), operand(rng)),
@@ -27,6 +27,8 @@ fn vector(rng: &mut fastrand::Rng, depth: u32) -> String {
         8 => format!("(insertelement <2*L x i2> {}, %s, {at})", operand(rng)),
         9 => format!("(splat (extractelement <2*L x i2> {}, {at}))", operand(rng)),
         10 => format!("(widen {})", half(rng)),
+        12 => format!("(dag_shuffle <2*L x i2> {}, {}, (lanes i: {}))", operand(rng), operand(rng), index(rng)),
+        13 => format!("(lanes i: {} u< L ? {register}[{}] : undef)", index(rng), index(rng)),
         11 => format!("(lanes i: {register}[{}] - {register}[{}])", index(rng), index(rng)),
         _ => format!("(lanes i: {} u< L ? {register}[{}] : %s)", index(rng), index(rng)),
     }

@@ -9,6 +9,8 @@ pub struct Rule<'a> {
     pub conditions: Vec<Expr<'a>>,
     pub precondition: Option<Expr<'a>>,
     pub guard: Option<Expr<'a>>,
+    /// Each constant of a `Let:`, and how the engine finds it.
+    pub computed: Vec<(Token<'a>, Expr<'a>)>,
     pub targets: Vec<String>,
     /// `None` claims both byte orders.
     pub big_endian: Option<bool>,

@@ -1,10 +1,11 @@
 //! Names, literals and operators.
 
 use super::super::diagnostic::{At, Diagnostic, Parsed};
+use super::super::lexer::Token;
 use super::ast::{Expr, ExprKind};
 use super::draft::{Builder, DraftOp, Part};
 use super::parser::is_constant;
-use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Size, Slot, Span, Type, Value, limits};
+use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Size, Slot, Span, Type, Value, limits};
 
 impl<'a> Builder<'a, '_> {
     pub fn value(&mut self, expr: &Expr<'a>) -> Parsed<Value> {
@@ -89,6 +90,20 @@ impl<'a> Builder<'a, '_> {
         self.scope.values.insert(name, input);
         self.uses.insert((input, false), 1);
         input
+    }
+
+    /// To the proof it is any constant. The engine gives it the value of `expr`.
+    pub fn computed_constant(&mut self, name: Token<'a>, expr: &Expr<'a>) -> Parsed<()> {
+        if self.scope.values.contains_key(name.text) {
+            return Err(Diagnostic::error(name.span, format!("`{}` is defined twice", name.text)));
+        }
+        let kind = if is_constant(name.text) { InputKind::Constant } else { InputKind::Defined };
+        let (value, constant) = (self.value(expr)?, self.input(name.text, kind, name.span));
+        if kind == InputKind::Constant {
+            self.inference.scalar(self.slot(value)).at(expr.span)?;
+        }
+        self.questions.push((constant, Question::Value(value)));
+        self.constrain(constant, self.slot(value), expr.span).map(drop)
     }
 
     pub fn declare_input(&mut self, name: String, kind: InputKind, span: Span) -> Value {
@@ -213,6 +228,11 @@ impl<'a> Builder<'a, '_> {
             args.iter().zip(operands).try_for_each(|(&arg, operand)| self.expect_condition(arg, operand.span))?;
         }
         let op = match (symbol, args.len()) {
+            ("[", _) if self.is_lane_number(&operands[1]) => {
+                let index = self.inference.exactly(&Type::int(64));
+                self.constrain(args[1], index, span)?;
+                return self.core(Op::ExtractElement, args, Flags::empty(), span);
+            }
             ("[", _) => return self.core(Op::ExtractElement, args, Flags::empty(), span),
             ("-", 1) => {
                 args.insert(0, self.integer(0, span));
@@ -238,6 +258,15 @@ impl<'a> Builder<'a, '_> {
             _ => URem,
         };
         self.lane_op(op, args, span)
+    }
+
+    /// A number or a size that is known to fit the `i64` of a lane's index.
+    fn is_lane_number(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Integer { value, .. } => u32::try_from(value).is_ok(),
+            ExprKind::Name(name) => self.names.sizes.contains_key(name) && !self.scope.values.contains_key(name),
+            _ => false,
+        }
     }
 
     /// Inference would make a number `i1`, and so quietly narrow the rule.

@@ -125,6 +125,15 @@ impl<'a> Builder<'a, '_> {
             (Some(Op::Lane(LaneOp::Select)), 0) | (Some(Op::Lane(LaneOp::Abs | LaneOp::Ctlz | LaneOp::Cttz)), 1)
         );
         let ExprKind::Typed(ty, inner) = &operand.kind else { return self.value(operand) };
+        // An index's width says nothing of the data's, so it is kept when the annotations are erased.
+        if let (Some(Op::ExtractElement), 1) | (Some(Op::InsertElement), 2) = (op, position) {
+            let before = (std::mem::take(&mut self.erase), self.annotated.clone());
+            let slot = self.type_slot(ty);
+            (self.erase, self.annotated) = before;
+            let index = self.value(inner)?;
+            self.let_wrap(index);
+            return self.constrain(index, slot?, operand.span);
+        }
         if !is_condition
             || !matches!(&ty.kind, TypeKind::Int(Expr { kind: ExprKind::Integer { value, .. }, .. }) if *value > 1.into())
         {

@@ -16,7 +16,7 @@ const COMPARISONS: [&str; 10] = ["==", "!=", "<", "<=", ">", ">=", "u<", "u<=", 
 const KEYWORDS: [&str; 8] = ["undef", "poison", "true", "false", "zeroinitializer", "be", "null", "splat"];
 const HEADERS: [&str; 6] = ["Name", "Pre", "For", "Endian", "Phase", "Op"];
 /// These came later, so alone on a line each is still a label.
-const LATER_HEADERS: [&str; 2] = ["When", "Target"];
+const LATER_HEADERS: [&str; 3] = ["When", "Let", "Target"];
 /// Alive's memory and control flow.
 const UNSUPPORTED: [&str; 12] = [
     "alloca",
@@ -63,6 +63,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
         conditions: Vec::new(),
         precondition: None,
         guard: None,
+        computed: Vec::new(),
         targets: Vec::new(),
         big_endian: None,
         source: Vec::new(),
@@ -94,6 +95,12 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
                         return Err(Diagnostic::error(key.span, message).hint("join them with `&&`"));
                     }
                 }
+                "Let" => rule.computed.extend(separated(&mut cursor, |cursor| {
+                    if !is_constant(cursor.peek().text) && cursor.peek().kind != Kind::Local {
+                        return Err(cursor.unexpected("a constant or a register"));
+                    }
+                    Ok((cursor.next(), cursor.expect("=").and_then(|()| value(cursor))?))
+                })?),
                 "Target" => rule.targets.extend(separated(&mut cursor, |cursor| {
                     Ok(cursor.take(Kind::Word, "a target's name")?.text.to_owned())
                 })?),

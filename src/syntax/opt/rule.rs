@@ -31,6 +31,9 @@ pub fn elaborate<'a>(
     }
     let source = builder.side(&rule.source)?;
     builder.scope.part = Part::Precondition;
+    let before_constants = builder.scope.draft.nodes.len();
+    rule.computed.iter().try_for_each(|(name, expr)| builder.computed_constant(*name, expr))?;
+    let of_constants = before_constants..builder.scope.draft.nodes.len();
     let mut conjuncts = rule.precondition.as_ref().map_or(Ok(Vec::new()), |expr| builder.precondition(expr))?;
     let before_guard = builder.scope.draft.nodes.len();
     let guard = rule.guard.as_ref().map(|expr| builder.claim(expr, true)).transpose()?;
@@ -81,9 +84,9 @@ pub fn elaborate<'a>(
             .chain(formats.iter().map(|format| ("type".to_owned(), format.name().to_owned())))
             .collect();
         let big_endian = rule.big_endian.unwrap_or(false);
-        let mut in_guard = source.nodes.iter().take(guard.map_or(0, |last| last.0 + 1)).skip(before_guard);
-        if let Some(node) = in_guard.find(|node| node.has_effect()) {
-            return Err(Diagnostic::error(node.span, "`When:` cannot hold an operation that may be UB")
+        let in_guard = source.nodes.iter().take(guard.map_or(0, |last| last.0 + 1)).skip(before_guard);
+        if let Some(node) = in_guard.chain(&source.nodes[of_constants.clone()]).find(|node| node.has_effect()) {
+            return Err(Diagnostic::error(node.span, "`When:` and `Let:` cannot hold an operation that may be UB")
                 .hint("the operators `/`, `%`, `/u` and `%u` are total"));
         }
         let has_order = depends_on_byte_order(&source) || depends_on_byte_order(&target);
