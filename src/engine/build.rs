@@ -59,7 +59,7 @@ pub struct Builder<'t> {
     template: &'t Template,
     inputs: &'t [Option<Id>],
     place: Place,
-    /// Whether operations on constants are evaluated at once.
+    /// Whether operations on constants are evaluated at once, and a shuffle drops an operand that it does not read.
     pub folds: bool,
     built: Vec<Option<Id>>,
 }
@@ -101,6 +101,9 @@ impl<'t> Builder<'t> {
         let args: Args = node.args.iter().map(|&arg| self.build(dag, arg)).collect();
         if let Some(same) = dag.same_as(&node.op, ty, &args) {
             return same;
+        }
+        if let Some(mask) = dag.constant_mask(&node.op, &args).filter(|_| !self.folds) {
+            return dag.shuffle(&mask, ty, [args[0], args[1]], self.place);
         }
         match self.folds.then(|| dag.evaluate(body, node, &args, false)).flatten() {
             Some(lanes) => dag.constant(ty, lanes),
@@ -218,14 +221,19 @@ impl Dag {
                 code = self.tables.code(&Op::Lane(comparison));
             }
             Op::Shuffle(mask) => return self.shuffle(mask, ty, [args[0], args[1]], place),
-            op if op.is_built_in("vector_shuffle") && last.is_some_and(|mask| !mask.contains(&Datum::Undef)) => {
-                let index = |lane: &Datum| if let Datum::Bits(index) = lane { index.to_u32() } else { None };
-                let mask: Vec<Option<u32>> = last.into_iter().flatten().map(index).collect();
+            op if let Some(mask) = self.constant_mask(op, &args) => {
                 return self.shuffle_once(&mask, ty, [args[0], args[1]], place);
             }
             _ => {}
         }
         self.merged(Kind::Op(code), flags, ty, args, place)
+    }
+
+    /// That of a `vector_shuffle`, if it is known.
+    fn constant_mask(&self, op: &Op, args: &[Id]) -> Option<Vec<Option<u32>>> {
+        let mask = op.is_built_in("vector_shuffle").then(|| self.lanes(args[2]))??;
+        let index = |lane: &Datum| if let Datum::Bits(index) = lane { index.to_u32() } else { None };
+        (!mask.contains(&Datum::Undef)).then(|| mask.iter().map(index).collect())
     }
 
     /// The constant that has these bits in every lane.

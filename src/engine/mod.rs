@@ -15,6 +15,8 @@ mod legalise;
 mod matcher;
 mod module;
 mod pattern;
+#[cfg(test)]
+mod probe;
 mod read;
 mod rule_set;
 mod rules;

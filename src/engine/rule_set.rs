@@ -33,7 +33,7 @@ struct Proofs {
 pub struct RuleSet {
     pub(super) all: Vec<Rule>,
     pub(super) target: Option<Target>,
-    proving: Proving,
+    pub(super) proving: Proving,
     proofs: Vec<Mutex<Proofs>>,
 }
 
