@@ -20,13 +20,19 @@ pub struct Template {
 
 impl Template {
     pub fn new(body: Body, dag: &mut Dag) -> Template {
+        Template::with_unknowns(body, &[], dag)
+    }
+
+    /// `unknowns` stand for answers about the program, though they may be written as constants.
+    pub fn with_unknowns(body: Body, unknowns: &[Value], dag: &mut Dag) -> Template {
         let nodes = body.nodes.iter().map(|node| (dag.tables.code(&node.op), dag.tables.ty(&node.ty))).collect();
         let mut constants: Vec<Option<Constant>> = Vec::new();
         for node in &body.nodes {
             let args: Option<Vec<&[Datum]>> =
                 node.args.iter().map(|arg| Some(&dag.tables[constants[arg.0]?])).collect();
+            let is_certain = !node.chooses() && !unknowns.contains(&Value(constants.len()));
             let lanes =
-                args.filter(|_| !node.chooses()).and_then(|args| evaluate(&body, node, &args, dag.big_endian, false));
+                args.filter(|_| is_certain).and_then(|args| evaluate(&body, node, &args, dag.big_endian, false));
             constants.push(lanes.map(|lanes| dag.tables.constant(lanes)));
         }
         Template { body, nodes, constants }

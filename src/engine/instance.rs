@@ -63,12 +63,13 @@ impl Instance {
         if steps.iter().zip(types).any(|((value, _), &ty)| fixed.source[*value].ty != dag.tables[ty]) {
             return None;
         }
+        let answers: Vec<Value> = fixed.firing.questions.iter().map(|(answer, _)| *answer).collect();
         Some(Instance {
             typing,
             root: steps[0].0,
             reads: pattern::reads(&fixed.target, &rule.pattern.replacements, fixed.inputs.len()),
             operations: rule.operations(),
-            source: Template::new(fixed.source, dag),
+            source: Template::with_unknowns(fixed.source, &answers, dag),
             target: Template::new(fixed.target, dag),
             has_free_size,
             is_proved: OnceCell::new(),

@@ -59,10 +59,7 @@ fn witness(fixed: &Rewrite, proving: Proving) -> Option<Vec<Vec<Datum>>> {
     }
     rewrite.target.end_block(Exit::Unreachable, Span::default());
     rewrite.inputs.iter_mut().filter(|it| it.kind == InputKind::Value).for_each(|it| it.kind = InputKind::Defined);
-    let (claim, settings) = (
-        Claim { variants: vec![rewrite], erased: vec![], is_rule: true },
-        Settings { only_z3: true, ..proving.settings },
-    );
+    let (claim, settings) = (Claim::of_rule(vec![rewrite]), Settings { only_z3: true, ..proving.settings });
     if let Verdict::Refuted(found) = prove::prove(&claim, settings, &Budget::new(proving.timeout, proving.memory_mb)) {
         Some(found.inputs)
     } else {

@@ -68,7 +68,7 @@ impl RuleSet {
             return true;
         }
         let attempt = |rewrite: Rewrite, time: Duration| {
-            let claim = Claim { variants: vec![rewrite], erased: Vec::new(), is_rule: true };
+            let claim = Claim::of_rule(vec![rewrite]);
             prove::prove(&claim, self.proving.settings, &Budget::new(time, self.proving.memory_mb))
         };
         let (Proofs { totals, typings, complaints }, half) = (&mut *self.proofs(number), self.proving.timeout / 2);

@@ -55,7 +55,13 @@ pub enum Verdict {
 }
 
 pub fn prove(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
-    match ladder::climb(claim, settings, budget) {
+    let suspected = (!claim.suspects.is_empty())
+        .then(|| ladder::climb(&Claim::of_rule(claim.suspects.clone()), settings, &budget.share(0.3)));
+    let verdict = match suspected {
+        Some(Verdict::Refuted(found)) => Verdict::Refuted(Box::new(Counterexample { is_smallest: false, ..*found })),
+        _ => ladder::climb(claim, settings, budget),
+    };
+    match verdict {
         Verdict::Refuted(mut counterexample) if !settings.only_z3 => {
             counterexample.safe_widths = safe_widths::describe(claim, settings, &budget.share(0.5).at_most(800));
             counterexample.fix = repair::find(claim, &counterexample, settings, &budget.at_most(500));

@@ -53,8 +53,8 @@ pub fn find(claim: &Claim, counterexample: &Counterexample, settings: Settings, 
     let is_proved = |fix: &Fix| {
         let fixed = Claim {
             variants: claim.variants.iter().map(|variant| fix.applied(variant)).collect(),
-            erased: Vec::new(),
-            ..*claim
+            is_rule: claim.is_rule,
+            ..Claim::default()
         };
         !budget.is_spent() && matches!(ladder::climb(&fixed, settings, &budget.share(0.6)), Verdict::Proved(_))
     };

@@ -14,15 +14,23 @@ pub use source::Source;
 use crate::ir::{Phase, Rewrite, Span};
 
 /// What a rule or a pair of functions claims.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Claim {
     /// All must hold.
     pub variants: Vec<Rewrite>,
     /// The same variants with their width annotations erased, and each erased width by name.
     /// Empty if there were none, or if the rule makes no sense without them.
     pub erased: Vec<(Rewrite, Vec<(String, u32)>)>,
+    /// The variants narrowed by `Try:`. They can refute the claim, and no proof reads them.
+    pub suspects: Vec<Rewrite>,
     /// A rule's target may read the source's registers; a function's cannot.
     pub is_rule: bool,
+}
+
+impl Claim {
+    pub fn of_rule(variants: Vec<Rewrite>) -> Claim {
+        Claim { variants, is_rule: true, ..Claim::default() }
+    }
 }
 
 /// One rule or pair of functions. It is found without being read, so a bad one hides no other.

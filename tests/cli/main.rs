@@ -2,10 +2,12 @@
 
 mod bad_input;
 mod counterexamples;
+mod instructions;
 mod limits;
 mod llvm;
 mod programs;
 mod random_functions;
+mod reciprocals;
 mod rewrite;
 mod verdicts;
 
@@ -64,16 +66,23 @@ impl Folder {
     }
 }
 
-/// A test that needs LLVM says so where there is none, and fails if `FOLDPROOF_REQUIRE_LLVM` is set.
-fn has_llvm() -> bool {
-    let missing =
-        ["opt-22", "lli-22", "clang-22"].into_iter().find(|tool| Command::new(tool).arg("--version").output().is_err());
+/// A test that needs a tool says so where there is none, and fails if `FOLDPROOF_REQUIRE_TOOLS` is set.
+fn has_tools(tools: &[&str]) -> bool {
+    let missing = tools.iter().find(|tool| Command::new(tool).arg("--version").output().is_err());
     if let Some(tool) = missing {
-        assert!(std::env::var_os("FOLDPROOF_REQUIRE_LLVM").is_none(), "{tool} is not installed");
-        // Written past the harness's capture, so that it is seen.
-        writeln!(std::io::stderr(), "{tool} is not installed: a comparison with LLVM was NOT made").ok();
+        assert!(std::env::var_os("FOLDPROOF_REQUIRE_TOOLS").is_none(), "{tool} is not installed");
+        say_skipped(&format!("{tool} is not installed"));
     }
     missing.is_none()
+}
+
+/// Written past the harness's capture, so that it is seen.
+fn say_skipped(cause: &str) {
+    writeln!(std::io::stderr(), "{cause}: a check was NOT made").ok();
+}
+
+fn has_llvm() -> bool {
+    has_tools(&["opt-22", "lli-22", "clang-22"])
 }
 
 fn results(report: &str) -> Vec<Value> {

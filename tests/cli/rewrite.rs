@@ -312,3 +312,14 @@ fn a_long_chain_overflows_no_stack() {
         .run("rewrite a.ll -o b.ll --target generic64");
     assert!(run.status == 0 && run.out.contains("100002 instructions became 100002"), "{}", run.out);
 }
+
+#[test]
+fn each_of_several_questions_about_the_program_is_asked() {
+    let rule = "Pre: hasOneUse(%a) && hasOneUse(%b)\n%a = xor %x, -1\n%b = xor %y, -1\n%r = and %a, %b\n=>\n%r = xor (or %x, %y), -1";
+    let body = |extra: &str| format!("%a = xor i8 %x, -1\n{extra}%b = xor i8 %y, -1\n%r = and i8 %a, %b\nret i8 %r");
+    let fires = ["", "store i8 %a, ptr %p\n"].map(|extra| {
+        let module = function("i8 @f(i8 %x, i8 %y, ptr %p)", &body(extra));
+        Folder::with(&[("a.opt", rule), ("a.ll", &module)]).run("rewrite a.ll --rules a.opt").out.contains("= or ")
+    });
+    assert_eq!(fires, [true, false]);
+}

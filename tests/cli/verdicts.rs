@@ -107,3 +107,27 @@ fn an_exported_query_is_satisfiable_only_for_a_wrong_rule() {
         assert_eq!(solver.check(), answer);
     }
 }
+
+#[test]
+fn a_suspicion_can_refute_a_rule_but_does_not_narrow_it() {
+    let rule =
+        |suspicion: &str, target: &str| verify(&format!("Try: {suspicion}\n%r = add i8 %x, C\n=>\n%r = {target}"));
+    assert_eq!(rule("C == 0", "%x")["verdict"], "refuted");
+    assert_eq!(rule("C == 77", "%x")["counterexample"]["inputs"][1]["lanes"][0], "77");
+    assert_eq!(rule("C != C", "add C, %x")["verdict"], "proved");
+}
+
+#[test]
+fn an_intrinsic_resolves_by_its_name_and_lanes() {
+    let pair = |ty: &str, call: &str, plain: &str| {
+        let sides = [("src", call), ("tgt", plain)];
+        sides.map(|(name, value)| format!("define {ty} @{name}({ty} %a) {{\n%r = {value}\nret {ty} %r\n}}\n")).concat()
+    };
+    let saturating = "call <16 x i8> @llvm.x86.sse2.padds.b(<16 x i8> %a, <16 x i8> %a)";
+    let plain = "call <16 x i8> @llvm.sadd.sat.v16i8(<16 x i8> %a, <16 x i8> %a)";
+    let folder = Folder::with(&[
+        ("a.ll", &pair("<16 x i8>", saturating, plain)),
+        ("b.ll", &pair("i64", "call i64 @llvm.amdgcn.mul.i24.i64(i32 16777215, i32 3)", "add i64 0, -3")),
+    ]);
+    assert_eq!(column(&folder.results("verify a.ll b.ll"), "verdict"), ["proved"; 2]);
+}

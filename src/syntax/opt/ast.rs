@@ -9,6 +9,8 @@ pub struct Rule<'a> {
     pub conditions: Vec<Expr<'a>>,
     pub precondition: Option<Expr<'a>>,
     pub guard: Option<Expr<'a>>,
+    /// `Try:`
+    pub suspicion: Option<Expr<'a>>,
     /// Each constant of a `Let:`, and how the engine finds it.
     pub computed: Vec<(Token<'a>, Expr<'a>)>,
     pub targets: Vec<String>,
@@ -17,6 +19,19 @@ pub struct Rule<'a> {
     pub source: Vec<Statement<'a>>,
     pub target: Vec<Statement<'a>>,
     pub arrow: Span,
+}
+
+impl Rule<'_> {
+    /// Adds the `Try:` to the precondition, and gives its place.
+    pub fn narrow_to_suspicion(&mut self) -> Option<Span> {
+        let suspicion = self.suspicion.take()?;
+        let span = suspicion.span;
+        self.precondition = Some(match self.precondition.take() {
+            Some(precondition) => Expr { kind: ExprKind::Operator("&&", vec![precondition, suspicion]), span },
+            None => suspicion,
+        });
+        Some(span)
+    }
 }
 
 pub struct Definition<'a> {

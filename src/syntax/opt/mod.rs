@@ -63,9 +63,9 @@ fn read<'a>(
     named: &NamedSets<'a>,
     mut is_erasable: bool,
 ) -> Parsed<Claim> {
-    let mut claim = Claim { variants: Vec::new(), erased: Vec::new(), is_rule: true };
+    let mut claim = Claim::of_rule(Vec::new());
     for (lines, choices) in sets::expand(section, named)? {
-        let rule = parser::rule(&lines, section.span)?;
+        let mut rule = parser::rule(&lines, section.span)?;
         let (variants, annotated) = rule::elaborate(&rule, definitions, &choices, false)?;
         let erased = (is_erasable && annotated.iter().any(|(_, width)| *width > 1))
             .then(|| rule::elaborate(&rule, definitions, &choices, true));
@@ -74,6 +74,13 @@ fn read<'a>(
                 claim.erased.extend(erased.into_iter().map(|it| (it, widths.clone())))
             }
             _ => is_erasable = false,
+        }
+        if let Some(span) = rule.narrow_to_suspicion() {
+            let suspects = rule::elaborate(&rule, definitions, &choices, false)?.0;
+            if suspects.iter().zip(&variants).any(|(narrow, whole)| narrow.inputs.len() != whole.inputs.len()) {
+                return Err(Diagnostic::error(span, "`Try:` can name only the rule's own inputs and constants"));
+            }
+            claim.suspects.extend(suspects);
         }
         claim.variants.extend(variants);
         if claim.variants.len() > limits::VARIANTS {

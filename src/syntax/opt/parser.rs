@@ -16,7 +16,7 @@ const COMPARISONS: [&str; 10] = ["==", "!=", "<", "<=", ">", ">=", "u<", "u<=", 
 const KEYWORDS: [&str; 8] = ["undef", "poison", "true", "false", "zeroinitializer", "be", "null", "splat"];
 const HEADERS: [&str; 6] = ["Name", "Pre", "For", "Endian", "Phase", "Op"];
 /// These came later, so alone on a line each is still a label.
-const LATER_HEADERS: [&str; 3] = ["When", "Let", "Target"];
+const LATER_HEADERS: [&str; 4] = ["When", "Let", "Target", "Try"];
 /// Alive's memory and control flow.
 const UNSUPPORTED: [&str; 12] = [
     "alloca",
@@ -63,6 +63,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
         conditions: Vec::new(),
         precondition: None,
         guard: None,
+        suspicion: None,
         computed: Vec::new(),
         targets: Vec::new(),
         big_endian: None,
@@ -88,8 +89,12 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
                 _ if in_target || !rule.source.is_empty() => {
                     return Err(second_rule(&format!("`{}:` must come before the source", key.text)));
                 }
-                "Pre" | "When" => {
-                    let condition = if key.is("Pre") { &mut rule.precondition } else { &mut rule.guard };
+                "Pre" | "When" | "Try" => {
+                    let condition = match key.text {
+                        "Pre" => &mut rule.precondition,
+                        "When" => &mut rule.guard,
+                        _ => &mut rule.suspicion,
+                    };
                     if condition.replace(expression(&mut cursor)?).is_some() {
                         let message = format!("this rule already has a `{}:`", key.text);
                         return Err(Diagnostic::error(key.span, message).hint("join them with `&&`"));
