@@ -1,18 +1,21 @@
-//! Finds Z3, or installs the Z3 team's own wheel, and links against it.
+//! Finds Z3, or installs the Z3 team's own wheel, and links against it. Also takes a digest of the source.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
 use etcetera::BaseStrategy;
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
 const WHEEL_VERSION: &str = "5.5.0.0";
 const OVERRIDE: &str = "FOLDPROOF_Z3_DIR";
 
 fn main() {
-    // Both folders are built into the binary.
+    // Both folders hold files that are built into the binary.
     println!("cargo:rerun-if-changed=rewrites");
-    println!("cargo:rerun-if-changed=src/syntax/prelude");
+    println!("cargo:rerun-if-changed=src");
+    println!("cargo:rustc-env=FOLDPROOF_SOURCE_DIGEST={}", source_digest());
     println!("cargo:rerun-if-env-changed={OVERRIDE}");
 
     let folder = match env::var_os(OVERRIDE) {
@@ -32,6 +35,15 @@ fn main() {
     println!("cargo:rustc-link-search=native={}", folder.display());
     println!("cargo:rustc-link-arg=-Wl,-rpath,{beside_binary}");
     println!("cargo:rustc-link-arg=-Wl,-rpath,{}", folder.display());
+}
+
+/// Tells apart two builds of one version, so that neither trusts the other's cached proofs.
+fn source_digest() -> String {
+    let mut hasher = Sha256::new();
+    for entry in WalkDir::new("src").sort_by_file_name().into_iter().flatten() {
+        hasher.update(fs::read(entry.path()).unwrap_or_default());
+    }
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn library_name() -> String {

@@ -1,5 +1,6 @@
-//! The files that paths stand for, and the library that is built in.
+//! The files that paths stand for, the library that is built in, and how a file is saved.
 
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -26,7 +27,7 @@ pub fn library() -> Vec<Source> {
     sources
 }
 
-fn is_input(path: &Path) -> bool {
+pub(super) fn is_input(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("opt") || extension.eq_ignore_ascii_case("ll"))
 }
@@ -59,4 +60,22 @@ pub fn find(paths: &[PathBuf]) -> Vec<Source> {
         }
     });
     sources.collect()
+}
+
+/// A file is replaced whole or not at all. A device or a pipe is written as it is.
+pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> std::io::Result<()> {
+    let buffered = |file: &std::fs::File| {
+        let mut out = BufWriter::new(file);
+        write(&mut out).and_then(|()| out.flush())
+    };
+    let path = path.canonicalize().unwrap_or(path.to_owned());
+    let old = path.metadata().ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return buffered(&std::fs::File::create(path)?);
+    }
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let new = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    buffered(new.as_file())?;
+    old.into_iter().try_for_each(|old| new.as_file().set_permissions(old.permissions()))?;
+    Ok(new.persist(path).map(drop)?)
 }

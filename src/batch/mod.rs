@@ -1,16 +1,44 @@
 //! Finds the inputs, and checks their rules and functions in parallel.
 
+mod cache;
+pub mod corpus;
+mod decide;
+mod digest;
 pub mod files;
+pub mod gate;
+pub mod library;
 pub mod rewriting;
+mod schedule;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::hash::Hash;
+use std::sync::Arc;
+use std::time::Duration;
 
-use crate::prove::{self, Budget, Settings};
-use crate::report::Outcome;
+pub use cache::Cache;
+pub use decide::was_interrupted;
+
+use crate::engine::Proving;
+use crate::prove::Settings;
+use crate::report::{Fault, Outcome};
 use crate::syntax::{Claim, Diagnostic, Entry};
+
+const BUG: &str = "an internal check failed; this is a bug in foldproof";
+
+/// Why a whole run cannot go on.
+pub enum Refusal {
+    Said(String),
+    At(Box<Fault>),
+}
+
+impl Refusal {
+    fn at(file: &crate::syntax::Source) -> impl Fn(Diagnostic) -> Refusal {
+        |fault| Refusal::At(Box::new(Fault::new(file, fault)))
+    }
+
+    pub fn to_write(path: &std::path::Path) -> impl Fn(std::io::Error) -> Refusal {
+        |cause| Refusal::Said(format!("cannot write {}: {}", path.display(), cause.kind()))
+    }
+}
 
 /// How to check. Start from [`Options::default`], and set the fields that should differ.
 #[derive(Clone, Debug)]
@@ -25,6 +53,9 @@ pub struct Options {
     pub(crate) memory_mb: u64,
     pub(crate) all_widths: bool,
     pub(crate) only_z3: bool,
+    /// Whether `timeout` is counted in work, which is the same on every machine.
+    pub(crate) is_steady: bool,
+    pub(crate) cache: Option<Arc<Cache>>,
 }
 
 impl Default for Options {
@@ -36,6 +67,8 @@ impl Default for Options {
             memory_mb: 400,
             all_widths: false,
             only_z3: false,
+            is_steady: false,
+            cache: None,
         }
     }
 }
@@ -43,6 +76,21 @@ impl Default for Options {
 impl Options {
     pub(crate) fn settings(&self) -> Settings {
         Settings { undef: self.undef, only_z3: self.only_z3 }
+    }
+
+    pub(crate) fn proving(&self) -> Proving {
+        Proving {
+            settings: self.settings(),
+            timeout: self.timeout,
+            memory_mb: self.memory_mb,
+            is_steady: self.is_steady,
+        }
+    }
+
+    /// All that can change a result.
+    fn key(&self) -> impl Hash + Copy + use<> {
+        let Options { timeout, undef, jobs: _, memory_mb, all_widths, only_z3, is_steady, cache: _ } = *self;
+        (timeout, undef, memory_mb, all_widths, only_z3, is_steady)
     }
 }
 
@@ -57,45 +105,19 @@ pub fn claim(entry: &Entry, all_widths: bool) -> Result<Claim, Diagnostic> {
     Ok(claim)
 }
 
-fn check(entry: &Entry, options: &Options) -> Outcome {
-    let start = Instant::now();
-    let checked = catch_unwind(AssertUnwindSafe(|| match claim(entry, options.all_widths) {
-        Err(diagnostic) => Outcome::unread(entry, diagnostic),
-        Ok(_) if prove::is_interrupted() => Outcome::undecided(entry, "interrupted".to_owned()),
-        Ok(claim) => {
-            let verdict = prove::prove(&claim, options.settings(), &Budget::new(options.timeout, options.memory_mb));
-            Outcome::checked(entry, verdict, options.all_widths && !entry.is_rule)
-        }
-    }));
-    let outcome = checked.unwrap_or_else(|_| {
-        Outcome::undecided(entry, "an internal check failed; this is a bug in foldproof".to_owned())
-    });
-    Outcome { seconds: (start.elapsed().as_secs_f64() * 1e6).round() / 1e6, ..outcome }
-}
-
 /// Checks every entry. `on_done` hears of each as it ends, with those that are now next in order.
 pub fn check_all(entries: &[Entry], options: &Options, on_done: impl Fn(&[Outcome]) + Sync) -> Vec<Outcome> {
-    let (next, results) = (AtomicUsize::new(0), Mutex::new((Vec::new(), std::collections::BTreeMap::new())));
-    let work = || {
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(entry) = entries.get(index) else { return };
-            let outcome = check(entry, options);
-            let (ordered, early) = &mut *results.lock().unwrap_or_else(PoisonError::into_inner);
-            early.insert(index, outcome);
-            let reported = ordered.len();
-            while let Some(outcome) = early.remove(&ordered.len()) {
-                ordered.push(outcome);
-            }
-            on_done(&ordered[reported..]);
-        }
-    };
-    // Each thread takes whole entries, and helps with another's widths only when none is left.
-    // Were entries stolen too, one could run on the clock of another.
-    match rayon::ThreadPoolBuilder::new().num_threads(options.jobs).stack_size(8 << 20).build() {
-        Ok(pool) => drop(pool.broadcast(|_| work())),
-        Err(_) => work(),
-    }
-    prove::stop_workers();
-    results.into_inner().unwrap_or_else(PoisonError::into_inner).0
+    schedule::map(entries.len(), options.jobs, |number| decide::check(&entries[number], options), on_done)
+}
+
+/// A file that cannot be read might have held a match, so its fault passes any filter.
+pub fn is_wanted(entry: &Entry, filter: Option<&regex_lite::Regex>) -> bool {
+    filter.is_none_or(|filter| filter.is_match(&entry.name) || entry.name.is_empty() && !entry.is_rule)
+}
+
+pub fn timeout(seconds: f64) -> Result<Duration, &'static str> {
+    let is_allowed = seconds > 0.0 && seconds <= 1e7;
+    is_allowed
+        .then(|| Duration::from_secs_f64(seconds))
+        .ok_or("expected a number of seconds above 0, and at most 10000000")
 }

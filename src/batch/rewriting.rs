@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Options, check_all, files};
-use crate::engine::{Proving, Record, Rule, Standing, Target};
+use crate::engine::{Record, Rule, Standing, Target};
 use crate::ir::{Phase, Span};
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{self, Diagnostic, Entry, Source};
@@ -12,12 +12,6 @@ use crate::syntax::{self, Diagnostic, Entry, Source};
 pub struct Loaded {
     pub rules: Vec<Rule>,
     pub warnings: Vec<String>,
-}
-
-impl Options {
-    pub(crate) fn proving(&self) -> Proving {
-        Proving { settings: self.settings(), timeout: self.timeout, memory_mb: self.memory_mb }
-    }
 }
 
 /// The built-in rules of the wanted phases.

@@ -1,12 +1,15 @@
 //! The commands and their flags.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use etcetera::BaseStrategy;
 use regex_lite::Regex;
 
-use crate::batch::Options;
+use crate::batch::corpus::Shard;
+use crate::batch::{self, Cache, Options};
 
 /// Proves compiler rewrites at every width, or shows the smallest counterexample.
 #[derive(Parser)]
@@ -31,6 +34,14 @@ pub enum Command {
     Run(Run),
     /// Write a rule at chosen types as LLVM IR, or its query as SMT-LIB
     Export(Export),
+    /// For CI: fail unless each rule is proved, fires on the engine and forms no cycle
+    Gate(Gate),
+    /// Run many rules, pairs and modules against the verdicts that their files expect
+    Corpus(Corpus),
+    /// Join the reports of all the shards of a corpus run
+    Merge(Merge),
+    /// Show the built-in library, and what each rule is proved for
+    List(List),
 }
 
 #[derive(Args)]
@@ -43,6 +54,8 @@ pub struct Verify {
     pub all_widths: bool,
     #[command(flatten)]
     pub checking: Checking,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]
@@ -53,6 +66,8 @@ pub struct Validate {
     pub after: PathBuf,
     #[command(flatten)]
     pub checking: Checking,
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]
@@ -89,24 +104,125 @@ pub struct Rewrite {
     pub dot_after: Option<PathBuf>,
     #[command(flatten)]
     pub checking: Checking,
+    #[command(flatten)]
+    pub reports: Output,
+}
+
+#[derive(Args)]
+pub struct Gate {
+    /// Rule files, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Check only the rules that this commit lacks, or in which they or their definitions differ
+    #[arg(long, value_name = "GIT-REF")]
+    pub since: Option<String>,
+    /// The policy [default: the nearest foldproof.toml]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The open rules to excuse [default: foldproof-baseline.toml, beside the policy]
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write today's failures to the baseline. A refuted or unreadable rule still fails
+    #[arg(long, conflicts_with_all = ["since", "filter"])]
+    pub write_baseline: bool,
+    /// Use no cache [default: foldproof in the user's cache folder]
+    #[arg(long)]
+    pub no_cache: bool,
+    #[command(flatten)]
+    pub checking: Checking,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Corpus {
+    /// .opt files, .ll pairs, NAME.before.ll with NAME.after.ll, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Pipe each module through this shell command, and validate the functions that it changes
+    #[arg(long, value_name = "COMMAND")]
+    pub pass: Option<String>,
+    /// Run only the Kth of N disjoint parts, from 1/N to N/N
+    #[arg(long, value_name = "K/N", value_parser = shard, default_value = "1/1")]
+    pub shard: Shard,
+    /// Where the journal and the JSON and HTML reports go
+    #[arg(long, value_name = "FOLDER", default_value = "foldproof-out")]
+    pub out: PathBuf,
+    /// A JSON report to compare with, and to take times from [default: the last one in --out]
+    #[arg(long, value_name = "FILE")]
+    pub earlier: Option<PathBuf>,
+    /// Start again, instead of going on from a run that was cut short
+    #[arg(long)]
+    pub restart: bool,
+    #[command(flatten)]
+    pub checking: Checking,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The JSON report of each shard
+    #[arg(value_name = "REPORT", required = true)]
+    pub shards: Vec<PathBuf>,
+    /// Write the joined JSON and HTML reports here
+    #[arg(long, value_name = "FOLDER")]
+    pub out: Option<PathBuf>,
+    /// A JSON report to compare with
+    #[arg(long, value_name = "FILE")]
+    pub earlier: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct List {
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: ListFormat,
+    /// Prove the rules now, through the gate's cache, instead of showing what was recorded
+    #[arg(long)]
+    pub prove: bool,
+    #[command(flatten)]
+    pub checking: Checking,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
+    Junit,
+    Sarif,
+    Github,
+    #[value(alias = "md")]
+    Markdown,
+    Html,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// How to print the report
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+    /// Also write the report to a file, as in junit=results.xml. May be repeated
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = report)]
+    pub files: Vec<(Format, PathBuf)>,
 }
 
 #[derive(Args)]
 pub struct Checking {
-    #[arg(long, value_enum, default_value = "text")]
-    pub format: Format,
     /// Rules or functions to check at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     /// Time for each rule or function [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// Memory for each solver process [default: 400]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(32..))]
     memory: Option<u64>,
@@ -116,6 +232,9 @@ pub struct Checking {
     /// Assume that no input is undef
     #[arg(long)]
     no_undef: bool,
+    /// Keep proofs in this folder, and trust those that it holds
+    #[arg(long, value_name = "FOLDER")]
+    cache: Option<PathBuf>,
     /// Use Z3 alone, at each width: the baseline of the benchmark
     #[arg(long, hide = true)]
     only_z3: bool,
@@ -130,8 +249,16 @@ impl Checking {
             jobs: self.jobs.map_or(usual.jobs, usize::from),
             memory_mb: self.memory.unwrap_or(usual.memory_mb),
             only_z3: self.only_z3,
+            cache: self.cache.clone().map(|folder| Arc::new(Cache::new(folder))),
             ..usual
         }
+    }
+
+    /// With time counted in work, and a cache in any case.
+    pub fn gate_options(&self) -> Options {
+        let own = etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir().join("foldproof"));
+        let options = self.options();
+        Options { is_steady: true, cache: options.cache.clone().or(own.map(|it| Arc::new(Cache::new(it)))), ..options }
     }
 }
 
@@ -191,11 +318,19 @@ pub struct Export {
     pub no_undef: bool,
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 1e7);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| "expected a number of seconds above 0, and at most 10000000".to_owned())
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    batch::timeout(text.parse().unwrap_or(f64::NAN))
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let read = |(number, count): (&str, &str)| Some(Shard { number: number.parse().ok()?, count: count.parse().ok()? });
+    let shard = text.split_once('/').and_then(read);
+    shard.filter(|it| (1..=it.count).contains(&it.number)).ok_or("expected K/N, with K from 1 to N")
+}
+
+fn report(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, path) = text.split_once('=').ok_or("expected FORMAT=FILE, with a format of `--format`")?;
+    Ok((Format::from_str(format, true).map_err(|_| format!("`{format}` is not a format of `--format`"))?, path.into()))
 }
 
 fn binding(text: &str) -> Result<(String, String), String> {

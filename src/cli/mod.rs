@@ -2,7 +2,12 @@
 
 mod arguments;
 mod check;
+mod corpus;
 mod export;
+mod gate;
+mod list;
+mod output;
+mod progress;
 mod rewrite;
 mod run;
 mod select;
@@ -12,6 +17,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 
+use crate::batch::Refusal;
 use crate::report::{Fault, text};
 use arguments::{Arguments, Command};
 
@@ -31,6 +37,15 @@ impl From<std::io::Error> for Failure {
     }
 }
 
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Failure {
+        match refusal {
+            Refusal::Said(message) => Failure::Usage(message),
+            Refusal::At(fault) => Failure::Input(fault, BAD_INPUT),
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
     let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::prove::solver_version());
     let arguments = Arguments::from_arg_matches(&Arguments::command().version(version).get_matches())
@@ -41,6 +56,10 @@ pub fn main() -> ExitCode {
         Command::Rewrite(rewrite) => rewrite::rewrite(rewrite),
         Command::Run(run) => run::run(run),
         Command::Export(export) => export::export(export),
+        Command::Gate(gate) => gate::gate(gate),
+        Command::Corpus(corpus) => corpus::corpus(corpus),
+        Command::Merge(merge) => corpus::merge(merge),
+        Command::List(list) => list::list(list),
     };
     ExitCode::from(status.unwrap_or_else(|failure| {
         let (message, status) = match failure {

@@ -5,12 +5,12 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::arguments::{Format, Rewrite};
-use super::{Failure, select};
-use crate::batch::{files, rewriting};
+use super::{Failure, output, select};
+use crate::batch::{Refusal, files, rewriting};
 use crate::engine::{self, Requests, RuleSet, Target};
 use crate::ir::Phase;
 use crate::prove;
-use crate::report::{self, Outcome, Rewriting, Verdict, json, text};
+use crate::report::{Outcome, Report, Rewriting, Verdict, text};
 
 pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
     let (start, options) = (Instant::now(), arguments.checking.options());
@@ -25,7 +25,7 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
     if !arguments.rules.is_empty() {
         loaded = match rewriting::user_rules(&files::find(&arguments.rules), target.as_ref(), &options) {
             Ok(loaded) => loaded,
-            Err(bad) => return report(out, &arguments, &bad, None, start).map(|()| report::exit_status(&bad)),
+            Err(bad) => return report(out, &arguments, bad, None, start),
         };
     }
     let combines = arguments.rules.is_empty() || arguments.with_library;
@@ -59,8 +59,7 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
         Some(path) => save(path, &done.text)?,
         None => std::io::stdout().write_all(done.text.as_bytes())?,
     }
-    report(out, &arguments, &outcomes, Some(&Rewriting::new(&file, &done, loaded.warnings)), start)?;
-    Ok(if outcomes.is_empty() { 0 } else { report::exit_status(&outcomes) })
+    report(out, &arguments, outcomes, Some(Rewriting::new(&file, &done, loaded.warnings)), start)
 }
 
 fn target(name: &Path) -> Result<Target, Failure> {
@@ -78,35 +77,30 @@ fn target(name: &Path) -> Result<Target, Failure> {
     Target::read(&file).map_err(|fault| select::failure(&file, fault))
 }
 
-/// A file is replaced whole or not at all. A device or a pipe is written as it is.
 fn save(path: &Path, text: &str) -> Result<(), Failure> {
-    let replace = || {
-        let path = path.canonicalize().unwrap_or(path.to_owned());
-        let old = path.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return std::fs::write(path, text);
-        }
-        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let mut new = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        new.write_all(text.as_bytes())?;
-        old.into_iter().try_for_each(|old| new.as_file().set_permissions(old.permissions()))?;
-        Ok(new.persist(path).map(drop)?)
-    };
-    replace().map_err(|cause| Failure::Usage(format!("cannot write {}: {}", path.display(), cause.kind())))
+    Ok(files::save(path, |out| out.write_all(text.as_bytes())).map_err(Refusal::to_write(path))?)
 }
 
+/// Gives the exit status.
 fn report(
     out: &mut impl Write,
     arguments: &Rewrite,
-    outcomes: &[Outcome],
-    run: Option<&Rewriting>,
+    outcomes: Vec<Outcome>,
+    run: Option<Rewriting>,
     start: Instant,
-) -> Result<(), Failure> {
-    if arguments.checking.format == Format::Json {
-        return Ok(json::write(out, outcomes, run).and_then(|()| out.flush())?);
-    }
-    let seconds = start.elapsed().as_secs_f64();
-    if let Some(run) = run {
+) -> Result<u8, Failure> {
+    let (mut report, seconds) = (Report::of(outcomes), start.elapsed().as_secs_f64());
+    report.rewrite = run;
+    match arguments.reports.format {
+        Format::Text => write_text(out, arguments, &report, seconds),
+        format => output::write(out, format, &report, seconds),
+    }?;
+    out.flush()?;
+    arguments.reports.save(&report, seconds).map(|()| report.exit_status())
+}
+
+fn write_text(out: &mut impl Write, arguments: &Rewrite, report: &Report, seconds: f64) -> std::io::Result<()> {
+    if let Some(run) = &report.rewrite {
         run.write_warnings(&mut anstream::stderr().lock())?;
         run.write_trace(out)?;
         if arguments.stats {
@@ -114,14 +108,11 @@ fn report(
         }
         run.write_summary(out, seconds)?;
     }
-    outcomes
-        .iter()
-        .filter(|outcome| outcome.verdict != Verdict::Proved)
-        .try_for_each(|outcome| text::outcome(out, outcome))?;
-    if !outcomes.is_empty() {
-        text::summary(out, outcomes, seconds)?;
-    } else if arguments.validate {
-        writeln!(out, "no block has changed, so there is nothing to prove")?;
+    let mut unproved = report.results.iter().filter(|outcome| outcome.verdict != Verdict::Proved);
+    unproved.try_for_each(|outcome| text::outcome(out, outcome))?;
+    match report.results.is_empty() {
+        false => text::summary(out, report, seconds),
+        true if arguments.validate => writeln!(out, "no block has changed, so there is nothing to prove"),
+        true => Ok(()),
     }
-    Ok(out.flush()?)
 }

@@ -1,6 +1,7 @@
 //! Runs proved rules on LLVM IR: a graph for each function, a combiner and a legaliser.
 
 mod analysis;
+pub mod audit;
 mod build;
 mod combine;
 mod conditions;
@@ -15,7 +16,6 @@ mod legalise;
 mod matcher;
 mod module;
 mod pattern;
-#[cfg(test)]
 mod probe;
 mod read;
 mod rule_set;

@@ -31,6 +31,7 @@ pub enum Step {
     Op(Head),
 }
 
+#[derive(Clone)]
 pub struct Pattern {
     /// The source's nodes, from the root down and from left to right.
     pub steps: Vec<(Value, Step)>,

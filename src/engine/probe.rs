@@ -13,7 +13,7 @@ use crate::ir::{
     Body, Condition, Exit, Flags, InputKind, LaneOp, Node, Op, Phase, Question, Rewrite, Scalar, Size, SizeKind, Span,
     Type, Typing, word,
 };
-use crate::prove::{self, Budget, Settings, Verdict};
+use crate::prove::{self, Settings, Verdict};
 use crate::syntax::Claim;
 
 /// Widths and lane counts. A rule on double words meets i128 at 64.
@@ -60,11 +60,17 @@ fn witness(fixed: &Rewrite, proving: Proving) -> Option<Vec<Vec<Datum>>> {
     rewrite.target.end_block(Exit::Unreachable, Span::default());
     rewrite.inputs.iter_mut().filter(|it| it.kind == InputKind::Value).for_each(|it| it.kind = InputKind::Defined);
     let (claim, settings) = (Claim::of_rule(vec![rewrite]), Settings { only_z3: true, ..proving.settings });
-    if let Verdict::Refuted(found) = prove::prove(&claim, settings, &Budget::new(proving.timeout, proving.memory_mb)) {
+    if let Verdict::Refuted(found) = prove::prove(&claim, settings, &proving.budget(proving.timeout)) {
         Some(found.inputs)
     } else {
         None
     }
+}
+
+/// Whether the values of its inputs can decide if it fires.
+pub fn has_choices(rewrite: &Rewrite) -> bool {
+    rewrite.precondition.or(rewrite.firing.guard).is_some()
+        || rewrite.inputs.iter().any(|it| it.kind != InputKind::Value)
 }
 
 /// A rule's source in the graph.
@@ -158,8 +164,7 @@ impl Engine<'_> {
     ) -> Option<T> {
         let (fixed, rng) = (self.rules[rule].rewrite.at(typing), &mut fastrand::Rng::with_seed(7));
         let source = Template::new(fixed.source.clone(), &mut self.dag);
-        let has_choices = fixed.precondition.is_some() || fixed.inputs.iter().any(|it| it.kind != InputKind::Value);
-        (0..if has_choices { TRIES } else { 1 }).find_map(|number| {
+        (0..if has_choices(&fixed) { TRIES } else { 1 }).find_map(|number| {
             let solved = (number == TRIES - 1).then(|| witness(&fixed, self.rules.proving)).flatten();
             let values = solved.unwrap_or_else(|| fixed.inputs.iter().map(|input| random(rng, &input.ty)).collect());
             let planted = self.plant(rule, &fixed, &source, values, number >= TRIES / 2);

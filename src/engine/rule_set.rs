@@ -20,6 +20,14 @@ pub struct Proving {
     pub settings: Settings,
     pub timeout: Duration,
     pub memory_mb: u64,
+    /// Whether time is counted in work.
+    pub is_steady: bool,
+}
+
+impl Proving {
+    pub fn budget(&self, time: Duration) -> Budget {
+        if self.is_steady { Budget::steady(time, self.memory_mb) } else { Budget::new(time, self.memory_mb) }
+    }
 }
 
 #[derive(Default)]
@@ -69,7 +77,7 @@ impl RuleSet {
         }
         let attempt = |rewrite: Rewrite, time: Duration| {
             let claim = Claim::of_rule(vec![rewrite]);
-            prove::prove(&claim, self.proving.settings, &Budget::new(time, self.proving.memory_mb))
+            prove::prove(&claim, self.proving.settings, &self.proving.budget(time))
         };
         let (Proofs { totals, typings, complaints }, half) = (&mut *self.proofs(number), self.proving.timeout / 2);
         let is_known = totals.values().any(|is_total| *is_total);

@@ -4,7 +4,7 @@ use super::pattern::{self, Pattern};
 use crate::ir::{Body, Op, Phase, Rewrite, Value};
 
 /// Where a rule comes from, and what is known of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Standing {
     /// The user's, with the verdict `proved`.
     Proved,
@@ -15,6 +15,7 @@ pub enum Standing {
 }
 
 /// One variant of a rule.
+#[derive(Clone)]
 pub struct Rule {
     pub name: String,
     pub phase: Phase,
@@ -22,7 +23,7 @@ pub struct Rule {
     pub rewrite: Rewrite,
     pub pattern: Pattern,
     /// How many operations it adds.
-    growth: i64,
+    pub(super) growth: i64,
 }
 
 impl Rule {

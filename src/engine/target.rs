@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::ir::{FloatFormat, Op, Scalar, Size, Span, Type, limits};
+use crate::ir::{FloatFormat, Op, Scalar, Size, Type, limits};
 use crate::syntax::{Diagnostic, Parsed, Source, opt};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/engine/targets");
@@ -37,10 +37,6 @@ struct Vectors {
     lacks: Vec<Spanned<String>>,
 }
 
-fn span(range: std::ops::Range<usize>) -> Span {
-    Span { start: range.start, end: range.end }
-}
-
 fn scalar(name: &str) -> Option<Scalar> {
     let width = || name.strip_prefix('i')?.parse::<u32>().ok().filter(|width| (1..=limits::WIDTH).contains(width));
     FloatFormat::named(name).map(Scalar::Float).or_else(|| Some(Scalar::Int(Size::of(width()?))))
@@ -57,19 +53,7 @@ impl Target {
     }
 
     pub fn read(file: &Source) -> Parsed<Target> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: Option<Spanned<u32>>,
-        }
-        let fault =
-            |cause: toml::de::Error| Diagnostic::error(cause.span().map_or(Span::default(), span), cause.message());
-        let Versioned { version } = toml::from_str(&file.text).map_err(fault)?;
-        if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
-            let message = format!("this file is in version {version} of the target format");
-            return Err(Diagnostic::error(span(version.span()), message)
-                .hint(format!("this foldproof reads version {VERSION}")));
-        }
-        let target: Target = toml::from_str(&file.text).map_err(fault)?;
+        let target: Target = file.toml("target", VERSION)?;
         target.check().map(|()| target)
     }
 
@@ -79,12 +63,12 @@ impl Target {
             || !widths.iter().all(|width| width.is_power_of_two() && (8..=limits::WIDTH).contains(width))
         {
             return Err(Diagnostic::error(
-                span(self.integers.span()),
+                self.integers.span().into(),
                 "`integers` needs widths that are powers of two, from 8 up",
             ));
         }
         let wrong = |name: &Spanned<String>, what: &str| {
-            Diagnostic::error(span(name.span()), format!("`{name}` is not {what}"))
+            Diagnostic::error(name.span().into(), format!("`{name}` is not {what}"))
         };
         if let Some(name) = self.floats.iter().flatten().find(|name| FloatFormat::named(name.get_ref()).is_none()) {
             return Err(wrong(name, "a float type"));
@@ -162,7 +146,6 @@ impl Target {
     }
 
     /// The same target without one operation.
-    #[cfg(test)]
     pub fn without(mut self, op: &Op) -> Target {
         let name = op.name();
         let vectors = self.vectors.as_mut().map(|it| (&mut it.nodes, &mut it.lacks));

@@ -2,50 +2,23 @@
 
 use std::time::Duration;
 
-use indexmap::IndexSet;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::probe::{Planted, random, typings};
-use super::{Engine, Proving, Rule, RuleSet, Standing, Target, truth_table};
+use super::audit::{Bench, Endless, Fired};
+use super::probe::random;
+use super::{Proving, Rule, RuleSet, Standing, truth_table};
 use crate::eval::{Datum, Ending, Freedom, Machine};
-use crate::ir::{Body, LaneOp, Phase, Rewrite, Site, SizeKind, Typing, word};
+use crate::ir::{Body, LaneOp, Phase, Rewrite, Site, Typing, word};
 use crate::prove::Settings;
 use crate::syntax::{self, Source};
 
-const PROVING: Proving =
-    Proving { settings: Settings { undef: true, only_z3: false }, timeout: Duration::from_secs(20), memory_mb: 400 };
-
-/// The typings that are made of a machine's sizes.
-fn usual_typings(rewrite: &Rewrite) -> Vec<Typing> {
-    let all = rewrite.domain.vars.iter().fold(vec![vec![]], |all: Vec<Typing>, var| {
-        let sizes: &[u32] = if var.kind == SizeKind::Width { &[128, 64, 32, 16, 8] } else { &[1, 2, 3, 4, 8] };
-        all.iter().flat_map(|start| sizes.iter().map(move |&size| [&start[..], &[size]].concat())).collect()
-    });
-    all.into_iter().filter(|typing| rewrite.domain.admits(typing)).collect()
-}
-
-impl Engine<'_> {
-    /// Whether the only rule fires at these sizes: by hand, or else through the legaliser.
-    /// If so, the graph must then compute what it did.
-    fn fires(&mut self, typing: &[u32], by_hand: bool) -> Result<bool, String> {
-        let rng = &mut fastrand::Rng::with_seed(7);
-        let attempt = |engine: &mut Self, planted: Planted| {
-            let (mut inputs, is_view) = (IndexSet::new(), by_hand && engine.rules[0].pattern.is_view());
-            let read = |engine: &Self| engine.dag[planted.user].args[0];
-            let before = engine.dag.extract(&[if is_view { planted.root } else { read(engine) }], &mut inputs);
-            if if by_hand { engine.step_at(planted).map(drop) } else { engine.legalise() }.is_err() {
-                return Some(Err(format!("it fires without end at {typing:?}")));
-            }
-            engine.fired_at_root()?;
-            let after = engine.dag.extract(&[read(engine)], &mut inputs);
-            let mut samples = (0..8).map(|_| inputs.iter().map(|&input| random(rng, engine.dag.ty(input))).collect());
-            let wrong = samples.find(|values: &Vec<_>| !agree(&before, &after, values, engine.dag.big_endian));
-            Some(wrong.map_or(Ok(true), |values| Err(format!("it changes the meaning at {typing:?} on {values:?}"))))
-        };
-        self.probe(0, typing, attempt).unwrap_or(Ok(false))
-    }
-}
+const PROVING: Proving = Proving {
+    settings: Settings { undef: true, only_z3: false },
+    timeout: Duration::from_secs(20),
+    memory_mb: 400,
+    is_steady: false,
+};
 
 /// In each lane that is neither poison nor undef before.
 fn agree(before: &Body, after: &Body, inputs: &[Vec<Datum>], big_endian: bool) -> bool {
@@ -67,31 +40,31 @@ fn agree(before: &Body, after: &Body, inputs: &[Vec<Datum>], big_endian: bool) -
     }
 }
 
-fn target(name: &str) -> Target {
-    Target::read(&Target::built_in(name).unwrap()).unwrap()
-}
-
 /// Why a variant fails, if it does. Else at how many typings it fired, and whether the legaliser ever picks it.
 fn probe(name: &str, phase: Phase, rewrite: &Rewrite) -> Result<(usize, bool), String> {
-    let rule = || Rule::new(name, phase, Standing::Proved, rewrite.clone());
-    let own = rewrite.firing.targets.first().map(String::as_str);
-    let [wide, narrow, without_half] = ["generic64", "generic32", "x86"].map(|name| target(own.unwrap_or(name)));
-    let (typings, first) = (typings(rewrite), rule()?);
-    let lacking = wide.clone().without(&first.rewrite.source[first.pattern.steps[0].0].op);
-    let rules = RuleSet::new(vec![first], Some(wide.clone()), PROVING);
-    let mut engine = Engine::new(&rules, rewrite.big_endian);
-    for typing in &typings {
-        if !engine.fires(typing, true)? {
-            return Err(format!("it does not fire at {}", rewrite.domain.render_typing(typing)));
-        }
-    }
-    let is_reached = |target: &Target| {
-        let rules = RuleSet::new(vec![rule().unwrap()], Some(target.clone()), PROVING);
-        let mut engine = Engine::new(&rules, rewrite.big_endian);
-        usual_typings(rewrite).iter().map(|typing| engine.fires(typing, false)).find(|fired| *fired != Ok(false))
+    let (rule, bench) = (Rule::new(name, phase, Standing::Proved, rewrite.clone())?, Bench::new(vec![], PROVING));
+    let rng = &mut fastrand::Rng::with_seed(7);
+    let mut fault_at = |typing: &Typing, fired: Option<Result<Fired, Endless>>| {
+        let fault = match fired {
+            None => "does not fire".to_owned(),
+            Some(Err(Endless)) => "fires without end".to_owned(),
+            Some(Ok(Fired { before, after, inputs })) => {
+                let mut samples = (0..8).map(|_| inputs.iter().map(|ty| random(rng, ty)).collect::<Vec<_>>());
+                let values = samples.find(|values| !agree(&before, &after, values, rewrite.big_endian))?;
+                format!("changes the meaning on {values:?}")
+            }
+        };
+        Some(format!("it {fault} at {}", rewrite.domain.render_typing(typing)))
     };
-    let targets = [&wide, &narrow, &without_half, &lacking];
-    Ok((typings.len(), phase != Phase::Legalise || targets.into_iter().find_map(is_reached).unwrap_or(Ok(false))?))
+    let (mut fault, mut typings) = (None, 0);
+    bench.step(&rule, |typing, fired| {
+        (fault, typings) = (fault_at(typing, fired), typings + 1);
+        fault.is_some()
+    })?;
+    let is_picked = phase != Phase::Legalise
+        || fault.is_none()
+            && bench.legalise(&rule, |typing, fired| fired.map(|it| fault = fault_at(typing, Some(it))).is_some())?;
+    fault.map_or(Ok((typings, is_picked)), Err)
 }
 
 /// For each rule, how many variants and typings fired.

@@ -13,6 +13,12 @@ pub struct Span {
     pub end: usize,
 }
 
+impl From<Range<usize>> for Span {
+    fn from(Range { start, end }: Range<usize>) -> Span {
+        Span { start, end }
+    }
+}
+
 impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end.max(self.start) }

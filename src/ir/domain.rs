@@ -5,7 +5,7 @@ use super::{Size, SizeVar};
 /// A value for each size variable.
 pub type Typing = Vec<u32>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SizeKind {
     Width,
     Lanes,
@@ -21,7 +21,7 @@ pub struct SizeInfo {
     pub kind: SizeKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Relation {
     NonNegative,
     Zero,
@@ -30,7 +30,7 @@ pub enum Relation {
     PowerOfTwo,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Condition {
     pub size: Size,
     pub relation: Relation,

@@ -2,7 +2,7 @@
 
 use super::Value;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Phase {
     #[default]
     Combine,
@@ -14,7 +14,7 @@ pub enum Phase {
 }
 
 /// A question about the surrounding program. Each value is a node of the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
     /// Whether having one use is as true of the value as stated.
     OneUse(Value, bool),
@@ -35,7 +35,7 @@ pub enum Question {
     Promise,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Firing {
     /// The back ends that the rule is for. None means all.
     pub targets: Vec<String>,

@@ -18,6 +18,7 @@ mod site;
 mod size;
 mod types;
 pub mod word;
+mod work;
 
 pub use body::{BlockId, Body, Exit, Node, Span, Value};
 pub use domain::{Condition, Domain, Relation, SizeKind, Typing};
@@ -30,3 +31,4 @@ pub use rewrite::{Input, InputKind, Rewrite, Side};
 pub use site::Site;
 pub use size::{Size, SizeVar};
 pub use types::{Scalar, Type};
+pub use work::Work;

@@ -8,7 +8,7 @@ pub enum Side {
     Target,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum InputKind {
     /// May be poison or undef.
     Value,

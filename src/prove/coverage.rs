@@ -6,7 +6,7 @@ use super::answer::Provers;
 use super::budget::Budget;
 use super::task::Task;
 use super::{Settings, typings};
-use crate::ir::{Domain, Relation, SizeKind};
+use crate::ir::{Domain, Relation, SizeKind, SizeVar};
 use crate::syntax::Claim;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub struct Coverage {
     pub every_width: bool,
     /// No width and no lane count of the domain is left out.
     pub is_total: bool,
+    /// The rule claims widths without end, and was proved only up to the usual limit.
+    pub stops_short: bool,
     pub text: String,
     pub provers: Provers,
 }
@@ -69,6 +71,12 @@ impl Coverage {
             every_width: parts.iter().any(Part::is_unbounded)
                 && parts.iter().all(|part| part.is_unbounded() || part.is_of_floats),
             is_total: parts.iter().all(is_total),
+            stops_short: parts.iter().any(|part| {
+                let is_endless = |var: SizeVar| {
+                    part.domain.vars[var.0].kind == SizeKind::Width && !typings::values(&part.domain, var).1
+                };
+                part.widths == Widths::Each && part.domain.all_vars().any(is_endless)
+            }),
             text: clauses.join("; "),
             provers,
         }

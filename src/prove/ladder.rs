@@ -2,8 +2,6 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::answer::{GaveUp, Provers};
 use super::budget::Budget;
 use super::coverage::{Coverage, Lanes, Part, Widths};
@@ -89,6 +87,7 @@ impl Plan {
     }
 }
 
+/// The verdict, with no search for safe widths or for a fix.
 pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
     let mut plans: Vec<Plan> = claim.variants.iter().map(|rewrite| Plan::of(rewrite, settings)).collect();
     let mut doubt = None;
@@ -113,10 +112,10 @@ pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
     }
 
     let (mut parts, mut gave_up, mut vacuous) = (Vec::new(), None, None);
-    let variants = plans.par_iter().zip(&claim.variants).enumerate();
     let patience = GENERALISING_MILLISECONDS / plans.len().min(30) as u64;
     let first_refuted = AtomicUsize::new(usize::MAX);
-    let progress = variants.filter_map(|(number, (plan, rewrite))| {
+    let progress = budget.map(&plans, |number, plan| {
+        let rewrite = &claim.variants[number];
         let is_wanted = number < first_refuted.load(Ordering::Relaxed);
         let progress = is_wanted.then(|| establish(plan, rewrite, claim.erased.get(number), patience, budget))?;
         if matches!(progress, Progress::Refuted(_)) {
@@ -124,7 +123,7 @@ pub fn climb(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
         }
         Some(progress)
     });
-    for progress in progress.collect::<Vec<_>>() {
+    for progress in progress.into_iter().flatten() {
         match progress {
             Progress::Proved(part) => parts.push(part),
             Progress::Vacuous(reason) => vacuous = Some(reason),

@@ -27,6 +27,7 @@ mod vacuity;
 pub use answer::{GaveUp, Provers};
 pub use budget::{Budget, interrupt, is_interrupted};
 pub use coverage::Coverage;
+pub use ladder::climb;
 pub use replay::{Counterexample, Run};
 pub use smt::{stop_workers, version as solver_version};
 pub use typings::{first_typing, is_always_covered};
@@ -56,10 +57,10 @@ pub enum Verdict {
 
 pub fn prove(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
     let suspected = (!claim.suspects.is_empty())
-        .then(|| ladder::climb(&Claim::of_rule(claim.suspects.clone()), settings, &budget.share(0.3)));
+        .then(|| climb(&Claim::of_rule(claim.suspects.clone()), settings, &budget.share(0.3)));
     let verdict = match suspected {
         Some(Verdict::Refuted(found)) => Verdict::Refuted(Box::new(Counterexample { is_smallest: false, ..*found })),
-        _ => ladder::climb(claim, settings, budget),
+        _ => climb(claim, settings, budget),
     };
     match verdict {
         Verdict::Refuted(mut counterexample) if !settings.only_z3 => {

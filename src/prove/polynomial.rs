@@ -78,6 +78,7 @@ impl FromIterator<(Monomial, BigInt)> for Polynomial {
     fn from_iter<I: IntoIterator<Item = (Monomial, BigInt)>>(terms: I) -> Polynomial {
         let mut sum: BTreeMap<Monomial, BigInt> = BTreeMap::new();
         for (monomial, coefficient) in terms {
+            crate::ir::Work::Monomial.charge(1);
             *sum.entry(monomial).or_default() += coefficient;
         }
         sum.retain(|_, coefficient| !coefficient.is_zero());

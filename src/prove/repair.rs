@@ -1,7 +1,7 @@
 //! Looks for a small change to the target that makes a refuted claim right.
 
 use super::budget::Budget;
-use super::{Counterexample, Settings, Verdict, ladder};
+use super::{Counterexample, Settings, Verdict, climb};
 use crate::eval::Datum;
 use crate::ir::{Flags, Node, Op, Rewrite, Span, Value};
 use crate::syntax::Claim;
@@ -56,7 +56,7 @@ pub fn find(claim: &Claim, counterexample: &Counterexample, settings: Settings, 
             is_rule: claim.is_rule,
             ..Claim::default()
         };
-        !budget.is_spent() && matches!(ladder::climb(&fixed, settings, &budget.share(0.6)), Verdict::Proved(_))
+        !budget.is_spent() && matches!(climb(&fixed, settings, &budget.share(0.6)), Verdict::Proved(_))
     };
     singles.take(MOST_TRIES).chain(several.into_iter().flatten()).find(is_proved).map(|fix| fix.describe(rewrite))
 }

@@ -1,7 +1,5 @@
 //! One variant of a rule at fixed lane counts, and the ways to check it at one width or at all.
 
-use rayon::prelude::*;
-
 use super::answer::{GaveUp, Provers};
 use super::budget::Budget;
 use super::choices::{self, Finding, Witness};
@@ -131,9 +129,7 @@ impl Task {
             // Once one width is open the rule cannot be proved, but a wider one may still refute it.
             let effort = if gave_up.is_some() { Effort::Quick } else { Effort::Full };
             let slice = budget.share(if is_general { 0.8 } else { 1.0 });
-            let check = |typing: &Typing| self.check(typing, effort, &slice);
-            for checked in if batch.len() == 1 { vec![check(&batch[0])] } else { batch.par_iter().map(check).collect() }
-            {
+            for checked in budget.map(&batch, |_, typing| self.check(typing, effort, &slice)) {
                 match checked {
                     Check::Fails(failure) => return Reach::Refuted(failure),
                     Check::Open(reason) => gave_up = gave_up.or(Some(reason)),

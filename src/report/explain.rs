@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::value;
 use crate::eval::{Datum, Difference, Ending, Freedom, Lane};
@@ -14,7 +14,7 @@ use crate::syntax::{Entry, Excerpt};
 /// How many reads of one undef value are shown.
 const MOST_READS: usize = 3;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
     /// The widths and lane counts at which it fails.
     pub sizes: BTreeMap<String, u32>,
@@ -36,7 +36,7 @@ pub struct Counterexample {
     pub listings: Vec<Listing>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Binding {
     pub name: String,
     #[serde(rename = "type")]

@@ -1,13 +1,21 @@
 //! One result type, and one file for each way to print it.
 
+mod document;
 mod explain;
-pub mod json;
+mod finding;
+pub mod github;
+pub mod html;
+pub mod junit;
+pub mod markdown;
 mod rewriting;
+pub mod sarif;
 pub mod text;
 pub mod value;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub use document::{Change, CorpusRun, Report};
+pub use finding::{Check, Finding, Level};
 pub use rewriting::Rewriting;
 
 use crate::ir::{Side, Span};
@@ -15,7 +23,7 @@ use crate::prove::{self, GaveUp};
 use crate::syntax::{Diagnostic, Entry, Severity, Source};
 
 /// What became of one rule or function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -34,7 +42,7 @@ pub enum Verdict {
 }
 
 /// The result for one rule or function. It serialises as an element of the JSON report's `results`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
     pub file: String,
@@ -53,10 +61,25 @@ pub struct Outcome {
     /// Why the verdict is not `proved`.
     pub reason: Option<String>,
     pub(crate) diagnostic: Option<Fault>,
+    /// The counterexample or the fault, as the text report shows it.
+    pub(crate) explanation: Option<String>,
+    #[serde(default)]
+    pub(crate) findings: Vec<Finding>,
+    #[serde(default)]
+    pub(crate) cached: bool,
+    /// In a corpus: the verdicts that its file allows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) expected: Option<Vec<Verdict>>,
+    /// In a corpus: its file's number, and its own in that file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) case: Option<[usize; 2]>,
+    /// It claims widths without end, and was proved only up to the usual limit.
+    #[serde(skip)]
+    pub(crate) stops_short: bool,
 }
 
 /// Where an input is wrong or unsupported.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fault {
     file: String,
     line: usize,
@@ -97,7 +120,20 @@ impl Fault {
 }
 
 impl Outcome {
-    fn bare(entry: &Entry, verdict: Verdict, reason: Option<String>) -> Outcome {
+    pub(crate) fn bare(entry: &Entry, verdict: Verdict, reason: Option<String>) -> Outcome {
+        let check = match verdict {
+            Verdict::Proved => None,
+            Verdict::Refuted => Some(Check::Refuted),
+            Verdict::Unknown | Verdict::Unsupported => Some(Check::Undecided),
+            Verdict::Vacuous => Some(Check::Vacuous),
+            Verdict::Error => Some(Check::Unreadable),
+        };
+        let findings = check.zip(reason.clone()).map(|(check, message)| Finding {
+            check,
+            level: Level::Error,
+            line: entry.line(),
+            message,
+        });
         Outcome {
             file: entry.sides[0].file.path.clone(),
             line: entry.line(),
@@ -110,13 +146,49 @@ impl Outcome {
             provers: Vec::new(),
             reason,
             diagnostic: None,
+            explanation: None,
+            findings: findings.into_iter().collect(),
+            cached: false,
+            expected: None,
+            case: None,
+            stops_short: false,
         }
+    }
+
+    /// Its name or, with none, its place.
+    pub(crate) fn title(&self) -> String {
+        if self.name.is_empty() { format!("{}:{}", self.file, self.line) } else { self.name.clone() }
+    }
+
+    /// Its file as a repository's host names it.
+    fn path(&self) -> &str {
+        self.file.trim_start_matches("./")
+    }
+
+    /// All that there is to say of one of its findings.
+    fn account(&self, finding: &Finding) -> String {
+        match &self.explanation {
+            Some(explanation) if finding.check.is_of_verdict() => explanation.trim().to_owned(),
+            Some(explanation) => format!("{}\n{}", finding.message, explanation.trim_end()),
+            None => finding.message.clone(),
+        }
+    }
+
+    fn explained(self) -> Outcome {
+        Outcome { explanation: text::explanation(&self), ..self }
+    }
+
+    /// Frees what only the coloured text needs.
+    pub(crate) fn shed_listings(&mut self) {
+        self.counterexample.iter_mut().for_each(|found| found.listings = Vec::new());
     }
 
     /// For a claim that was made from the input, and so is in no file that a command could replay.
     pub(crate) fn moved_to(mut self, file: &Source, span: Span, name: String) -> Outcome {
         self.counterexample.iter_mut().for_each(|found| found.commands.clear());
-        Outcome { file: file.path.clone(), line: file.position(span.start).0, name, ..self }
+        let line = file.position(span.start).0;
+        self.findings.iter_mut().for_each(|finding| finding.line = line);
+        Outcome { file: file.path.clone(), line, name, ..self }.explained()
     }
 
     pub(crate) fn undecided(entry: &Entry, reason: String) -> Outcome {
@@ -126,7 +198,11 @@ impl Outcome {
     pub(crate) fn unread(entry: &Entry, diagnostic: Diagnostic) -> Outcome {
         let verdict = if diagnostic.severity == Severity::Error { Verdict::Error } else { Verdict::Unsupported };
         let fault = Fault::new(entry.sides[usize::from(diagnostic.side == Side::Target)].file, diagnostic);
-        Outcome { diagnostic: Some(fault.clone()), ..Outcome::bare(entry, verdict, Some(fault.message)) }
+        let mut outcome = Outcome::bare(entry, verdict, Some(fault.message.clone()));
+        if fault.file == outcome.file {
+            outcome.findings[0].line = fault.line;
+        }
+        Outcome { diagnostic: Some(fault), ..outcome }.explained()
     }
 
     /// `lifted` says that the claim is not the entry as written, but its lifting to all widths.
@@ -134,6 +210,7 @@ impl Outcome {
         match verdict {
             prove::Verdict::Proved(coverage) => Outcome {
                 every_width: coverage.every_width,
+                stops_short: coverage.stops_short,
                 covered: coverage.text,
                 provers: coverage.provers.names(),
                 ..Outcome::bare(entry, Verdict::Proved, None)
@@ -144,11 +221,11 @@ impl Outcome {
                     counterexample: Some(counterexample.clone()),
                     ..Outcome::bare(entry, Verdict::Refuted, Some(counterexample.cause))
                 }
+                .explained()
             }
             prove::Verdict::Vacuous(reason) => Outcome::bare(entry, Verdict::Vacuous, Some(reason)),
             prove::Verdict::Unknown(gave_up, covered) => {
                 let reason = match gave_up {
-                    GaveUp::Time if prove::is_interrupted() => "interrupted".to_owned(),
                     GaveUp::Time => "time ran out; `--timeout` gives more".to_owned(),
                     GaveUp::Memory => "the solver ran out of memory; `--memory` gives more".to_owned(),
                     GaveUp::Other(reason) => reason,
@@ -156,16 +233,5 @@ impl Outcome {
                 Outcome { covered, ..Outcome::undecided(entry, reason) }
             }
         }
-    }
-}
-
-/// 0 if all is proved; 1 if anything is refuted; else 2 for bad input; else 3.
-pub fn exit_status(outcomes: &[Outcome]) -> u8 {
-    let has = |verdict: Verdict| outcomes.iter().any(|outcome| outcome.verdict == verdict);
-    match () {
-        _ if has(Verdict::Refuted) => 1,
-        _ if has(Verdict::Error) || outcomes.is_empty() => 2,
-        _ if outcomes.iter().all(|outcome| outcome.verdict == Verdict::Proved) => 0,
-        _ => 3,
     }
 }

@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 
 use super::explain::{Counterexample, Listing, Row};
-use super::{Fault, Outcome, Verdict};
+use super::{Fault, Outcome, Report, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -27,12 +27,45 @@ fn colour(verdict: Verdict) -> Style {
     .bold()
 }
 
-/// Keeps a user's text from driving the terminal.
-pub(super) fn tame(text: &str) -> String {
-    text.replace('\t', "    ").replace(char::is_control, "\u{fffd}")
+/// Keeps a user's text from driving the terminal, from starting a line, and from what XML forbids.
+pub fn tame(text: &str) -> String {
+    text.replace('\t', "    ").replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 
+pub(super) fn tame_lines(text: &str) -> String {
+    text.split('\n').map(tame).collect::<Vec<_>>().join("\n")
+}
+
+/// Without colours.
+pub(super) fn explanation(outcome: &Outcome) -> Option<String> {
+    let mut text = Vec::new();
+    match (&outcome.counterexample, &outcome.diagnostic) {
+        (Some(found), _) => counterexample(&mut text, found).ok()?,
+        (_, Some(cause)) if outcome.verdict == Verdict::Error => text = fault(cause).into_bytes(),
+        _ => return None,
+    }
+    Some(anstream::adapter::strip_str(str::from_utf8(&text).ok()?).to_string().trim_end().to_owned())
+}
+
+/// The verdict, and what else is held against the rule.
 pub fn outcome(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
+    let says_more =
+        |finding: &&super::Finding| !finding.check.is_of_verdict() || finding.level == super::Level::Excused;
+    for finding in outcome.findings.iter().filter(says_more) {
+        let style = colour(if finding.level == super::Level::Error { Verdict::Error } else { Verdict::Unknown });
+        let (level, check, name) = (finding.level.word(), finding.check.name(), tame(&outcome.title()));
+        let place = tame(&format!("{}:{}", outcome.file, finding.line));
+        writeln!(
+            out,
+            "{style}{level:<7}{style:#} {BOLD}{name}{BOLD:#}  {}  {DIM}{place} [{check}]{DIM:#}",
+            tame(&finding.message)
+        )?;
+    }
+    let is_said = outcome.explanation.is_none() && outcome.findings.first().is_some_and(|first| says_more(&first));
+    if is_said { Ok(()) } else { verdict(out, outcome) }
+}
+
+fn verdict(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     let place = tame(&format!("{}:{}", outcome.file, outcome.line));
     let (style, word, name) = (
         colour(outcome.verdict),
@@ -48,7 +81,10 @@ pub fn outcome(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
                 "{heading}{}",
                 if outcome.name.is_empty() { String::new() } else { format!("  {DIM}{place}{DIM:#}") }
             )?;
-            self::counterexample(out, counterexample)
+            match &outcome.explanation {
+                Some(text) if counterexample.listings.is_empty() => writeln!(out, "{}\n", tame_lines(text)),
+                _ => self::counterexample(out, counterexample),
+            }
         }
         (_, Some(fault)) if outcome.verdict == Verdict::Error => writeln!(out, "{}\n", self::fault(fault)),
         (_, Some(fault)) => {
@@ -64,14 +100,15 @@ pub fn outcome(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
 
 pub fn fault(fault: &Fault) -> String {
     let (text, span) = &fault.excerpt;
-    let group = Group::with_title(Level::ERROR.primary_title(&fault.message));
+    let (path, message) = (tame(&fault.file), tame_lines(&fault.message));
+    let group = Group::with_title(Level::ERROR.primary_title(&message));
     let group = if text.is_empty() || text.len() > 4000 {
-        group.element(Origin::path(&fault.file).line(fault.line).char_column(fault.column))
+        group.element(Origin::path(&path).line(fault.line).char_column(fault.column))
     } else {
         group.element(
             Snippet::source(text)
                 .line_start(fault.line)
-                .path(&fault.file)
+                .path(&path)
                 .annotation(AnnotationKind::Primary.span(span.range())),
         )
     };
@@ -181,18 +218,17 @@ fn listing(out: &mut impl Write, listing: &Listing) -> Result<()> {
     Ok(())
 }
 
-pub fn summary(out: &mut impl Write, outcomes: &[Outcome], seconds: f64) -> Result<()> {
-    let counts = Verdict::ALL.into_iter().filter_map(|verdict| {
-        let (count, style) = (outcomes.iter().filter(|outcome| outcome.verdict == verdict).count(), colour(verdict));
-        let every = outcomes.iter().filter(|outcome| verdict == Verdict::Proved && outcome.every_width).count();
-        let plural = if verdict == Verdict::Error && count > 1 { "s" } else { "" };
-        (count > 0).then(|| {
-            format!(
-                "{style}{count} {}{plural}{style:#}{}",
-                verdict.word(),
-                if every > 0 { format!(" ({every} at every width)") } else { String::new() }
-            )
-        })
-    });
-    writeln!(out, "{} in {seconds:.2} s", counts.collect::<Vec<_>>().join(", "))
+pub fn summary(out: &mut impl Write, report: &Report, seconds: f64) -> Result<()> {
+    let totals = report.totals(|verdict, count| format!("{0}{count}{0:#}", colour(verdict)));
+    let cached = Some(report.results.iter().filter(|outcome| outcome.cached).count()).filter(|count| *count > 0);
+    writeln!(out, "{totals} in {seconds:.2} s{}", cached.map_or(String::new(), |it| format!(", {it} from the cache")))
+}
+
+/// What has changed since an earlier report, and whether the run has passed.
+pub fn conclusion(out: &mut impl Write, report: &Report) -> Result<()> {
+    if let Some(count) = report.changes.as_ref().map(Vec::len).filter(|count| *count > 0) {
+        writeln!(out, "{count} changed since the earlier report")?;
+    }
+    let style = colour(if report.exit_status() == 0 { Verdict::Proved } else { Verdict::Error });
+    writeln!(out, "{style}{}{style:#}", report.conclusion())
 }

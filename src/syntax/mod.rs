@@ -89,3 +89,13 @@ pub fn entries(file: &Source) -> Vec<Entry<'_>> {
         None => opt::rules(file),
     }
 }
+
+/// An entry's tokens and those of what it refers to, without its name, comments or layout.
+/// Baselines hold digests of this, so it must not change.
+pub fn wording(entry: &Entry) -> Vec<String> {
+    let [source, target] = &entry.sides;
+    if entry.is_rule {
+        return opt::wording(&source.file.text, source.span);
+    }
+    [source, target].iter().flat_map(|side| ll::Module::read(side.file).wording(&side.name)).collect()
+}

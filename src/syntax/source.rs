@@ -4,7 +4,10 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::Diagnostic;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{Diagnostic, Parsed};
 use crate::ir::{Span, limits};
 
 pub struct Source {
@@ -32,6 +35,25 @@ impl Source {
             Ok(bytes) => Source::new(name, &String::from_utf8_lossy(&bytes)),
             Err(fault) => Source::unreadable(name, fault),
         }
+    }
+
+    /// Reads this file as TOML in a version of one of this project's formats. With no `version`, it is the first.
+    pub fn toml<T: DeserializeOwned>(&self, format: &str, newest: u32) -> Parsed<T> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Option<toml::Spanned<u32>>,
+        }
+        let fault = |cause: toml::de::Error| {
+            Diagnostic::error(cause.span().map_or(Span::default(), Span::from), cause.message())
+        };
+        self.fault.clone().map_or(Ok(()), Err)?;
+        let Versioned { version } = toml::from_str(&self.text).map_err(fault)?;
+        if let Some(version) = version.filter(|version| !(1..=newest).contains(version.get_ref())) {
+            let message = format!("this file is in version {version} of the {format} format");
+            return Err(Diagnostic::error(version.span().into(), message)
+                .hint(format!("this foldproof reads version {newest}")));
+        }
+        toml::from_str(&self.text).map_err(fault)
     }
 
     /// By extension or, with neither `.ll` nor `.opt`, by whether it defines a function.

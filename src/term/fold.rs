@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{FloatOp, Op, Overflow, Term, Terms, Var, Width};
 use crate::ir::word::{self, ones, signed, truncate, wrap};
-use crate::ir::{FloatFormat, ieee};
+use crate::ir::{FloatFormat, Work, ieee};
 
 /// A variable that is absent is zero.
 pub type Assignment = FxHashMap<Var, BigUint>;
@@ -99,6 +99,7 @@ impl Program {
         for number in 0..self.steps.len() {
             let step = &self.steps[number];
             if step.args.iter().any(|&arg| self.is_new[arg]) {
+                Work::TermComputed.charge(1);
                 let value = compute(step.op, step.args.map(|arg| &self.values[arg]), step.first_width, step.width);
                 self.store(step.slot, value);
             }

@@ -172,6 +172,7 @@ impl Terms {
     }
 
     fn intern(&mut self, op: Op, args: &[Term], width: Width) -> Term {
+        crate::ir::Work::TermMade.charge(1);
         let mut operands = [FALSE; 3];
         operands[..args.len()].copy_from_slice(args);
         Term(self.nodes.insert_full(Node { op, width, arity: args.len() as u8, operands }).0 as u32)

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assignment, Op, Term, Terms, Width};
-use crate::ir::{Domain, Size, SizeVar};
+use crate::ir::{Domain, Size, SizeVar, Work};
 
 pub type Substitution = FxHashMap<Term, Term>;
 
@@ -22,6 +22,7 @@ impl Terms {
                 pending.extend(self[term].args());
             }
         }
+        Work::TermVisited.charge(seen.len());
         let mut terms: Vec<Term> = seen.into_iter().collect();
         terms.sort_unstable();
         terms

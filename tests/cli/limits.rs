@@ -5,10 +5,6 @@ use std::time::Duration;
 
 use super::*;
 
-/// True, as 2^127 - 1 is prime, and far beyond any solver.
-const HARD: &str = "Name: hard\nPre: C1 != 1 && C2 != 1\n%r = icmp eq (mul i254 (zext i127 C1), (zext i127 C2)), \
-                    170141183460469231731687303715884105727\n=>\n%r = false\n\n";
-
 fn start(folder: &Folder, timeout: u32) -> Child {
     folder
         .command(&format!("verify a.opt -j1 --format json --timeout {timeout}"))
@@ -55,4 +51,36 @@ fn ctrl_c_ends_the_run_with_what_it_has() {
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(130));
     assert_eq!(column(&results(&String::from_utf8(output.stdout).unwrap()), "verdict"), ["proved", "unknown"]);
+}
+
+#[test]
+fn a_killed_solver_costs_a_corpus_one_unknown_that_is_not_cached() {
+    let folder = Folder::with(&[("a.opt", &[HARD, RIGHT].concat())]);
+    let line = "corpus a.opt -j1 --timeout 1 --cache proofs";
+    let mut child = folder.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        signal_solvers(&child, "-KILL");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert_eq!(column(&results(&folder.read("foldproof-out/report.json")), "verdict"), ["unknown", "proved"]);
+    assert_eq!(folder.results(line).iter().map(|it| it["cached"] == true).collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
+fn a_slow_machine_gets_the_same_verdicts() {
+    let (folder, path) = (Folder::with(&[]), corpus("cases/i128.opt"));
+    let line = format!("corpus {path} -j1 --timeout 0.004 --format json");
+    let quick = folder.run(&line).out;
+    let mut child =
+        folder.command(&line).stdout(std::fs::File::create(folder.0.path().join("slow")).unwrap()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        for (signal, pause) in [(libc::SIGSTOP, 8), (libc::SIGCONT, 1)] {
+            // SAFETY: the child has not been reaped, so the number is still its own.
+            unsafe { libc::kill(child.id() as libc::pid_t, signal) };
+            std::thread::sleep(Duration::from_millis(pause));
+        }
+    }
+    let verdicts = results(&quick);
+    assert!(["proved", "unknown"].iter().all(|verdict| column(&verdicts, "verdict").contains(verdict)), "{quick}");
+    assert_eq!(timeless(results(&folder.read("slow"))), timeless(verdicts));
 }

@@ -1,10 +1,15 @@
 //! Drives the binary as a user would.
 
 mod bad_input;
+mod cache;
+mod corpus_runs;
 mod counterexamples;
+mod formats;
+mod gate;
 mod instructions;
 mod limits;
 mod llvm;
+mod manual;
 mod programs;
 mod random_functions;
 mod reciprocals;
@@ -33,7 +38,9 @@ impl Folder {
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), contents).unwrap();
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
@@ -50,7 +57,10 @@ impl Folder {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_foldproof"));
-        command.current_dir(&self.0).args(shlex::split(line).unwrap());
+        command
+            .current_dir(&self.0)
+            .env("XDG_CACHE_HOME", self.0.path().join(".cache"))
+            .args(shlex::split(line).unwrap());
         command
     }
 
@@ -91,6 +101,11 @@ fn results(report: &str) -> Vec<Value> {
     report["results"].as_array().unwrap().clone()
 }
 
+fn timeless(mut results: Vec<Value>) -> Vec<Value> {
+    results.iter_mut().for_each(|result| result["seconds"] = 0.into());
+    results
+}
+
 fn verify(rule: &str) -> Value {
     Folder::with(&[("a.opt", rule)]).results("verify a.opt").remove(0)
 }
@@ -105,3 +120,6 @@ fn corpus(path: &str) -> String {
 
 const RIGHT: &str = "Name: right\n%r = add (and %x, %y), (or %x, %y)\n=>\n%r = add %x, %y\n\n";
 const WRONG: &str = "Name: wrong\n%r = add %x, %y\n=>\n%r = add nsw %x, %y\n\n";
+/// True, as 2^127 - 1 is prime, and far beyond any solver.
+const HARD: &str = "Name: hard\nPre: C1 != 1 && C2 != 1\n%r = icmp eq (mul i254 (zext i127 C1), (zext i127 C2)), \
+                    170141183460469231731687303715884105727\n=>\n%r = false\n\n";

@@ -68,6 +68,7 @@ impl Manager {
     }
 
     fn take_step(&mut self) -> bool {
+        crate::ir::Work::DiagramStep.charge(1);
         self.steps_left = self.steps_left.saturating_sub(1);
         !self.is_exhausted()
     }

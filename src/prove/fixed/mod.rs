@@ -15,6 +15,7 @@ use super::cases::Case;
 use super::sample::{enumerate, enumerate_needed, sample};
 use super::smt::{self, Strategy};
 use super::{bdd, every, ring};
+use crate::ir::Work;
 use crate::term::{Assignment, FALSE, FloatOp, Op, Program, TRUE, Term, Terms};
 use opaque::Hide;
 pub use opaque::with_congruences;
@@ -116,13 +117,12 @@ fn remembering(
     decide: impl FnOnce(&mut Terms) -> Option<Answer>,
 ) -> Option<Answer> {
     let key = fingerprint::of(terms, formula);
-    let known = || budget.refuted_formulas.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    if let Some(&provers) = known().get(&key) {
+    if let Some(&provers) = budget.refuted_formulas().get(&key) {
         return Some(Answer::Unsat(provers));
     }
     let answer = decide(terms);
     if let Some(Answer::Unsat(provers)) = answer {
-        known().insert(key, provers);
+        budget.refuted_formulas().insert(key, provers);
     }
     answer
 }
@@ -196,6 +196,13 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
     type Method<'m> = &'m dyn Fn(&mut Terms, &Budget) -> Option<Answer>;
     let blast = |terms: &mut Terms, formula: Term, budget: &Budget| {
         let strategy = if has_floats(terms, formula) { Strategy::Floats } else { Strategy::Bits };
+        let products =
+            terms.reachable(&[formula]).into_iter().filter(|&it| opaque::cost(terms, it) == Some(Hide::Products));
+        let cells: usize = products.map(|product| (terms.bits(product) as usize).pow(2)).sum();
+        if budget.is_steady() && Work::ProductCell.count_in(budget.remaining()) < cells as u128 {
+            return Answer::Unknown(GaveUp::Time);
+        }
+        Work::ProductCell.charge(cells);
         smt::solve(smt::script(terms, formula, &[]), strategy, budget)
     };
     let diagrams: Method = &|terms, budget| by_diagrams(terms, formula, [150_000, 1_000_000, 5_000_000][round], budget);

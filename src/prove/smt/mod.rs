@@ -27,6 +27,8 @@ struct Request {
     script: String,
     strategy: Strategy,
     milliseconds: u32,
+    /// Z3's `rlimit`. With one, the query gets a context of its own, so that no earlier query changes its course.
+    steps: Option<u32>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

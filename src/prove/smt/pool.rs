@@ -13,6 +13,7 @@ use num_traits::Num;
 use super::super::answer::{Answer, GaveUp, Provers};
 use super::super::budget::{Budget, is_interrupted};
 use super::{Request, Response, Strategy, worker};
+use crate::ir::Work;
 use crate::term::Var;
 
 /// How long past its own time limit Z3 may take to notice it.
@@ -61,8 +62,8 @@ impl Worker {
         Ok(worker)
     }
 
-    fn ask(&mut self, request: &Request, budget: &Budget) -> Result<Response, GaveUp> {
-        let end = Instant::now() + budget.remaining() + GRACE;
+    fn ask(&mut self, request: &Request, budget: &Budget) -> Result<(Response, usize), GaveUp> {
+        let end = Instant::now() + budget.wall_time() + GRACE;
         self.requests.send(serde_json::to_string(request).expect("a request is plain data") + "\n").ok();
         while Instant::now() < end && !is_interrupted() {
             match self.responses.recv_timeout(Duration::from_millis(20)) {
@@ -100,13 +101,28 @@ pub fn solve(script: String, strategy: Strategy, budget: &Budget) -> Answer {
     let waiting = idle().pop().and_then(|mut worker| {
         (worker.memory_mb == budget.memory_mb && matches!(worker.process.try_wait(), Ok(None))).then_some(worker)
     });
+    let lost = |reason: GaveUp| {
+        budget.note_lost_solver();
+        Answer::Unknown(reason)
+    };
     let mut worker = match waiting.map_or_else(|| Worker::start(budget.memory_mb), Ok) {
         Ok(worker) => worker,
-        Err(cause) => return Answer::Unknown(GaveUp::Other(format!("the solver could not be started: {cause}"))),
+        Err(cause) => return lost(GaveUp::Other(format!("the solver could not be started: {cause}"))),
     };
-    let request =
-        Request { script, strategy, milliseconds: budget.remaining().as_millis().min(u32::MAX.into()) as u32 };
-    let answer = match worker.ask(&request, budget) {
+    let clamped = |number: u128| u32::try_from(number).unwrap_or(u32::MAX);
+    let request = Request {
+        script,
+        strategy,
+        milliseconds: clamped(budget.wall_time().as_millis()),
+        steps: budget.is_steady().then(|| clamped(Work::SolverStep.count_in(budget.remaining()))),
+    };
+    let response = worker.ask(&request, budget).map(|(response, steps)| {
+        Work::Query.charge(1);
+        Work::QueryByte.charge(request.script.len());
+        Work::SolverStep.charge(steps);
+        response
+    });
+    let answer = match response {
         Ok(Response::Unsat) => Answer::Unsat(Provers::Z3),
         Ok(Response::Sat(model)) => Answer::Sat(
             model
@@ -115,16 +131,16 @@ pub fn solve(script: String, strategy: Strategy, budget: &Budget) -> Answer {
                 .collect(),
         ),
         Ok(Response::Unknown(reason)) if reason.contains("memory") || reason.contains("alloc") => {
-            return Answer::Unknown(GaveUp::Memory);
+            return lost(GaveUp::Memory);
         }
         Ok(Response::Unknown(reason))
-            if reason.contains("timeout") || reason.contains("cancel") || budget.is_spent() =>
+            if ["timeout", "cancel", "resource"].iter().any(|word| reason.contains(word)) || budget.is_spent() =>
         {
             Answer::Unknown(GaveUp::Time)
         }
         // After an error the solver's state is in doubt, so the worker is not kept.
         Ok(Response::Unknown(reason)) => return Answer::Unknown(GaveUp::Other(format!("Z3 gave up: {reason}"))),
-        Err(gave_up) => return Answer::Unknown(gave_up),
+        Err(gave_up) => return lost(gave_up),
     };
     idle().push(worker);
     answer

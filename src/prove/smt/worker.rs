@@ -3,7 +3,7 @@
 use std::io::{BufRead, Write};
 use std::sync::mpsc;
 
-use z3::{Params, SatResult, Solver, Tactic};
+use z3::{Config, Params, SatResult, Solver, StatisticsValue, Tactic};
 
 use super::{Request, Response, Strategy};
 
@@ -44,7 +44,11 @@ fn serve(megabytes: u64) -> ! {
     };
     if std::thread::Builder::new().stack_size(64 << 10).spawn(listen).is_ok() {
         for request in requests.iter().map_while(|line| serde_json::from_str(&line).ok()) {
-            let response = serde_json::to_string(&answer(request)).expect("a response is plain data");
+            let response = match request {
+                Request { steps: Some(_), .. } => z3::with_z3_config(&Config::new(), || answer(request)),
+                _ => answer(request),
+            };
+            let response = serde_json::to_string(&response).expect("a response is plain data");
             if writeln!(std::io::stdout(), "{response}").is_err() {
                 break;
             }
@@ -71,10 +75,23 @@ fn new_solver(strategy: Strategy) -> Solver {
     }
 }
 
-fn answer(request: Request) -> Response {
-    let solver = new_solver(request.strategy);
+/// Also gives the steps that it took, if they are limited.
+fn answer(request: Request) -> (Response, usize) {
+    let (solver, is_limited) = (new_solver(request.strategy), request.steps.is_some());
+    let response = check(&solver, request);
+    let steps = match is_limited.then(|| solver.get_statistics().value("rlimit count")).flatten() {
+        Some(StatisticsValue::UInt(steps)) => steps as usize,
+        Some(StatisticsValue::Double(steps)) => steps as usize,
+        None => 0,
+    };
+    (response, steps)
+}
+
+fn check(solver: &Solver, request: Request) -> Response {
     let mut params = Params::new();
     params.set_u32("timeout", request.milliseconds.max(1));
+    // 0 would be no limit.
+    request.steps.into_iter().for_each(|steps| params.set_u32("rlimit", steps.max(1)));
     if request.strategy == Strategy::LinearSimplex {
         params.set_u32("arith.solver", 2);
     }

@@ -57,6 +57,15 @@ pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
 
 /// Each function of `before` against its namesake in `after`.
 pub fn namesakes<'a>(before: &'a Source, after: &'a Source) -> Vec<Entry<'a>> {
+    compared(before, after, true)
+}
+
+/// As [`namesakes`], without the functions that are written alike.
+pub fn changes<'a>(before: &'a Source, after: &'a Source) -> Vec<Entry<'a>> {
+    compared(before, after, false)
+}
+
+fn compared<'a>(before: &'a Source, after: &'a Source, is_whole: bool) -> Vec<Entry<'a>> {
     let unreadable: Vec<Entry> =
         [before, after].iter().filter_map(|file| Some(Entry::fault(file, "", file.fault.clone()?))).collect();
     if !unreadable.is_empty() {
@@ -64,7 +73,8 @@ pub fn namesakes<'a>(before: &'a Source, after: &'a Source) -> Vec<Entry<'a>> {
     }
     let modules = [before, after].map(|file| Arc::new(Module::read(file)));
     let mut entries = modules[0].faults();
-    for (name, definition) in &modules[0].definitions {
+    let is_wanted = |name: &str| is_whole || modules[0].wording(name) != modules[1].wording(name);
+    for (name, definition) in modules[0].definitions.iter().filter(|(name, _)| is_wanted(name)) {
         entries.push(if modules[1].definitions.contains_key(name) {
             // An optimiser may change a signature, so that is no fault of the input.
             entry([(&modules[0], name), (&modules[1], name)], |span, message| Diagnostic {
@@ -78,7 +88,7 @@ pub fn namesakes<'a>(before: &'a Source, after: &'a Source) -> Vec<Entry<'a>> {
     }
     entries.sort_by_key(|entry| entry.sides[0].span.start);
     entries.extend(modules[1].faults());
-    for module in modules.iter().filter(|module| module.definitions.is_empty()) {
+    for module in modules.iter().filter(|module| is_whole && module.definitions.is_empty()) {
         entries.push(Entry::fault(
             module.file,
             "",

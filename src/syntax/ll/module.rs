@@ -162,6 +162,24 @@ impl<'a> Module<'a> {
         Ok((tokens, close.span))
     }
 
+    /// A function's tokens without its name, and with the attributes, metadata, types and callees that they name.
+    pub fn wording(&self, name: &str) -> Vec<String> {
+        let mut words = Vec::new();
+        let tokens = self.definitions.get(name).map_or(&[][..], |it| &self.tokens[it.tokens.clone()]);
+        let others = tokens.iter().filter(|token| token.kind == Kind::Global && token.name() != name);
+        let headers = others.filter_map(|callee| self.function(callee.name())).flat_map(|cursor| {
+            let tokens = cursor.rest();
+            &tokens[..tokens.iter().skip(1).position(|it| it.starts_line).map_or(tokens.len(), |at| at + 1)]
+        });
+        for token in tokens.iter().chain(headers).filter(|it| it.kind != Kind::Global || it.name() != name) {
+            match self.named.get(token.text) {
+                Some(range) => words.extend(self.tokens[range.clone()].iter().map(|it| it.text.to_owned())),
+                None => words.push(token.text.to_owned()),
+            }
+        }
+        words
+    }
+
     pub fn declares(&self, name: &str) -> bool {
         self.function(name).is_some()
     }

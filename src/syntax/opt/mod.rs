@@ -11,11 +11,13 @@ mod precondition;
 mod rule;
 mod sets;
 mod types;
+mod wording;
 
 use std::sync::Arc;
 
 pub use definition::expand_builtin;
 pub use instruction::{comparison, core_names};
+pub use wording::wording;
 
 use super::diagnostic::Parsed;
 use super::{Claim, Diagnostic, Entry, Excerpt, Source};

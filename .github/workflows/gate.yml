@@ -1,0 +1,16 @@
+name: gate
+on:
+  pull_request:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      # In another repository: `uses: OWNER/foldproof@VERSION`.
+      - uses: ./
+        with:
+          paths: rewrites

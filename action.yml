@@ -1,0 +1,41 @@
+name: foldproof
+description: Fail unless every compiler rewrite is proved
+inputs:
+  paths:
+    description: Rule files or folders, one on each line. With none, foldproof is only installed
+    default: rewrites
+  since:
+    description: Check only what differs from this commit, which the checkout must hold
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find Cargo.* build.rs src rewrites -type f -print0 | sort -z | xargs -0 cat | sha256sum)
+        echo "digest=${digest%% *}" >> "$GITHUB_OUTPUT"
+        echo "$HOME/.local/share/foldproof/bin" >> "$GITHUB_PATH"
+    - id: binary
+      uses: actions/cache@v4
+      with:
+        path: ~/.local/share/foldproof
+        key: foldproof-binary-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+    - if: steps.binary.outputs.cache-hit != 'true'
+      shell: bash
+      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root ~/.local/share/foldproof
+    - if: inputs.paths != ''
+      uses: actions/cache@v4
+      with:
+        path: ~/.cache/foldproof
+        key: foldproof-proofs-${{ steps.source.outputs.digest }}-${{ github.sha }}
+        restore-keys: foldproof-proofs-${{ steps.source.outputs.digest }}-
+    - if: inputs.paths != ''
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        SINCE: ${{ inputs.since }}
+      run: |
+        mapfile -t paths < <(grep . <<< "$PATHS")
+        foldproof gate --format github --report "markdown=$GITHUB_STEP_SUMMARY" ${SINCE:+"--since=$SINCE"} -- "${paths[@]}"

@@ -1,0 +1,107 @@
+//! A corpus's files: which go together, and which shard a case falls in.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::super::{digest, files};
+use crate::ir::Span;
+use crate::syntax::{self, Diagnostic, Entry, Source};
+
+const BEFORE: &str = ".before.ll";
+const AFTER: &str = ".after.ll";
+
+#[derive(Clone, Copy)]
+pub struct Shard {
+    /// From 1.
+    pub number: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    /// By names alone, so that adding a case moves no other.
+    pub(super) fn holds(self, names: &[&str]) -> bool {
+        let hash = || u32::from_str_radix(&digest::of_words(names)[..8], 16).expect("a digest is hexadecimal");
+        self.count == 1 || hash() % self.count + 1 == self.number
+    }
+}
+
+pub struct Input {
+    /// Its path below the folder that was given, which is the same wherever that folder is.
+    pub name: String,
+    pub before: Source,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    /// Rules, or `@src`/`@tgt` pairs.
+    Alone,
+    Before(Source),
+    /// A module, with what the pass made of it.
+    Passed(Source),
+    /// A module that another shard has.
+    Skipped,
+}
+
+impl Input {
+    pub fn entries(&self) -> Vec<Entry<'_>> {
+        match &self.kind {
+            Kind::Alone => syntax::entries(&self.before),
+            Kind::Before(after) => syntax::ll::namesakes(&self.before, after),
+            Kind::Passed(after) => syntax::ll::changes(&self.before, after),
+            Kind::Skipped => Vec::new(),
+        }
+    }
+
+    pub fn digest(&self) -> String {
+        let after = if let Kind::Before(after) | Kind::Passed(after) = &self.kind { after.text.as_str() } else { "" };
+        digest::of_words([&self.name, &self.before.text, after])
+    }
+}
+
+/// Nothing in `results` is an input. For a pass, only modules are.
+pub fn find(paths: &[PathBuf], results: &Path, for_pass: bool) -> Vec<Input> {
+    let (mut inputs, results) = (Vec::new(), results.join(super::pass::FOLDER).canonicalize().ok());
+    for path in paths {
+        let root = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        let is_result = |file: &Source| {
+            results.as_ref().is_some_and(|it| Path::new(&file.path).canonicalize().is_ok_and(|own| own.starts_with(it)))
+        };
+        let found = files::find(std::slice::from_ref(path)).into_iter().filter(|file| !is_result(file));
+        let found: Vec<Source> = found.filter(|file| !for_pass || file.is_llvm() || file.fault.is_some()).collect();
+        let none = || {
+            Source::unreadable(
+                path.display().to_string(),
+                Diagnostic::error(Span::default(), "there is no `.ll` module here"),
+            )
+        };
+        inputs.extend(if found.is_empty() { vec![none()] } else { found }.into_iter().map(|before| {
+            let name =
+                Path::new(&before.path).strip_prefix(root).map_or(before.path.clone(), |it| it.display().to_string());
+            Input { name, before, kind: Kind::Alone }
+        }));
+    }
+    if for_pass { inputs } else { paired(inputs) }
+}
+
+fn paired(inputs: Vec<Input>) -> Vec<Input> {
+    let partner = |input: &Input| Some(format!("{}{AFTER}", input.before.path.strip_suffix(BEFORE)?));
+    let mut afters: HashMap<String, Option<Source>> = inputs.iter().filter_map(partner).map(|it| (it, None)).collect();
+    let mut paired = Vec::new();
+    for mut input in inputs {
+        match (afters.get_mut(&input.before.path), input.before.path.strip_suffix(AFTER)) {
+            (Some(after), _) => *after = Some(input.before),
+            (None, Some(stem)) => {
+                let message = format!("`{stem}{BEFORE}`, which goes with this file, is not among the inputs");
+                input.before.fault = Some(Diagnostic::error(Span::default(), message));
+                paired.push(input);
+            }
+            _ => paired.push(input),
+        }
+    }
+    for input in &mut paired {
+        if let Some(path) = partner(input) {
+            input.kind = Kind::Before(afters.remove(&path).flatten().unwrap_or_else(|| Source::load(Path::new(&path))));
+        }
+    }
+    paired
+}

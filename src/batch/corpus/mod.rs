@@ -1,0 +1,150 @@
+//! Runs many cases against the verdicts that their files expect, and keeps what it has if it is killed.
+
+mod expected;
+mod inputs;
+mod journal;
+mod pass;
+mod reports;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use regex_lite::Regex;
+
+pub use inputs::Shard;
+pub use reports::{changes, load, merge};
+
+use super::{Options, Refusal, decide, digest, schedule};
+use crate::prove;
+use crate::report::{CorpusRun, Outcome, Report, Verdict};
+use crate::syntax::Entry;
+use inputs::Input;
+use journal::Journal;
+
+pub struct Request<'r> {
+    pub paths: &'r [PathBuf],
+    pub options: &'r Options,
+    pub filter: Option<&'r Regex>,
+    pub pass: Option<&'r str>,
+    pub shard: Shard,
+    /// It holds the journal, and what a pass writes.
+    pub folder: &'r Path,
+    pub earlier: Option<&'r Report>,
+    /// Whether to go on from a run that was cut short.
+    pub resumes: bool,
+}
+
+pub enum Progress {
+    /// How many cases there are, and how many of them an earlier run has done.
+    Started(usize, usize),
+    Checked,
+}
+
+struct Case<'a> {
+    entry: Entry<'a>,
+    number: [usize; 2],
+    expected: Vec<Verdict>,
+}
+
+impl Request<'_> {
+    /// A file in the folder, with a name of this shard's own.
+    pub fn file(&self, stem: &str, extension: &str) -> PathBuf {
+        let Shard { number, count } = self.shard;
+        let shard = if count > 1 { format!("-{number}-of-{count}") } else { String::new() };
+        self.folder.join(format!("{stem}{shard}.{extension}"))
+    }
+
+    /// `None` if it was interrupted. The run counts as finished only once `keep` has its report.
+    pub fn run(
+        &self,
+        on_progress: impl Fn(Progress) + Sync,
+        keep: impl FnOnce(&Report) -> Result<(), Refusal>,
+    ) -> Result<Option<Report>, Refusal> {
+        std::fs::create_dir_all(self.folder).map_err(Refusal::to_write(self.folder))?;
+        let mut journal = Journal::lock(self.file("journal", "jsonl"))?;
+        let mut inputs = inputs::find(self.paths, self.folder, self.pass.is_some());
+        let texts = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(Input::digest));
+        let run = digest::of((texts(&inputs), self.options.key(), self.filter.map(Regex::as_str), self.pass));
+        if let Some(command) = self.pass {
+            pass::run_on_all(&mut inputs, command, self)?;
+        }
+        let cases = self.cases(&inputs);
+        if cases.is_empty() && self.shard.count == 1 && self.pass.is_none() {
+            return Err(Refusal::Said("no rule or function has a name that matches the filter".to_owned()));
+        }
+        let paths = Vec::from_iter(inputs.iter().map(|input| &input.before.path));
+        let done = journal.resume(&digest::of((&run, texts(&inputs), paths)), self.resumes)?;
+        let mut done: HashMap<[usize; 2], Outcome> = done.into_iter().filter_map(|it| Some((it.case?, it))).collect();
+        let mut results: Vec<Outcome> = cases.iter().filter_map(|case| done.remove(&case.number)).collect();
+        on_progress(Progress::Started(cases.len(), results.len()));
+
+        let is_done = |case: &&Case| results.binary_search_by_key(&Some(case.number), |it| it.case).is_ok();
+        let pending = longest_first(cases.iter().filter(|case| !is_done(case)).collect(), self.earlier);
+        let state = Mutex::new((&mut journal, &mut results, Ok(())));
+        schedule::each(pending.len(), self.options.jobs, |at| {
+            let outcome = (!prove::is_interrupted()).then(|| pending[at].check(self.options));
+            let (journal, results, written) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
+            // An interruption may have cut it short in ways that its verdict does not show.
+            let Some(outcome) = outcome.filter(|_| !prove::is_interrupted()) else { return };
+            *written = journal.append(&outcome).inspect_err(|_| prove::interrupt());
+            results.push(outcome);
+            on_progress(Progress::Checked);
+        });
+        state.into_inner().unwrap_or_else(PoisonError::into_inner).2?;
+        if results.len() < cases.len() {
+            return Ok(None);
+        }
+        results.sort_by_key(|outcome| outcome.case);
+        let mut report = Report::of(results);
+        report.corpus =
+            Some(CorpusRun { inputs: run, shard: self.shard.number, shards: self.shard.count, cases: cases.len() });
+        report.changes = self.earlier.map(|earlier| changes(earlier, &report));
+        keep(&report)?;
+        journal.finish().map(|()| Some(report))
+    }
+
+    /// In file order.
+    fn cases<'a>(&self, inputs: &'a [Input]) -> Vec<Case<'a>> {
+        let of_input = |at: usize| {
+            let (input, mut seen) = (&inputs[at], HashMap::<String, usize>::new());
+            let entries = expected::attach(input.entries(), &input.before).into_iter().enumerate();
+            let cases = entries.map(|(number, (entry, expected))| Case { entry, number: [at, number], expected });
+            let is_mine = |case: &Case| {
+                let repeats = seen.entry(case.entry.name.clone()).and_modify(|count| *count += 1).or_default();
+                // A pass shares out whole modules, so that each is optimised once.
+                self.pass.is_some() || self.shard.holds(&[&input.name, &case.entry.name, &repeats.to_string()])
+            };
+            cases.filter(is_mine).filter(|case| super::is_wanted(&case.entry, self.filter)).collect::<Vec<_>>()
+        };
+        schedule::map(inputs.len(), self.options.jobs, of_input, |_| {}).into_iter().flatten().collect()
+    }
+}
+
+impl Case<'_> {
+    fn check(&self, options: &Options) -> Outcome {
+        let mut outcome = Outcome { case: Some(self.number), ..decide::check(&self.entry, options) };
+        outcome.shed_listings();
+        expected::judge(&mut outcome, &self.expected);
+        outcome
+    }
+
+    /// In seconds: it grows with the text, and much more with what is not linear.
+    fn estimate(&self) -> f64 {
+        let texts = self.entry.sides.iter().filter_map(|side| side.file.text.get(side.span.range()));
+        let hard = |text: &str| ["mul", "div", "rem", "fadd", "fsub"].map(|word| text.matches(word).count());
+        texts.map(|text| 1e-5 * text.len() as f64 + 0.02 * hard(text).iter().sum::<usize>() as f64).sum()
+    }
+}
+
+/// So that no long case starts when the others are done.
+fn longest_first<'c, 'a>(mut cases: Vec<&'c Case<'a>>, earlier: Option<&Report>) -> Vec<&'c Case<'a>> {
+    let results = earlier.iter().flat_map(|report| &report.results).filter(|outcome| !outcome.cached);
+    let times: HashMap<(&str, &str), f64> =
+        results.map(|it| ((it.file.as_str(), it.name.as_str()), it.seconds)).collect();
+    cases.sort_by_cached_key(|case| {
+        let known = times.get(&(case.entry.sides[0].file.path.as_str(), case.entry.name.as_str()));
+        std::cmp::Reverse((1e6 * known.copied().unwrap_or_else(|| case.estimate())) as u64)
+    });
+    cases
+}

@@ -1,0 +1,78 @@
+//! SHA-256 digests: of what a claim means, and of plain words.
+
+use std::hash::{Hash, Hasher};
+
+use indexmap::IndexSet;
+use sha2::{Digest, Sha256};
+
+use crate::ir::{Domain, Input, Phase, Rewrite};
+use crate::syntax::Claim;
+
+#[derive(Default)]
+struct Sha(Sha256);
+
+impl Hasher for Sha {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("64 bits are too few to stand for a proof")
+    }
+}
+
+impl Sha {
+    fn hex(self) -> String {
+        self.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// It also covers the source of foldproof and the version of Z3, and means nothing to another build.
+pub fn of(value: impl Hash) -> String {
+    let mut hasher = Sha::default();
+    let build = (env!("CARGO_PKG_VERSION"), env!("FOLDPROOF_SOURCE_DIGEST"), crate::prove::solver_version());
+    (build, value).hash(&mut hasher);
+    hasher.hex()
+}
+
+/// The same in every release, on every machine.
+pub fn of_words<W: AsRef<str>>(words: impl IntoIterator<Item = W>) -> String {
+    let mut hasher = Sha::default();
+    for word in words {
+        hasher.write(word.as_ref().as_bytes());
+        hasher.write(&[0xff]);
+    }
+    hasher.hex()
+}
+
+/// A claim apart from how it is written.
+#[derive(Clone)]
+pub struct Meaning {
+    pub digest: String,
+    /// The names of its sizes and sets, which a verdict mentions, in an order that only the meaning decides.
+    pub names: Vec<String>,
+}
+
+impl Meaning {
+    /// Defined operations are inside the claim's nodes. The patterns below name every field, so none can be missed.
+    pub fn of(claim: &Claim, phase: Phase) -> Meaning {
+        let Claim { variants, erased, suspects, is_rule } = claim;
+        let (mut hasher, mut names) = (Sha::default(), IndexSet::new());
+        (phase, is_rule, variants.len(), erased.len(), suspects.len()).hash(&mut hasher);
+        for rewrite in variants.iter().chain(erased.iter().map(|(rewrite, _)| rewrite)).chain(suspects) {
+            let Rewrite { domain, inputs, precondition, source, target, results: _, big_endian, variant, firing } =
+                rewrite;
+            let Domain { vars, conditions } = domain;
+            let vars: Vec<_> = vars.iter().map(|var| (names.insert_full(&var.name).0, var.kind)).collect();
+            let sets: Vec<_> = variant.iter().map(|(name, _)| names.insert_full(name).0).collect();
+            let inputs: Vec<_> = inputs.iter().map(|Input { name: _, ty, kind }| (ty, kind)).collect();
+            let mut bodies = [source.clone(), target.clone()];
+            bodies.iter_mut().for_each(|body| body.forget_text());
+            (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing).hash(&mut hasher);
+        }
+        for (_, widths) in erased {
+            Vec::from_iter(widths.iter().map(|(name, width)| (names.insert_full(name).0, width))).hash(&mut hasher);
+        }
+        Meaning { digest: hasher.hex(), names: names.into_iter().cloned().collect() }
+    }
+}

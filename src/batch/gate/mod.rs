@@ -1,0 +1,186 @@
+//! The gate: proves each rule, runs it on the engine, and judges what is found by the policy.
+
+mod baseline;
+mod needless;
+mod policy;
+mod since;
+
+use std::collections::{BTreeSet, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+pub use baseline::Baseline;
+pub use policy::Policy;
+pub use since::Earlier;
+
+use super::digest::{self, Meaning};
+use super::{Options, decide, files, schedule};
+use crate::engine::audit::{Bench, Company, Interplay};
+use crate::engine::{Rule, Standing};
+use crate::prove;
+use crate::report::{Check, Finding, Outcome, Verdict};
+use crate::syntax::{self, Claim, Entry};
+
+pub struct Gate<'g> {
+    pub options: &'g Options,
+    pub policy: &'g Policy,
+    /// All that the paths hold. Those that are not checked still run with those that are.
+    pub entries: &'g [Entry<'g>],
+}
+
+/// What is found of a proved rule on its own.
+#[derive(Default, Serialize, Deserialize)]
+struct Review {
+    why_idle: Option<String>,
+    /// By their places among the rule's assumptions.
+    needless: Vec<usize>,
+}
+
+/// `None` if it cannot be read.
+fn meaning(entry: &Entry) -> Option<Meaning> {
+    catch_unwind(AssertUnwindSafe(|| Some(Meaning::of(&entry.read().ok()?, entry.phase)))).ok()?
+}
+
+impl Gate<'_> {
+    /// Checks the entries at `chosen`. `on_step` is called twice for each.
+    pub fn run(&self, chosen: &[usize], on_step: impl Fn() + Sync) -> Vec<Outcome> {
+        let (entries, jobs) = (self.entries, self.options.jobs);
+        let bench =
+            Bench::new(self.policy.targets.iter().map(|(target, _)| target.clone()).collect(), self.options.proving());
+        let digests: Vec<OnceLock<Option<String>>> = entries.iter().map(|_| OnceLock::new()).collect();
+        let examine = |at: usize| self.examine(&entries[chosen[at]], &bench, &digests[chosen[at]]);
+        let mut outcomes = schedule::map(chosen.len(), jobs, examine, |_| on_step());
+
+        let digest = |at: usize| digests[at].get_or_init(|| Some(meaning(&entries[at])?.digest)).clone();
+        let (mut digests, standings) = (schedule::map(entries.len(), jobs, digest, |_| {}), standings(entries));
+        // A rule that has failed would not be run, so it disturbs no other.
+        let is_sound = |outcome: &Outcome| outcome.verdict == Verdict::Proved;
+        chosen.iter().zip(&outcomes).filter(|(_, it)| !is_sound(it)).for_each(|(&at, _)| digests[at] = None);
+        let together = digest::of((&digests, &standings, self.engine_key()));
+        let company = OnceLock::new();
+        let variants = |at: usize| {
+            let claim =
+                Claim::of_rule(digests[at].as_ref().and_then(|_| entries[at].variants().ok()).unwrap_or_default());
+            rules(&entries[at], &claim, standings[at]).unwrap_or_default()
+        };
+        let interplay = |at: usize| {
+            let (number, entry) = (chosen[at], &entries[chosen[at]]);
+            let is_due = entry.is_rule && digests[number].is_some() && !prove::is_interrupted();
+            let find = || {
+                let company = company.get_or_init(|| Company::new(&bench, (0..entries.len()).map(variants).collect()));
+                (company.interplay(number), true)
+            };
+            let run =
+                || if is_due { self.remembered(("interplay", &together, number), find) } else { Interplay::default() };
+            catch_unwind(AssertUnwindSafe(run)).ok()
+        };
+        let interplays = schedule::map(chosen.len(), jobs, interplay, |_| on_step());
+
+        let mut namesakes: HashMap<&String, Vec<usize>> = HashMap::new();
+        digests
+            .iter()
+            .enumerate()
+            .for_each(|(at, it)| it.iter().for_each(|it| namesakes.entry(it).or_default().push(at)));
+        for ((&number, outcome), interplay) in chosen.iter().zip(&mut outcomes).zip(interplays) {
+            let twins = digests[number].as_ref().map_or(&[][..], |digest| &namesakes[digest]);
+            // Of two alike, the one that is new is the duplicate.
+            let twin = twins.iter().find(|&&at| at < number || chosen.binary_search(&at).is_err());
+            let found = match (interplay, twin) {
+                (None, _) => Some((Check::Cycle, super::BUG.to_owned())),
+                (Some(Interplay { cycle, .. }), _) if cycle.len() == 1 => {
+                    Some((Check::Cycle, "it fires on its own result without end".to_owned()))
+                }
+                (Some(Interplay { cycle, .. }), _) if !cycle.is_empty() => {
+                    let others = self.named(&(&cycle - &BTreeSet::from([number])));
+                    Some((Check::Cycle, format!("it fires without end, in turn with {others}")))
+                }
+                (_, Some(&twin)) => {
+                    Some((Check::Duplicate, format!("it is the same as {}", self.named(&[twin].into()))))
+                }
+                (Some(Interplay { shadow, .. }), _) => shadow.map(|other| {
+                    (
+                        Check::Shadowed,
+                        format!("on every input that was tried, it loses to {}", self.named(&[other].into())),
+                    )
+                }),
+            };
+            outcome.findings.extend(found.and_then(|(check, message)| self.finding(check, outcome.line, message)));
+        }
+        outcomes
+    }
+
+    fn examine(&self, entry: &Entry, bench: &Bench, digest: &OnceLock<Option<String>>) -> Outcome {
+        decide::with_claim(entry, self.options, |claim| {
+            let meaning = Meaning::of(claim, entry.phase);
+            digest.get_or_init(|| Some(meaning.digest.clone()));
+            let mut outcome = decide::decide(entry, claim, Some(&meaning), self.options);
+            if outcome.verdict != Verdict::Proved || !entry.is_rule {
+                return outcome;
+            }
+            let mut assumptions = needless::assumptions(claim);
+            assumptions.retain(|assumption| self.policy.level(assumption.check()).is_some());
+            let checks: Vec<u8> = assumptions.iter().map(|assumption| assumption.check() as u8).collect();
+            let review: Review = self.remembered(("review", &meaning.digest, checks, self.engine_key()), || {
+                let why_idle = rules(entry, claim, Standing::Proved).map_or_else(Some, |rules| bench.why_idle(&rules));
+                let (needless, is_repeatable) = needless::find(claim, &assumptions, outcome.every_width, self.options);
+                (Review { why_idle, needless }, is_repeatable)
+            });
+            let idle =
+                review.why_idle.map(|reason| (Check::NeverFires, outcome.line, format!("it never fires: {reason}")));
+            let short = (outcome.stops_short)
+                .then(|| (Check::EveryWidth, outcome.line, format!("it is proved only for {}", outcome.covered)));
+            let needless = review.needless.iter().filter_map(|&at| assumptions.get(at)).map(|it| it.complaint(entry));
+            let all = idle.into_iter().chain(short).chain(needless);
+            outcome.findings.extend(all.filter_map(|(check, line, message)| self.finding(check, line, message)));
+            outcome
+        })
+    }
+
+    fn finding(&self, check: Check, line: usize, message: String) -> Option<Finding> {
+        Some(Finding { check, level: self.policy.level(check)?, line, message })
+    }
+
+    fn engine_key(&self) -> impl std::hash::Hash {
+        (self.options.key(), Vec::from_iter(self.policy.targets.iter().map(|(_, text)| text)))
+    }
+
+    /// `find` also says whether its result is fit to keep.
+    fn remembered<T: Serialize + serde::de::DeserializeOwned>(
+        &self,
+        key: impl std::hash::Hash,
+        find: impl FnOnce() -> (T, bool),
+    ) -> T {
+        let cache = self.options.cache.as_ref();
+        cache.and_then(|cache| cache.get(&key)).unwrap_or_else(|| {
+            let (found, is_fit) = find();
+            cache.filter(|_| is_fit && !prove::is_interrupted()).inspect(|cache| cache.put(&key, &found));
+            found
+        })
+    }
+
+    fn named(&self, numbers: &BTreeSet<usize>) -> String {
+        let named = numbers
+            .iter()
+            .map(|&at| &self.entries[at])
+            .map(|entry| format!("`{}` ({}:{})", entry.name, entry.sides[0].file.path, entry.line()));
+        named.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The variants that the engine can match, or why it can match none.
+fn rules(entry: &Entry, claim: &Claim, standing: Standing) -> Result<Vec<Rule>, String> {
+    claim.variants.iter().map(|variant| Rule::new(&entry.name, entry.phase, standing, variant.clone())).collect()
+}
+
+/// The library's own rules run as they do in `rewrite`, where they fire only to gain something.
+fn standings(entries: &[Entry]) -> Vec<Standing> {
+    fn text<'a>(entry: &Entry<'a>) -> &'a str {
+        &entry.sides[0].file.text[entry.sides[0].span.range()]
+    }
+    let sources = files::library();
+    let built_in: BTreeSet<&str> = sources.iter().flat_map(syntax::entries).map(|entry| text(&entry)).collect();
+    let is_built_in = |entry: &Entry| entry.is_rule && built_in.contains(text(entry));
+    entries.iter().map(|entry| if is_built_in(entry) { Standing::BuiltIn } else { Standing::Proved }).collect()
+}

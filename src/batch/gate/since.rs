@@ -1,0 +1,82 @@
+//! Which rules differ from those of an earlier commit.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::super::{Refusal, digest, files, schedule};
+use crate::syntax::{self, Entry, Source};
+
+/// The files that the paths held at a commit.
+pub struct Earlier(Vec<Source>);
+
+fn git(folder: &Path, arguments: &[&OsStr]) -> Result<Vec<u8>, String> {
+    let output = Command::new("git").arg("--literal-pathspecs").arg("-C").arg(folder).args(arguments).output();
+    match output.map_err(|cause| format!("cannot run git: {cause}"))? {
+        output if output.status.success() => Ok(output.stdout),
+        output => Err(String::from_utf8_lossy(&output.stderr).trim().to_owned()),
+    }
+}
+
+fn files_at(path: &Path, reference: &str) -> Result<Vec<Source>, String> {
+    let whole = path.canonicalize().map_err(|cause| cause.to_string())?;
+    let (folder, name) = match (whole.parent(), whole.file_name()) {
+        (Some(folder), Some(name)) if !whole.is_dir() => (folder, name),
+        _ => (whole.as_path(), OsStr::new(".")),
+    };
+    let commit = format!("{reference}^{{commit}}");
+    let commit = git(folder, &["rev-parse", "--verify", "--end-of-options", &commit].map(OsStr::new))?;
+    let [list, recursive, raw, end] = ["ls-tree", "-r", "-z", "--"].map(OsStr::new);
+    let listing = git(folder, &[list, recursive, raw, OsStr::from_bytes(commit.trim_ascii()), end, name])?;
+    let listing = String::from_utf8_lossy(&listing);
+    let blobs = listing.split('\0').filter_map(|line| line.split_once(" blob ")?.1.split_once('\t'));
+    // A file that a folder's walk passes over was never gated, so it vouches for nothing.
+    let is_gated = |file: &str| name == file || files::is_input(Path::new(file)) && !format!("/{file}").contains("/.");
+    let read = |(object, file): (&str, &str)| {
+        let bytes = git(folder, &["cat-file", "blob", object].map(OsStr::new))?;
+        Ok(Source::new(file, &String::from_utf8_lossy(&bytes)))
+    };
+    blobs.filter(|(_, file)| is_gated(file)).map(read).collect()
+}
+
+/// What it means or, if it is a rule that cannot be read, how it is written.
+fn identity(entry: &Entry) -> Option<String> {
+    let as_written = || entry.is_rule.then(|| digest::of_words(syntax::wording(entry)));
+    super::meaning(entry).map(|meaning| meaning.digest).or_else(as_written)
+}
+
+impl Earlier {
+    pub fn load(paths: &[PathBuf], reference: &str) -> Result<Earlier, Refusal> {
+        let each = paths.iter().map(|path| {
+            files_at(path, reference).map_err(|cause| {
+                let hint = "`--since` needs a git repository that has that commit; a shallow clone may not";
+                Refusal::Said(format!("cannot read {} at `{reference}`: {cause}\n{hint}", path.display()))
+            })
+        });
+        Ok(Earlier(each.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()))
+    }
+
+    /// For each entry, whether it is new or changed. An old rule vouches for one rule, its namesake if it has one.
+    pub fn changed(&self, entries: &[Entry], jobs: usize) -> Vec<bool> {
+        let identities = |entries: &[Entry]| schedule::map(entries.len(), jobs, |at| identity(&entries[at]), |_| {});
+        let old: Vec<Entry> = self.0.iter().flat_map(syntax::entries).collect();
+        let mut unclaimed: HashMap<String, Vec<&str>> = HashMap::new();
+        for (identity, entry) in identities(&old).into_iter().zip(&old) {
+            identity.into_iter().for_each(|identity| unclaimed.entry(identity).or_default().push(&entry.name));
+        }
+        let (identities, mut is_changed) = (identities(entries), vec![true; entries.len()]);
+        for may_be_renamed in [false, true] {
+            for ((entry, identity), is_changed) in entries.iter().zip(&identities).zip(&mut is_changed) {
+                if let Some(names) = identity.as_ref().filter(|_| *is_changed).and_then(|it| unclaimed.get_mut(it))
+                    && let Some(at) = names.iter().position(|name| may_be_renamed || *name == entry.name)
+                {
+                    names.swap_remove(at);
+                    *is_changed = false;
+                }
+            }
+        }
+        is_changed
+    }
+}

@@ -1,0 +1,46 @@
+//! `gate`.
+
+use std::time::Instant;
+
+use super::arguments::Gate;
+use super::{Failure, output, progress};
+use crate::batch::gate::{self, Baseline, Earlier, Policy};
+use crate::batch::{self, files};
+use crate::prove;
+use crate::report::Report;
+use crate::syntax::{self, Entry};
+
+pub fn gate(arguments: Gate) -> Result<u8, Failure> {
+    let (start, checking) = (Instant::now(), &arguments.checking);
+    let policy = Policy::load(arguments.config.clone().or_else(|| Policy::find(&arguments.paths[0])).as_deref())?;
+    let mut options = checking.gate_options();
+    options.timeout = checking.timeout.or(policy.timeout).unwrap_or(options.timeout);
+    options.cache = options.cache.filter(|_| !arguments.no_cache);
+    let path = arguments.baseline.as_ref().unwrap_or(&policy.baseline);
+    let is_read = !arguments.write_baseline && (arguments.baseline.is_some() || path.exists());
+    let mut baseline = if is_read { Baseline::load(path)? } else { Baseline::default() };
+
+    let sources = files::find(&arguments.paths);
+    let entries: Vec<Entry> = sources.iter().flat_map(syntax::entries).collect();
+    let mut chosen: Vec<usize> =
+        (0..entries.len()).filter(|&at| batch::is_wanted(&entries[at], checking.filter.as_ref())).collect();
+    checking.expect_match(chosen.len())?;
+    if let Some(reference) = &arguments.since {
+        let is_changed = Earlier::load(&arguments.paths, reference)?.changed(&entries, options.jobs);
+        chosen.retain(|&at| is_changed[at]);
+        output::note(format_args!("new or changed since {reference}: {} of {}", chosen.len(), entries.len()));
+    }
+
+    let bar = progress::start(2 * chosen.len());
+    let mut outcomes = gate::Gate { options: &options, policy: &policy, entries: &entries }.run(&chosen, || bar.inc(1));
+    bar.finish_and_clear();
+    output::warn_of_cache(&options);
+    let checked: Vec<&Entry> = chosen.iter().map(|&at| &entries[at]).collect();
+    if arguments.write_baseline && !prove::is_interrupted() {
+        baseline = Baseline::of(checked.iter().copied().zip(&outcomes));
+        baseline.save(path)?;
+        output::note(format_args!("wrote {}", path.display()));
+    }
+    checked.iter().zip(&mut outcomes).for_each(|(entry, outcome)| baseline.excuse(entry, outcome));
+    arguments.output.deliver(&Report::of(outcomes), start.elapsed().as_secs_f64()).map(progress::unless_interrupted)
+}

@@ -1,0 +1,31 @@
+//! A rule as bare tokens, which later releases read alike.
+
+use indexmap::IndexSet;
+
+use super::super::lexer::Kind;
+use super::layout::{self, SectionKind};
+use crate::ir::Span;
+
+/// The rule at `span`, then the file's definitions and sets that it uses. Registers are numbered.
+pub fn wording(text: &str, span: Span) -> Vec<String> {
+    let (mut pending, mut unused): (Vec<_>, Vec<_>) =
+        layout::sections(text).unwrap_or_default().into_iter().partition(|section| section.span == span);
+    unused.retain(|section| section.kind != SectionKind::Rule);
+    let mut words = Vec::new();
+    while let Some(section) = pending.pop() {
+        let (lines, mut registers) = (section.lines(), IndexSet::new());
+        for line in &lines {
+            words.extend(line.iter().map(|token| match token.kind {
+                Kind::Local => format!("%{}", registers.insert_full(token.text).0),
+                _ => token.text.to_owned(),
+            }));
+            words.push("\n".to_owned());
+        }
+        // A definition with aliases may be used by any of them.
+        pending.extend(unused.extract_if(.., |other| {
+            lines.iter().flatten().any(|token| token.text == other.name)
+                || other.lines().iter().any(|line| line[0].is("Alias"))
+        }));
+    }
+    words
+}

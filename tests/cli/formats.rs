@@ -1,0 +1,126 @@
+//! Each report format, read back by a parser of its own. A user's text must stay text.
+
+use super::*;
+
+const NAMES: [&str; 3] = ["</script><img src=x onerror=alert(1)>", "]]> & \"{0}\" | [a](b) `", "::error ,%0A"];
+/// A rule's name ends with its line, but a file's may hold a line break.
+const FILE: &str = "in/a\n::error <b>.opt";
+
+fn odd_names() -> Folder {
+    Folder::with(&[
+        (FILE, &NAMES.map(|name| WRONG.replace("wrong", name)).concat()),
+        ("in/b.opt", &[RIGHT, RIGHT, "Name: \u{1}\n=>"].concat()),
+    ])
+}
+
+fn printed(format: &str) -> String {
+    let run = odd_names().run(&format!("gate in --format {format}"));
+    assert_eq!(run.status, 1);
+    run.out
+}
+
+#[test]
+fn every_json_report_meets_the_schema_and_has_no_field_that_it_lacks() {
+    let strict = include_str!("../../docs/report.schema.json")
+        .replace("\"properties\":", "\"additionalProperties\": false, \"properties\":");
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("report.json", serde_json::from_str(&strict).unwrap()).unwrap();
+    let (schema, folder) = (compiler.compile("report.json", &mut schemas).unwrap(), odd_names());
+    folder.write("a.ll", "define i128 @f(i128 %x) {\n%a = xor i128 %x, 5\n%r = udiv i128 %a, %x\nret i128 %r\n}");
+    for line in [
+        "verify in",
+        "gate in",
+        "corpus in/b.opt",
+        "corpus in",
+        "rewrite a.ll -o b.ll --target generic64 --trace --validate",
+    ] {
+        let report = serde_json::from_str(&folder.run(&format!("{line} --format json")).out).unwrap();
+        schemas.validate(&report, schema).unwrap_or_else(|cause| panic!("{line}: {cause:#}"));
+    }
+    assert!(schemas.validate(&serde_json::json!({"schema": 1, "results": [{}]}), schema).is_err());
+    assert_eq!(column(&results(&printed("json")), "name")[..3], NAMES);
+}
+
+#[test]
+fn junit() {
+    let text = printed("junit");
+    let document = roxmltree::Document::parse(&text).unwrap();
+    let all = |tag: &'static str| document.descendants().filter(move |node| node.has_tag_name(tag));
+    assert_eq!(all("testcase").take(3).map(|case| case.attribute("name").unwrap()).collect::<Vec<_>>(), NAMES);
+    assert_eq!(
+        ["tests", "failures", "errors"].map(|key| document.root_element().attribute(key).unwrap()),
+        ["6", "3", "1"]
+    );
+    assert!(all("failure").zip(NAMES).all(|(node, name)| node.text().unwrap().contains(name)));
+    assert!(all("system-out").next().unwrap().text().unwrap().contains("the same as `right`"));
+}
+
+#[test]
+fn sarif() {
+    let run = &serde_json::from_str::<Value>(&printed("sarif")).unwrap()["runs"][0];
+    let results = run["results"].as_array().unwrap();
+    assert_eq!(column(results, "ruleId"), ["refuted", "refuted", "refuted", "duplicate", "unreadable"]);
+    assert_eq!(column(results, "level")[2..], ["error", "warning", "error"]);
+    let place = &results[1]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "in/a%0A%3A%3Aerror%20%3Cb%3E.opt");
+    assert_eq!(place["region"]["startLine"], 6);
+    assert!(results[1]["message"]["text"].as_str().unwrap().starts_with("]]> & \"{{0}}\" | [a] (b)"));
+    assert_eq!(run["tool"]["driver"]["rules"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn github() {
+    let text = printed("github");
+    let lines: Vec<&str> = text.lines().collect();
+    assert_eq!(
+        lines.iter().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
+        ["::error", "::error", "::error", "::warning", "::error", "2"]
+    );
+    assert!(
+        lines[2].starts_with("::error file=in/a%0A%3A%3Aerror <b>.opt,line=11,title=%3A%3Aerror %2C%250A (refuted)::"),
+        "{text}"
+    );
+}
+
+#[test]
+fn markdown_and_text() {
+    let text = printed("markdown");
+    let prose: Vec<&str> = text.lines().filter(|line| !line.starts_with("    ")).collect();
+    assert!(prose.iter().all(|line| !line.replace("\\<", "").contains('<')), "{text}");
+    let cells = |line: &str| line.replace("\\|", "").matches('|').count();
+    assert_eq!(prose.iter().filter(|line| line.starts_with('|')).map(|line| cells(line)).collect::<Vec<_>>(), [6; 7]);
+    assert!(printed("text").lines().all(|line| !line.trim_start().starts_with("::")));
+}
+
+#[test]
+fn the_html_report_works_in_a_browser() {
+    let folder = odd_names();
+    folder.run("corpus in");
+    folder.write("in/b.opt", [RIGHT, &WRONG.replace("wrong", "right")].concat());
+    folder.run("corpus in");
+    // The script at the end acts as a user would, and the browser prints the page that results.
+    let after = |actions: &str| {
+        folder.write(
+            "a.html",
+            format!(
+                "{}<script>{actions}; document.querySelectorAll('script').forEach(it => it.remove())</script>",
+                folder.read("foldproof-out/report.html")
+            ),
+        );
+        // SAFETY: it has no preconditions.
+        let sandbox = if unsafe { libc::geteuid() } == 0 { "--no-sandbox" } else { "" };
+        let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+        folder.tool(&format!("chromium --headless {sandbox} {quiet} --user-data-dir=profile --dump-dom a.html"))
+    };
+    if has_tools(&["chromium"]) {
+        let page = after("");
+        assert!(
+            page.contains(">5 of 5<") && !page.contains("<img") && page.contains(">&lt;/script&gt;&lt;img"),
+            "{page}"
+        );
+        assert!(page.contains("i1 %x = true") && page.contains("<rect") && page.contains("Changed: 2."), "{page}");
+        assert!(page.contains(">proved at every width</td><td class=\"refuted\">refuted<"), "{page}");
+        assert!(after("document.querySelector('button[value=proved]').click()").contains(">1 of 5<"));
+        assert!(after("search.value = 'B.OPT nsw'; search.dispatchEvent(new Event('input'))").contains(">1 of 5<"));
+    }
+}
