@@ -42,6 +42,10 @@ pub enum Command {
     Merge(Merge),
     /// Show the built-in library, and what each rule is proved for
     List(List),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { folder: PathBuf },
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ mod check;
 mod corpus;
 mod export;
 mod gate;
+mod help;
 mod list;
 mod output;
 mod progress;
@@ -60,6 +61,8 @@ pub fn main() -> ExitCode {
         Command::Corpus(corpus) => corpus::corpus(corpus),
         Command::Merge(merge) => corpus::merge(merge),
         Command::List(list) => list::list(list),
+        Command::Completions { shell } => help::completions(shell),
+        Command::Man { folder } => help::man(&folder),
     };
     ExitCode::from(status.unwrap_or_else(|failure| {
         let (message, status) = match failure {

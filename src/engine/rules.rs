@@ -10,7 +10,7 @@ pub enum Standing {
     Proved,
     /// The user's, with no verdict yet: it is proved at each type before it fires there.
     Open,
-    /// The library's, which the tests prove.
+    /// The library's, which CI proves.
     BuiltIn,
 }
 

@@ -153,3 +153,64 @@ fn validation_refutes_the_work_of_a_wrong_rule() {
     let outcomes = crate::batch::rewriting::validate(&file, &done, &crate::Options::default());
     assert_eq!(outcomes.iter().map(|it| (it.line, it.verdict)).collect::<Vec<_>>(), [(4, crate::Verdict::Refuted)]);
 }
+
+/// Each of these reads `IN`, and gives three lanes again.
+fn lane_users() -> Vec<String> {
+    let masks = (0..125).map(|it| [it % 5, it / 5 % 5, it / 25].map(|at| ["0", "1", "2", "4", "poison"][at]));
+    let shuffles = masks.map(|[a, b, c]| format!("shufflevector V IN, V %y, <3 x i32> <i32 {a}, i32 {b}, i32 {c}>"));
+    let by_index = ["0", "1", "2", "3", "%i"].into_iter().flat_map(|at| {
+        [
+            format!("insertelement V IN, i2 1, i8 {at}"),
+            format!("extractelement V IN, i8 {at}\ninsertelement V %y, i2 LAST, i8 1"),
+        ]
+    });
+    let others = [
+        "add nsw V IN, %y",
+        "udiv V %y, IN",
+        "freeze V IN",
+        "shufflevector V %y, V IN, <3 x i32> <i32 5, i32 0, i32 3>",
+        "icmp ult V IN, %y\nselect <3 x i1> LAST, V %y, V zeroinitializer",
+        "bitcast V IN to <2 x i3>\nextractelement <2 x i3> LAST, i8 1\nzext i3 LAST to i6\nbitcast i6 LAST to V",
+        "call i2 @llvm.vector.reduce.or(V IN)\ninsertelement V %y, i2 LAST, i8 0",
+    ];
+    shuffles.chain(by_index).chain(others.map(String::from)).collect()
+}
+
+#[test]
+fn a_lane_that_is_not_demanded_may_be_poison() {
+    let (users, rules) = (lane_users(), RuleSet::new(vec![], None, PROVING));
+    let pairs: Vec<[&String; 2]> = users.iter().flat_map(|a| users.iter().map(move |b| [a, b])).collect();
+    let spared = pairs.par_iter().filter(|pair| {
+        let (mut body, mut count) = (String::new(), 0);
+        for user in pair.iter() {
+            for line in user.replace("IN", &format!("%v{count}")).lines() {
+                body += &format!("%v{} = {}\n", count + 1, line.replace("LAST", &format!("%v{count}")));
+                count += 1;
+            }
+        }
+        let text = format!("define V @f(V %v0, V %y, i8 %i) {{\n{body}ret V %v{count}\n}}").replace('V', "<3 x i2>");
+        let (file, mut engine, mut domain) =
+            (Source::new("a.ll", &text), super::Engine::new(&rules, false), Default::default());
+        let module = syntax::ll::Module::read(&file);
+        let mut outline = syntax::ll::Outline::of(&module, "f", &mut domain).unwrap();
+        engine.dag.clear(outline.statements.len());
+        let reading = super::read::read(&mut outline, &mut engine.dag).unwrap();
+        let (&input, _) = reading.given.iter().find(|(_, span)| text[span.range()].ends_with("%v0")).unwrap();
+        let (demanded, function) = (engine.dag.demanded_lanes(input), syntax::ll::function(&file, "f").unwrap().source);
+        let run = |lanes: Vec<Datum>, index: u8| {
+            let inputs = [lanes, vec![Datum::Bits(2u8.into()); 3], vec![Datum::Bits(index.into())]];
+            match Machine::new(&function, &inputs, false, &mut |_, _, _| BigUint::ZERO).run().ending {
+                Ending::Returned(values) => Some(values[0].iter().map(|lane| lane.bits.clone()).collect::<Vec<_>>()),
+                _ => None,
+            }
+        };
+        for number in (0..192u8).filter(|it| demanded.contains(&false) && (*it < 64 || body.contains("%i"))) {
+            let lanes = [0, 2, 4].map(|shift| Datum::Bits((number >> shift & 3).into()));
+            let spoilt =
+                lanes.iter().zip(&demanded).map(|(lane, is_read)| if *is_read { lane.clone() } else { Datum::Poison });
+            assert_eq!(run(lanes.to_vec(), number >> 6), run(spoilt.collect(), number >> 6), "{text}");
+        }
+        demanded.contains(&false)
+    });
+    assert!(spared.count() > 10_000);
+}

@@ -7,6 +7,7 @@ mod counterexamples;
 mod formats;
 mod gate;
 mod instructions;
+mod layers;
 mod limits;
 mod llvm;
 mod manual;

@@ -56,3 +56,13 @@ fn list_shows_every_rule_with_its_coverage() {
     let [recorded, proved] = ["", "--prove"].map(|flag| folder.run(&format!("list --filter ^expand/add {flag}")).out);
     assert!(recorded == proved && recorded.contains("every N"), "{recorded}{proved}");
 }
+
+#[test]
+fn completions_and_man_pages_know_the_flags() {
+    let folder = Folder::with(&[]);
+    assert!(folder.run("completions bash").out.contains("--write-baseline"));
+    assert_eq!(folder.run("man pages").status, 0);
+    assert!(
+        folder.read("pages/foldproof.1").contains("gate") && folder.read("pages/foldproof-gate.1").contains("since")
+    );
+}

@@ -68,7 +68,11 @@ pub fn attach<'a>(entries: Vec<Entry<'a>>, file: &'a Source) -> Vec<(Entry<'a>, 
 /// In a corpus, only a surprise is held against a case.
 pub fn judge(outcome: &mut Outcome, expected: &[Verdict]) {
     let words: Vec<&str> = expected.iter().map(|verdict| verdict.word()).collect();
-    let why = outcome.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+    let why = outcome
+        .reason
+        .as_ref()
+        .filter(|_| outcome.explanation.is_none())
+        .map_or(String::new(), |reason| format!(": {reason}"));
     let message = format!("expected {}, but it is {}{why}", words.join(" or "), outcome.verdict.word());
     let finding = Finding { check: Check::Unexpected, level: Level::Error, line: outcome.line, message };
     outcome.findings = Vec::from_iter((!expected.contains(&outcome.verdict)).then_some(finding));
