@@ -132,3 +132,32 @@ fn an_intrinsic_resolves_by_its_name_and_lanes() {
     ]);
     assert_eq!(column(&folder.results("verify a.ll b.ll"), "verdict"), ["proved"; 2]);
 }
+
+#[test]
+fn attributes_are_not_lost_or_misread() {
+    let scale = "%v = call i32 @llvm.vscale.i32()\nret i32 %v";
+    let (hoisted, sunk) = (
+        "call void @c()\nret i32 0",
+        "br i1 %c, label %a, label %b\na:\ncall void @c()\nret i32 0\nb:\ncall void @c()\nret i32 0",
+    );
+    for (headers, bodies, verdict) in [
+        (["() vscale_range(1,65536)"; 2], [scale, "ret i32 1"], "refuted"),
+        (["() vscale_range(1,1)"; 2], [scale, "ret i32 1"], "proved"),
+        (["()"; 2], ["call fastcc void @g()\nret i32 0", "call void @g()\nret i32 0"], "unsupported"),
+        (["()"; 2], ["call fastcc void @g()\nret i32 0"; 2], "proved"),
+        (
+            ["(ptr %p)"; 2],
+            ["call void @u(ptr byval(i8) %p)\nret i32 0", "call void @u(ptr %p)\nret i32 0"],
+            "unsupported",
+        ),
+        (["(ptr %p)"; 2], ["call void @u(ptr nonnull %p)\nret i32 0", "call void @u(ptr %p)\nret i32 0"], "proved"),
+        (["(i8 signext %x)", "(i8 %x)"], ["ret i32 0"; 2], "unsupported"),
+        (["()", "() naked"], ["ret i32 0"; 2], "unsupported"),
+        (["(i1 noundef %c)"; 2], [sunk, hoisted], "unsupported"),
+    ] {
+        let sides =
+            [0, 1].map(|at| format!("define i32 @{}{} {{\n{}\n}}\n", ["src", "tgt"][at], headers[at], bodies[at]));
+        let module = sides.concat() + "declare fastcc void @g()\ndeclare void @u(ptr)\ndeclare void @c() convergent";
+        assert_eq!(Folder::with(&[("a.ll", &module)]).results("verify a.ll")[0]["verdict"], verdict, "{module}");
+    }
+}

@@ -5,6 +5,7 @@
 mod formulas;
 mod lanes;
 mod operations;
+mod optimiser;
 mod random_rules;
 mod rules;
 

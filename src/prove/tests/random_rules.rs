@@ -20,7 +20,7 @@ const GROUPS: [&[&str]; 10] = [
     &["lo", "hi"],
 ];
 
-fn expression(rng: &mut fastrand::Rng, depth: u32) -> String {
+pub fn expression(rng: &mut fastrand::Rng, depth: u32) -> String {
     let operand = |rng: &mut fastrand::Rng| expression(rng, depth - 1);
     match rng.u8(0..if depth == 0 { 3 } else { 16 }) {
         0..3 => pick(rng, &["%x", "%x", "%x", "%y", "%y", "%y", "C", "C", "0", "-1", "1", "undef"]).to_string(),

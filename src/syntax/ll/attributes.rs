@@ -1,6 +1,6 @@
 //! Attributes. A few have a meaning here; of the rest, a target may only keep what its source had.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use num_bigint::BigInt;
 
@@ -15,7 +15,7 @@ use crate::ir::{Restriction, Scalar, Span, Type, class};
 type Ranges = Vec<(BigInt, BigInt)>;
 
 /// The function attributes that make some behaviour UB.
-const FUNCTION_PROMISES: [&str; 18] = [
+const FUNCTION_PROMISES: [&str; 20] = [
     "nounwind",
     "willreturn",
     "mustprogress",
@@ -34,9 +34,9 @@ const FUNCTION_PROMISES: [&str; 18] = [
     "speculatable",
     "nocreateundeforpoison",
     "vscale_range",
+    "naked",
+    "prologue",
 ];
-/// The function promises that a body with no calls can still break.
-const NOT_IMPLIED: [&str; 3] = ["speculatable", "nocreateundeforpoison", "vscale_range"];
 /// What may stand before a result's type and say nothing of its value.
 const LINKAGE: [&str; 19] = [
     "private",
@@ -83,15 +83,6 @@ pub struct Header {
     pub attributes: FunctionAttributes,
 }
 
-/// The attributes of a function, and of its calls, that are not modelled.
-#[derive(Default)]
-pub struct Promises {
-    pub function: BTreeSet<String>,
-    pub values: BTreeSet<String>,
-    /// For each callee, the promises of each call to it.
-    pub calls: BTreeMap<String, Vec<BTreeSet<String>>>,
-}
-
 impl Header {
     /// A parameter with no name takes the next number.
     pub fn parameter_names(&self) -> Vec<String> {
@@ -108,33 +99,6 @@ impl Header {
     pub fn first_unnamed(&self) -> usize {
         let last = self.parameter_names().iter().rev().find_map(|name| name.parse::<usize>().ok());
         last.map_or(0, |number| number.saturating_add(1))
-    }
-}
-
-impl Promises {
-    /// A promise that only the target makes could be a new source of UB.
-    pub fn check_against(&self, source: &Promises, span: Span) -> Parsed<()> {
-        let added = |promise: &String, place: &str| {
-            Err(Diagnostic::unsupported(span, format_args!("adding the attribute `{promise}`{place}")))
-        };
-        if let Some(promise) = self.values.difference(&source.values).next() {
-            return added(promise, "");
-        }
-        for promise in self.function.difference(&source.function) {
-            let is_kept_by_calls = self.calls.values().flatten().all(|call| call.contains(promise));
-            if !is_kept_by_calls || NOT_IMPLIED.iter().any(|name| promise.starts_with(name)) {
-                return added(promise, "");
-            }
-        }
-        for (callee, calls) in &self.calls {
-            let earlier = source.calls.get(callee).map_or([].as_slice(), Vec::as_slice);
-            // Which call a run makes is not known here, so every call must have had the promise.
-            let is_new = |promise: &&String| earlier.iter().any(|call| !call.contains(*promise));
-            if let Some(promise) = calls.iter().flatten().find(is_new) {
-                return added(promise, &format!(" to a call of `@{callee}`"));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -59,6 +59,12 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         }
 
         let span = cursor.since(start);
+        // The call and the declaration must agree in these, so each is compared on its own.
+        let types = Vec::from_iter(arguments.iter().map(|(value, _)| &self.body[*value].ty));
+        if !callee.name().starts_with("llvm.") {
+            let passed = [&returned].into_iter().chain(arguments.iter().map(|(_, attributes)| attributes));
+            self.promises.note_convention(format!("{} {types:?}", callee.name()), passed);
+        }
         if let Some(mut declaration) = self.types.module.function(callee.name()) {
             let header = self.types.header(&mut declaration)?;
             let is_alike =
@@ -69,6 +75,8 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                     format!("this call does not match the declaration of `{}`", callee.text),
                 ));
             }
+            let passed = header.parameters.iter().map(|(_, attributes, ..)| attributes);
+            self.promises.note_convention(callee.name().to_owned(), [&header.result.1].into_iter().chain(passed));
             attributes.merge(&header.attributes);
             returned.merge(&header.result.1);
             arguments.iter_mut().zip(&header.parameters).for_each(|((_, own), (_, declared, ..))| own.merge(declared));
@@ -188,6 +196,10 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
     fn unknown_call(&mut self, site: Site) -> Parsed<Value> {
         if !site.flags.is_empty() {
             return Err(Diagnostic::unsupported(site.span, "fast-math flags on a call to an unknown function"));
+        }
+        // Which threads make the call together depends on the branches around it.
+        if site.attributes.has("convergent") && self.layout.blocks.len() > 1 {
+            return Err(Diagnostic::unsupported(site.span, "a `convergent` call in a function with branches"));
         }
         let has = |word: &str| site.attributes.has(word) || self.header.attributes.has(word);
         let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name);

@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::super::cursor::Cursor;
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
-use super::attributes::{Header, Promises, ValueAttributes};
+use super::attributes::{Header, ValueAttributes};
 use super::blocks::Layout;
 use super::module::Module;
+use super::promises::Promises;
 use super::types::TypeReader;
 use crate::ir::{
     BlockId, Body, Condition, Domain, Exit, Flags, LaneOp, Node, Op, Relation, Size, SizeVar, Span, Type, Value, word,
@@ -70,6 +71,8 @@ impl Function {
             return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
         }
         promises.function = header.attributes.promises();
+        let passed = header.parameters.iter().map(|(_, attributes, ..)| attributes);
+        promises.note_convention(String::new(), [&header.result.1].into_iter().chain(passed));
         promises.values.extend(header.result.1.others);
         Ok(Function { parameters, result: header.result.0, body, promises })
     }
@@ -84,7 +87,8 @@ impl Function {
         let written =
             self.promises.function.iter().find_map(|promise| promise.strip_prefix("vscale_range(")?.strip_suffix(')'));
         let Some(bounds) = written.filter(|_| !domain.vars.is_empty()) else { return };
-        let bounds: Vec<Size> = bounds.split(',').filter_map(|bound| bound.parse::<u16>().ok()).map(Size::of).collect();
+        let bounds: Option<Vec<Size>> = bounds.split(',').map(|it| it.parse::<u32>().ok().map(Size::of)).collect();
+        let Some(bounds) = bounds else { return };
         let scale = Size::var(SizeVar(0));
         domain.conditions.extend(bounds.first().map(|least| Condition::at_least(&scale, least)));
         domain

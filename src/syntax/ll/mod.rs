@@ -10,6 +10,7 @@ mod module;
 mod outline;
 mod pair;
 mod print;
+mod promises;
 mod statements;
 mod types;
 
