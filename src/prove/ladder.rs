@@ -20,6 +20,8 @@ const LANE_SEARCH_MILLISECONDS: u64 = 40;
 
 /// For proofs with the annotations erased, shared among the variants.
 const GENERALISING_MILLISECONDS: u64 = 3000;
+/// Enough to see that most false generalisations are not worth that time.
+const GENERAL_SEARCH_MILLISECONDS: u64 = 40;
 
 /// The tasks that together prove one variant.
 pub struct Plan {
@@ -301,7 +303,8 @@ pub fn generalise(
     [erased.domain.clone(), narrowed].into_iter().find_map(|domain| {
         let plan = Plan::of(&Rewrite { domain, ..erased.clone() }, settings);
         let [task] = plan.tasks.as_slice() else { return None };
-        let is_general = !matches!(plan.lanes, Lanes::Listed { .. } | Lanes::TooMany) && task.search(budget).is_none();
+        let is_general = !matches!(plan.lanes, Lanes::Listed { .. } | Lanes::TooMany)
+            && task.search(&budget.at_most(GENERAL_SEARCH_MILLISECONDS)).is_none();
         is_general.then(|| Some((task.domain().clone(), task.prove_every_width(&budget.share(0.7))?)))?
     })
 }

@@ -161,3 +161,12 @@ fn attributes_are_not_lost_or_misread() {
         assert_eq!(Folder::with(&[("a.ll", &module)]).results("verify a.ll")[0]["verdict"], verdict, "{module}");
     }
 }
+
+#[test]
+fn a_scalable_splat_is_decided() {
+    let splat = |name: &str, second: &str| {
+        format!("define V @{name}(V %v) {{\n%r = shufflevector V %v, V {second}, V zeroinitializer\nret V %r\n}}\n")
+    };
+    let module = (splat("src", "%v") + &splat("tgt", "poison")).replace('V', "<vscale x 2 x i32>");
+    assert_eq!(Folder::with(&[("a.ll", &module)]).results("verify a.ll")[0]["verdict"], "proved");
+}

@@ -76,9 +76,9 @@ pub struct Values {
 
 impl Values {
     /// Those that meet `premise`, which reads no other variable.
-    pub fn of(terms: &mut Terms, var: Term, premise: Term) -> Option<Values> {
+    pub fn of(terms: &mut Terms, var: Term, premise: Term, steps: usize) -> Option<Values> {
         let bits = Some(terms.bits(var)).filter(|bits| *bits <= 128)?;
-        let mut blaster = Blaster { manager: Manager::new(3_000_000), words: FxHashMap::default() };
+        let mut blaster = Blaster { manager: Manager::new(steps), words: FxHashMap::default() };
         let word = (0..bits).rev().map(|level| blaster.manager.var(level)).collect();
         blaster.words.insert(var, word);
         Some(Values { left: blaster.lowered(terms, premise)?[0], blaster, bits, taken: Vec::new() })

@@ -11,6 +11,7 @@ use crate::term::{FALSE, Op, Substitution, TRUE, Term, Terms};
 /// With fewer choices than this to settle, the other methods need no help.
 pub const LEAST_CHOICES: usize = 30;
 const MOST_CASES: usize = 600;
+const MOST_STEPS: usize = 3_000_000;
 
 /// The variables that a term reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,7 +50,7 @@ pub fn split(
     let is_settled = |term: Term| supports[&term] == Support::One(index);
     let conjuncts = terms.conjuncts(formula);
     let premise = terms.all(conjuncts.into_iter().filter(|term| supports.contains_key(term) && is_settled(*term)));
-    let (mut values, mut cases) = (Values::of(terms, index, premise)?, Vec::new());
+    let (mut values, mut cases) = (Values::of(terms, index, premise, MOST_STEPS)?, Vec::new());
     while let Some(value) = values.least()? {
         let done = Substitution::from_iter([(index, terms.constant_like(value.clone(), index))]);
         let mut run = Run { is_settled: &is_settled, done, read: IndexSet::new() };
