@@ -14,14 +14,18 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-/// The built-in rules of the wanted phases.
-pub fn library(is_wanted: impl Fn(Phase) -> bool) -> Vec<Rule> {
-    let sources = files::library();
-    let entries: Vec<Entry> = sources.iter().flat_map(syntax::entries).filter(|entry| is_wanted(entry.phase)).collect();
+/// The built-in rules that are wanted.
+pub fn library(is_wanted: impl Fn(&Entry) -> bool) -> Vec<Rule> {
+    let (sources, totals) = (files::library(), super::library::proved_at_every_type());
+    let entries: Vec<Entry> = sources.iter().flat_map(syntax::entries).filter(is_wanted).collect();
     let rules = entries.par_iter().flat_map_iter(|entry| {
         let variants = entry.variants().expect("the library can be read").into_iter();
-        variants
-            .map(|it| Rule::new(&entry.name, entry.phase, Standing::BuiltIn, it).expect("the library's rules can fire"))
+        variants.map(|it| {
+            let mut rule =
+                Rule::new(&entry.name, entry.phase, Standing::BuiltIn, it).expect("the library's rules can fire");
+            rule.is_total = totals.contains(entry.name.as_str());
+            rule
+        })
     });
     rules.collect()
 }

@@ -29,7 +29,8 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
         };
     }
     let combines = arguments.rules.is_empty() || arguments.with_library;
-    loaded.rules.extend(rewriting::library(|phase| match phase {
+    loaded.rules.extend(rewriting::library(|entry| match entry.phase {
+        _ if entry.needs_target && target.is_none() => false,
         Phase::Combine => combines,
         Phase::Always | Phase::Emit => combines || target.is_some(),
         Phase::Legalise => target.is_some(),

@@ -72,12 +72,12 @@ impl RuleSet {
     /// Proves the rule at `typing`, unless its verdict covers that.
     pub(super) fn is_proved(&self, number: usize, typing: &Typing) -> bool {
         let Rule { name, standing, rewrite, .. } = &self[number];
-        if *standing != Standing::Open && prove::is_always_covered(&rewrite.domain, typing) {
+        if self[number].is_total || *standing != Standing::Open && prove::is_always_covered(&rewrite.domain, typing) {
             return true;
         }
         let attempt = |rewrite: Rewrite, time: Duration| {
             let claim = Claim::of_rule(vec![rewrite]);
-            prove::prove(&claim, self.proving.settings, &self.proving.budget(time))
+            prove::climb(&claim, self.proving.settings, &self.proving.budget(time))
         };
         let (Proofs { totals, typings, complaints }, half) = (&mut *self.proofs(number), self.proving.timeout / 2);
         let is_known = totals.values().any(|is_total| *is_total);

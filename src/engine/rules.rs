@@ -20,6 +20,8 @@ pub struct Rule {
     pub name: String,
     pub phase: Phase,
     pub standing: Standing,
+    /// It is known to be proved at every width and lane count.
+    pub is_total: bool,
     pub rewrite: Rewrite,
     pub pattern: Pattern,
     /// How many operations it adds.
@@ -36,7 +38,7 @@ impl Rule {
             return Err("its source is no operation".to_owned());
         }
         let growth = operations(&rewrite, &pattern.replacements).len() as i64 - pattern.operations().count() as i64;
-        Ok(Rule { name: name.to_owned(), phase, standing, rewrite, pattern, growth })
+        Ok(Rule { name: name.to_owned(), phase, standing, is_total: false, rewrite, pattern, growth })
     }
 
     /// The lowest is tried first, and of equals the first written. The user's rules keep their order.

@@ -42,6 +42,8 @@ pub struct Entry<'a> {
     /// Another rule of its file has the same name.
     pub has_namesake: bool,
     pub phase: Phase,
+    /// It fires only for the targets that it names.
+    pub needs_target: bool,
     /// Takes whether the variants with erased annotations are wanted.
     read: Box<dyn Fn(bool) -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
 }
@@ -76,6 +78,7 @@ impl<'a> Entry<'a> {
             is_rule: false,
             has_namesake: false,
             phase: Phase::default(),
+            needs_target: false,
             read: Box::new(move |_| Err(diagnostic.clone())),
         }
     }

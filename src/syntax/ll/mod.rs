@@ -130,7 +130,15 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
     let sides = sides.map(|(module, name)| (module.clone(), name.to_owned()));
     let name = sides[0].1.clone();
     let read = move |_| Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], ..Claim::default() });
-    Entry { name, sides: excerpts, is_rule: false, has_namesake: false, phase: Phase::default(), read: Box::new(read) }
+    Entry {
+        name,
+        sides: excerpts,
+        is_rule: false,
+        has_namesake: false,
+        phase: Phase::default(),
+        needs_target: false,
+        read: Box::new(read),
+    }
 }
 
 fn rewrite(

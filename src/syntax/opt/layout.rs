@@ -33,13 +33,19 @@ impl<'a> Section<'a> {
         &self.text[self.span.range()]
     }
 
-    /// Found without reading the rule, so that those of other phases cost nothing.
+    /// Found without reading the rule, so that those of other phases and targets cost nothing.
+    fn header(&self, wanted: &str) -> impl Iterator<Item = &'a str> {
+        let headers = self.text().lines().filter_map(|line| line.split(';').next()?.split_once(':'));
+        headers.filter(move |(key, _)| key.trim() == wanted).map(|(_, value)| value.trim())
+    }
+
     pub fn phase(&self) -> Phase {
-        let stated = |line: &str| {
-            let (key, value) = line.split(';').next()?.split_once(':')?;
-            PHASES.iter().find(|(name, _)| key.trim() == "Phase" && value.trim() == *name).map(|(_, phase)| *phase)
-        };
-        self.text().lines().find_map(stated).unwrap_or_default()
+        let named = |value: &str| PHASES.iter().find(|(name, _)| *name == value).map(|(_, phase)| *phase);
+        self.header("Phase").find_map(named).unwrap_or_default()
+    }
+
+    pub fn needs_target(&self) -> bool {
+        self.header("Target").any(|names| !names.is_empty())
     }
 
     /// A line goes on while a bracket is open, or after `,`, `&&` or `||`.

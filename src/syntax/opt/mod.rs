@@ -47,8 +47,17 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
         let has_namesake = counts[section.name] > 1;
         let (name, definitions, named) = (section.name.to_owned(), definitions.clone(), named.clone());
         let excerpt = Excerpt { file, span: section.span, name: name.clone() };
-        let (phase, read) = (section.phase(), Box::new(move |erase| read(&section, &definitions, &named, erase)));
-        entries.push(Entry { name, sides: [excerpt.clone(), excerpt], is_rule: true, has_namesake, phase, read });
+        let (phase, needs_target) = (section.phase(), section.needs_target());
+        let read = Box::new(move |erase| read(&section, &definitions, &named, erase));
+        entries.push(Entry {
+            name,
+            sides: [excerpt.clone(), excerpt],
+            is_rule: true,
+            has_namesake,
+            phase,
+            needs_target,
+            read,
+        });
     }
     if entries.is_empty() {
         let fault = Diagnostic::error(Span::default(), "there is no rule in this file")
