@@ -217,6 +217,9 @@ impl Problem {
             return learned;
         }
         bdd::decide(terms, self.violation, &self.prefix(), 3_000_000, &budget.share(0.5)).unwrap_or_else(|| {
+            if !super::fixed::pay_for_circuits(terms, self.violation, budget) {
+                return Answer::Unknown(super::GaveUp::Time);
+            }
             match smt::solve(smt::script(terms, self.violation, &self.prefix()), Strategy::Quantified, budget) {
                 // A model of a quantified formula cannot simply be evaluated, so it is checked again.
                 Answer::Sat(model)

@@ -73,6 +73,21 @@ pub fn is_nonlinear(terms: &Terms, formula: Term) -> bool {
     has(terms, formula, Hide::Products)
 }
 
+/// Charges for the multipliers and float units that Z3 would build. False if a steady budget cannot afford them.
+pub fn pay_for_circuits(terms: &Terms, formula: Term, budget: &Budget) -> bool {
+    let cells = terms.reachable(&[formula]).into_iter().map(|term| match terms[term].op {
+        Op::Float(FloatOp::Div | FloatOp::Rem, format) => 24 * (format.width() as usize).pow(2),
+        Op::Float(FloatOp::Mul | FloatOp::Fma | FloatOp::Sqrt, format) => 12 * (format.width() as usize).pow(2),
+        Op::Float(_, format) => (format.width() as usize).pow(2),
+        _ if opaque::cost(terms, term) == Some(Hide::Products) => (terms.bits(term) as usize).pow(2),
+        _ => 0,
+    });
+    let cells: usize = cells.sum();
+    let is_affordable = !budget.is_steady() || cells as u128 <= Work::ProductCell.count_in(budget.remaining());
+    Work::ProductCell.charge(if is_affordable { cells } else { 0 });
+    is_affordable
+}
+
 /// Testing pays most where solving is dear.
 fn trials(terms: &Terms, formula: Term) -> usize {
     if is_nonlinear(terms, formula) || has_floats(terms, formula) { 400 } else { 100 }
@@ -196,13 +211,9 @@ fn with_solver(terms: &mut Terms, formula: Term, round: usize, budget: &Budget) 
     type Method<'m> = &'m dyn Fn(&mut Terms, &Budget) -> Option<Answer>;
     let blast = |terms: &mut Terms, formula: Term, budget: &Budget| {
         let strategy = if has_floats(terms, formula) { Strategy::Floats } else { Strategy::Bits };
-        let products =
-            terms.reachable(&[formula]).into_iter().filter(|&it| opaque::cost(terms, it) == Some(Hide::Products));
-        let cells: usize = products.map(|product| (terms.bits(product) as usize).pow(2)).sum();
-        if budget.is_steady() && Work::ProductCell.count_in(budget.remaining()) < cells as u128 {
+        if !pay_for_circuits(terms, formula, budget) {
             return Answer::Unknown(GaveUp::Time);
         }
-        Work::ProductCell.charge(cells);
         smt::solve(smt::script(terms, formula, &[]), strategy, budget)
     };
     let diagrams: Method = &|terms, budget| by_diagrams(terms, formula, [150_000, 1_000_000, 5_000_000][round], budget);
