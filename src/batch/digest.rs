@@ -66,8 +66,7 @@ impl Meaning {
             let vars: Vec<_> = vars.iter().map(|var| (names.insert_full(&var.name).0, var.kind)).collect();
             let sets: Vec<_> = variant.iter().map(|(name, _)| names.insert_full(name).0).collect();
             let inputs: Vec<_> = inputs.iter().map(|Input { name: _, ty, kind }| (ty, kind)).collect();
-            let mut bodies = [source.clone(), target.clone()];
-            bodies.iter_mut().for_each(|body| body.forget_text());
+            let bodies = [source.without_text(), target.without_text()];
             (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing).hash(&mut hasher);
         }
         for (_, widths) in erased {

@@ -17,6 +17,15 @@ pub(super) struct Call<'a> {
     pub args: Vec<Lane>,
 }
 
+/// What two calls must share for one to stand for the other.
+pub(super) type Identity<'c> = (usize, &'c str, &'c [&'c Type]);
+
+impl Call<'_> {
+    pub fn identity(&self) -> Identity<'_> {
+        (self.index, self.callee, &self.types)
+    }
+}
+
 pub(super) struct Run<'a> {
     body: &'a Body,
     inputs: &'a [Vec<Lane>],

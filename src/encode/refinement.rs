@@ -1,6 +1,8 @@
 //! The formula that says a target fails to refine its source.
 
-use super::execute::{Call, Run};
+use rustc_hash::FxHashMap;
+
+use super::execute::{Call, Identity, Run};
 use super::{Choice, Encoder, Lane, TooLarge};
 use crate::ir::{Flags, InputKind, Op, Rewrite, Side, Site};
 use crate::term::{FALSE, TRUE, Term, Terms, Width};
@@ -143,21 +145,26 @@ impl Judge<'_> {
 
     /// Each side must make the other's calls, in order, the target with refined arguments.
     fn calls_differ(&mut self, source: &[Call], target: &[Call]) -> Term {
-        let are_alike = |a: &Call, b: &Call| (a.index, a.callee, &a.types) == (b.index, b.callee, &b.types);
-        let mut faults = Vec::new();
-        for (own, others) in [(source, target), (target, source)] {
+        let (mut faults, [in_source, in_target]) = (Vec::new(), [source, target].map(by_identity));
+        for (own, others) in [(source, &in_target), (target, &in_source)] {
             for call in own {
-                let is_matched =
-                    self.terms.any(others.iter().filter(|other| are_alike(call, other)).map(|other| other.happens));
+                let alike = others.get(&call.identity()).into_iter().flatten();
+                let is_matched = self.terms.any(alike.map(|other| other.happens));
                 faults.push(self.terms.and_not(call.happens, is_matched));
             }
         }
         for call in source {
-            for other in target.iter().filter(|other| are_alike(call, other)) {
+            for other in in_target.get(&call.identity()).into_iter().flatten() {
                 let both_happen = self.terms.and(call.happens, other.happens);
                 faults.push(self.differ(both_happen, &call.args, &other.args));
             }
         }
         self.terms.any(faults)
     }
+}
+
+fn by_identity<'c>(calls: &'c [Call<'c>]) -> FxHashMap<Identity<'c>, Vec<&'c Call<'c>>> {
+    let mut alike: FxHashMap<Identity, Vec<&Call>> = FxHashMap::default();
+    calls.iter().for_each(|call| alike.entry(call.identity()).or_default().push(call));
+    alike
 }

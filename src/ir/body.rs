@@ -191,6 +191,12 @@ impl Body {
         }
     }
 
+    pub fn without_text(&self) -> Body {
+        let mut body = self.clone();
+        body.forget_text();
+        body
+    }
+
     /// Inserts `node` after its only operand, and makes that operand's users read it instead.
     pub fn interpose(&mut self, node: Node) {
         let old = node.args[0];

@@ -31,4 +31,4 @@ pub use rewrite::{Input, InputKind, Rewrite, Side};
 pub use site::Site;
 pub use size::{Size, SizeVar};
 pub use types::{Scalar, Type};
-pub use work::Work;
+pub use work::{Limit, Overrun, Work};

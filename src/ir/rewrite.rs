@@ -53,6 +53,18 @@ impl Rewrite {
         self.source.contains(test) || self.target.contains(test)
     }
 
+    /// With the nested ones.
+    pub fn node_count(&self) -> usize {
+        let mut count = 0;
+        [&self.source, &self.target].iter().for_each(|body| body.visit(&mut |_| count += 1));
+        count
+    }
+
+    /// Whether the sides differ only in how they are written. Whatever a body means, it refines itself.
+    pub fn changes_nothing(&self) -> bool {
+        self.source.nodes.len() == self.target.nodes.len() && self.source.without_text() == self.target.without_text()
+    }
+
     /// Whether it names a back end, or has a vendor's instruction, whose name has a dot.
     pub fn is_for_a_machine(&self) -> bool {
         !self.firing.targets.is_empty()

@@ -1,10 +1,54 @@
 //! A clock that counts work instead of time, so that it reads the same on every machine. Each thread has its own.
 
 use std::cell::Cell;
-use std::time::Duration;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::{Duration, Instant};
+
+/// How much work passes between two looks at the limit, as a power of two of nanoseconds.
+const LOOK_EVERY: u32 = 20;
 
 thread_local! {
     static NANOSECONDS: Cell<u64> = const { Cell::new(0) };
+    static LIMIT: Cell<Option<Limit>> = const { Cell::new(None) };
+}
+
+/// Where work is abandoned.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub deadline: Instant,
+    pub end_of_work: Option<Duration>,
+    /// For any one structure.
+    pub bytes: u64,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Overrun {
+    Time,
+    Memory,
+}
+
+impl Limit {
+    fn is_passed(self) -> bool {
+        Instant::now() > self.deadline || self.end_of_work.is_some_and(|end| Work::done() > end)
+    }
+
+    /// A job that passes the limit unwinds from wherever it is, so no loop in it needs a check of its own.
+    pub fn enforce<T>(self, job: impl FnOnce() -> T) -> Result<T, Overrun> {
+        if self.is_passed() {
+            return Err(Overrun::Time);
+        }
+        let outer = LIMIT.replace(Some(self));
+        let ending = catch_unwind(AssertUnwindSafe(job));
+        LIMIT.set(outer);
+        ending.map_err(|cause| *cause.downcast().unwrap_or_else(|panic| resume_unwind(panic)))
+    }
+
+    /// Tells the limit that is in force, if any, that a structure has grown to this size.
+    pub fn note_size(bytes: usize) {
+        if LIMIT.get().is_some_and(|limit| bytes as u64 > limit.bytes) {
+            resume_unwind(Box::new(Overrun::Memory));
+        }
+    }
 }
 
 /// Each is worth about the nanoseconds that it takes on a recent server.
@@ -27,7 +71,13 @@ pub enum Work {
 
 impl Work {
     pub fn charge(self, count: usize) {
-        NANOSECONDS.set(NANOSECONDS.get().saturating_add((self as u64).saturating_mul(count as u64)));
+        let before = NANOSECONDS.get();
+        let after = before.saturating_add((self as u64).saturating_mul(count as u64));
+        NANOSECONDS.set(after);
+        let has_ticked = before >> LOOK_EVERY != after >> LOOK_EVERY;
+        if has_ticked && LIMIT.get().is_some_and(Limit::is_passed) {
+            resume_unwind(Box::new(Overrun::Time));
+        }
     }
 
     /// How many fit in `time`.
@@ -37,5 +87,25 @@ impl Work {
 
     pub fn done() -> Duration {
         Duration::from_nanos(NANOSECONDS.get())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_ends_at_its_limit_and_a_panic_is_not_taken_for_that() {
+        let limit = Limit {
+            deadline: Instant::now() + Duration::from_secs(3600),
+            end_of_work: Some(Work::done() + Duration::from_secs(1)),
+            bytes: 100,
+        };
+        assert_eq!(limit.enforce(|| 7), Ok(7));
+        assert_eq!(limit.enforce(|| Limit::note_size(101)), Err(Overrun::Memory));
+        assert!(catch_unwind(|| limit.enforce(|| resume_unwind(Box::new("a fault")))).is_err());
+        assert_eq!(limit.enforce(|| (0..1 << 30).for_each(|_| Work::TermMade.charge(1))), Err(Overrun::Time));
+        assert_eq!(limit.enforce(|| 7), Err(Overrun::Time));
+        Work::Query.charge(1);
     }
 }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Provers;
-use crate::ir::Work;
+use super::{GaveUp, Provers};
+use crate::ir::{Limit, Overrun, Work};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -24,6 +24,10 @@ pub fn is_interrupted() -> bool {
 /// How many times its worth a steady budget may take in wall time, beyond a few seconds of grace.
 const BACKSTOP: u32 = 5;
 const BACKSTOP_GRACE: Duration = Duration::from_secs(2);
+/// An `Instant` cannot hold every `Duration`.
+const FOREVER: Duration = Duration::from_secs(1 << 30);
+/// How far past its end a step may run that does not watch the budget.
+const OVERRUN: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub struct Budget {
@@ -42,7 +46,7 @@ struct Shared {
 
 impl Budget {
     pub fn new(time: Duration, memory_mb: u64) -> Budget {
-        Budget { deadline: Instant::now() + time, end_of_work: None, memory_mb, shared: Arc::default() }
+        Budget { deadline: Instant::now() + time.min(FOREVER), end_of_work: None, memory_mb, shared: Arc::default() }
     }
 
     /// It counts work, so the machine's speed and load change nothing. It must stay on the thread that made it.
@@ -68,6 +72,16 @@ impl Budget {
 
     pub fn is_spent(&self) -> bool {
         self.remaining().is_zero()
+    }
+
+    /// Ends `job` by force soon after the budget, however large its input is.
+    pub(super) fn enforce<T>(&self, job: impl FnOnce() -> T) -> Result<T, GaveUp> {
+        let limit = Limit {
+            deadline: self.deadline + OVERRUN,
+            end_of_work: self.end_of_work.map(|end| end + OVERRUN),
+            bytes: self.memory_mb.saturating_mul(1 << 20),
+        };
+        limit.enforce(job).map_err(|overrun| if overrun == Overrun::Time { GaveUp::Time } else { GaveUp::Memory })
     }
 
     /// Whether any machine would have come to the same result with it.

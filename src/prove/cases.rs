@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::term::{Assignment, FALSE, Op, Program, Substitution, TRUE, Term, Terms};
 
-/// Past this many conjuncts, they are not used to simplify each other.
+/// Past this many conjuncts, only the last is simplified by the others. In a violation, that is the fault.
 const MOST_CONJUNCTS: usize = 200;
 
 #[derive(Clone)]
@@ -128,7 +128,7 @@ fn definition(terms: &mut Terms, conjunct: Term) -> Option<(Term, Term)> {
 /// inside a larger one, so by induction on size no conjunct is justified by itself.
 fn propagate(terms: &mut Terms, formula: Term) -> Term {
     let conjuncts = terms.conjuncts(formula);
-    if conjuncts.len() < 2 || conjuncts.len() > MOST_CONJUNCTS {
+    if conjuncts.len() < 2 {
         return formula;
     }
     let mut known = Substitution::default();
@@ -138,15 +138,13 @@ fn propagate(terms: &mut Terms, formula: Term) -> Term {
             return FALSE;
         }
     }
-    let simplified: Vec<Term> = conjuncts
-        .iter()
-        .map(|&conjunct| {
-            let (atom, truth) = literal(terms, conjunct);
-            known.remove(&atom);
-            let simpler = terms.substitute(conjunct, &known);
-            known.insert(atom, truth);
-            simpler
-        })
-        .collect();
+    let (mut simplified, kept) =
+        (conjuncts.clone(), if conjuncts.len() > MOST_CONJUNCTS { conjuncts.len() - 1 } else { 0 });
+    for conjunct in &mut simplified[kept..] {
+        let (atom, truth) = literal(terms, *conjunct);
+        known.remove(&atom);
+        *conjunct = terms.substitute(*conjunct, &known);
+        known.insert(atom, truth);
+    }
     if simplified == conjuncts { formula } else { terms.all(simplified) }
 }

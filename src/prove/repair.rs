@@ -1,5 +1,8 @@
 //! Looks for a small change to the target that makes a refuted claim right.
 
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
 use super::budget::Budget;
 use super::{Counterexample, Settings, Verdict, climb};
 use crate::eval::Datum;
@@ -7,6 +10,8 @@ use crate::ir::{Flags, Node, Op, Rewrite, Span, Value};
 use crate::syntax::Claim;
 
 const MOST_TRIES: usize = 8;
+/// A longer fix is no help.
+const MOST_CHANGES: usize = 32;
 
 enum Fix {
     /// From the instructions at these places, each with its name.
@@ -17,10 +22,8 @@ enum Fix {
 /// A fix that has been proved, in words.
 pub fn find(claim: &Claim, counterexample: &Counterexample, settings: Settings, budget: &Budget) -> Option<String> {
     let rewrite = &counterexample.rewrite;
-    let is_own = |node: &Node| {
-        !rewrite.source.nodes.iter().any(|old| (old.span, &old.name, old.flags) == (node.span, &node.name, node.flags))
-            || !claim.is_rule
-    };
+    let copied: FxHashSet<_> = rewrite.source.nodes.iter().map(|old| (old.span, &old.name, old.flags)).collect();
+    let is_own = |node: &Node| !claim.is_rule || !copied.contains(&(node.span, &node.name, node.flags));
     let blamed = counterexample
         .target
         .trace
@@ -28,13 +31,14 @@ pub fn find(claim: &Claim, counterexample: &Counterexample, settings: Settings, 
         .filter(|(.., cause)| cause.is_some())
         .map(|(value, ..)| &rewrite.target[*value])
         .filter(|node| is_own(node));
-    let mut flags: Vec<(Span, String, Flags)> = Vec::new();
+    let mut flags: IndexSet<(Span, String, Flags)> = IndexSet::new();
     for node in blamed {
         let name = node.name.clone().unwrap_or_else(|| node.op.name());
-        let own = (node.flags - Flags::TOTAL - Flags::APPROXIMATE).iter().map(|flag| (node.span, name.clone(), flag));
-        flags.extend(own.filter(|flag| !flags.contains(flag)).collect::<Vec<_>>());
+        let own = node.flags - Flags::TOTAL - Flags::APPROXIMATE;
+        flags.extend(own.iter().map(|flag| (node.span, name.clone(), flag)));
     }
-    let is_read = |input: &usize| rewrite.target.nodes.iter().any(|node| node.op == Op::Input(*input));
+    let operations: FxHashSet<&Op> = rewrite.target.nodes.iter().map(|node| &node.op).collect();
+    let is_read = |input: &usize| operations.contains(&Op::Input(*input));
     let is_odd = |input: &usize| counterexample.inputs[*input].iter().any(|lane| !matches!(lane, Datum::Bits(_)));
     let read: Vec<usize> = (0..rewrite.inputs.len())
         .filter(|&input| rewrite.inputs[input].kind == crate::ir::InputKind::Value)
@@ -47,8 +51,8 @@ pub fn find(claim: &Claim, counterexample: &Counterexample, settings: Settings, 
         .map(|flag| Fix::DropFlags(vec![flag.clone()]))
         .chain(odd.iter().map(|&input| Fix::Freeze(vec![input])));
     let several = [
-        (flags.len() > 1).then(|| Fix::DropFlags(flags.clone())),
-        (!odd.is_empty() && read.len() > 1).then_some(Fix::Freeze(read)),
+        (2..=MOST_CHANGES).contains(&flags.len()).then(|| Fix::DropFlags(flags.iter().cloned().collect())),
+        (!odd.is_empty() && (2..=MOST_CHANGES).contains(&read.len())).then_some(Fix::Freeze(read)),
     ];
     let is_proved = |fix: &Fix| {
         let fixed = Claim {

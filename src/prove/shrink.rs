@@ -1,6 +1,7 @@
 //! Makes a counterexample's values as plain as they can be while it still fails.
 
 use num_bigint::BigUint;
+use rustc_hash::FxHashSet;
 
 use super::answer::Answer;
 use super::budget::Budget;
@@ -30,14 +31,16 @@ pub fn simplify(obligation: &mut Obligation, witness: &mut Witness, budget: &Bud
     let identify = |var: Term| (terms.as_var(var).expect("it is a variable"), terms.bits(var));
     let (flags, words): (Vec<_>, Vec<_>) =
         problem.given(terms).into_iter().map(identify).partition(|(_, width)| *width == 1);
-    let returns: Vec<Var> = obligation.returns.iter().map(|&var| identify(var).0).collect();
+    let returns: FxHashSet<Var> = obligation.returns.iter().map(|&var| identify(var).0).collect();
     let mut program = Program::new(terms, &[problem.violation()]);
     let mut attempt = |model: &mut Assignment, changes: Vec<(Var, BigUint)>| {
+        if budget.is_spent() {
+            return false;
+        }
         let mut changed = model.clone();
         changed.extend(changes);
         // With the source's choices at zero, a violation is necessary, and cheap to look for.
-        let still_fails = !budget.is_spent()
-            && program.run_on(&changed).holds(problem.violation())
+        let still_fails = program.run_on(&changed).holds(problem.violation())
             && (!problem.has_choices()
                 || matches!(problem.escape(terms, &changed, Effort::Quick, budget), Answer::Unsat(_)));
         if still_fails {
@@ -47,10 +50,11 @@ pub fn simplify(obligation: &mut Obligation, witness: &mut Witness, budget: &Bud
     };
 
     let model = &mut witness.model;
-    model.retain(|var, _| flags.iter().chain(&words).any(|(own, _)| own == var));
+    let given: FxHashSet<Var> = flags.iter().chain(&words).map(|(var, _)| *var).collect();
+    model.retain(|var, _| given.contains(var));
     let usual = |var: Var| (var, BigUint::from(returns.contains(&var)));
     // A call that does not matter is taken to return.
-    model.extend(returns.iter().filter(|var| !flags.contains(&(**var, 1))).map(|&var| usual(var)));
+    model.extend(returns.iter().filter(|var| !given.contains(var)).map(|&var| usual(var)));
     for _ in 0..2 {
         if !attempt(model, flags.iter().map(|&(var, _)| usual(var)).collect()) {
             for &(var, _) in &flags {

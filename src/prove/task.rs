@@ -47,7 +47,7 @@ pub enum Reach {
 
 impl From<TooLarge> for GaveUp {
     fn from(_: TooLarge) -> GaveUp {
-        GaveUp::because("undef is read along too many paths; try `--no-undef`")
+        GaveUp::because("it is too large to encode; if undef is read along many paths, `--no-undef` helps")
     }
 }
 
@@ -56,8 +56,12 @@ impl Task {
         &self.rewrite.domain
     }
 
-    /// Without undef first: that is often enough, and gives the plainer counterexample.
     pub fn check(&self, typing: &[u32], effort: Effort, budget: &Budget) -> Check {
+        budget.enforce(|| self.decide_at(typing, effort, budget)).unwrap_or_else(Check::Open)
+    }
+
+    /// Without undef first: that is often enough, and gives the plainer counterexample.
+    fn decide_at(&self, typing: &[u32], effort: Effort, budget: &Budget) -> Check {
         let fixed = (!typing.is_empty()).then(|| self.rewrite.at(typing));
         let rewrite = fixed.as_ref().unwrap_or(&self.rewrite);
         let mut provers = Provers::empty();
@@ -98,6 +102,10 @@ impl Task {
     }
 
     pub fn prove_every_width(&self, budget: &Budget) -> Option<Provers> {
+        budget.enforce(|| self.refute_every_violation(budget)).ok()?
+    }
+
+    fn refute_every_violation(&self, budget: &Budget) -> Option<Provers> {
         let mut obligation = encode(&self.rewrite, false).ok()?;
         if self.settings.undef && !choices::undef_is_harmless(&self.rewrite, &obligation) {
             obligation = encode(&self.rewrite, true).ok()?;
@@ -115,6 +123,9 @@ impl Task {
     }
 
     pub fn establish(&self, budget: &Budget) -> Reach {
+        if self.rewrite.changes_nothing() && !self.settings.only_z3 {
+            return Reach::EveryWidth(Provers::empty());
+        }
         let is_general = !self.domain().vars.is_empty() && !self.settings.only_z3;
         // In a small domain, one proof for all widths only saves time.
         let is_small = self.domain().vars.len() == 1 && typings::is_bounded(self.domain());
@@ -197,7 +208,9 @@ impl Task {
         }
 
         let Failure { typing, mut obligation, mut witness } = *failure;
-        shrink::simplify(&mut obligation, &mut witness, &budget.at_most(300));
+        let patience = budget.at_most(300);
+        // The witness is a whole one after each step, so it may be left at any.
+        patience.enforce(|| shrink::simplify(&mut obligation, &mut witness, &patience)).ok();
         witness.model = witness.problem.complete(&obligation.terms, witness.model);
         let mut counterexample = replay::confirm(self.rewrite.at(&typing), &obligation, &witness)?;
         let widths = self.domain().vars.iter().map(|info| info.name.clone()).zip(typing);

@@ -28,6 +28,10 @@ pub fn applies(task: &Task, budget: &Budget) -> Applies {
     if task.rewrite.precondition.is_none() {
         return Applies::Sometimes;
     }
+    budget.enforce(|| meets_precondition(task, budget)).unwrap_or_else(Applies::Unknown)
+}
+
+fn meets_precondition(task: &Task, budget: &Budget) -> Applies {
     let mut obligation = match encode(&task.rewrite, false) {
         Ok(obligation) => obligation,
         Err(too_large) => return Applies::Unknown(too_large.into()),

@@ -1,6 +1,6 @@
 //! Puts a counterexample into words, and beside the lines that it is about.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -228,16 +228,13 @@ impl Explainer<'_> {
             }
             None => format!("{subject} is {new} in the target but {old} in the source"),
         };
-        let is_read_twice = |index: &usize| {
-            run.trace
-                .iter()
-                .filter(|(value, lanes, _)| {
-                    body[*value].op == Op::Input(*index) && lanes.iter().any(|lane| lane.varies)
-                })
-                .count()
-                > 1
-        };
-        let twice = (0..found.inputs.len()).find(is_read_twice).filter(|_| found.other_use.is_none());
+        let mut reads = vec![0usize; found.inputs.len()];
+        for (value, lanes, _) in &run.trace {
+            if let Op::Input(index) = body[*value].op {
+                reads[index] += usize::from(lanes.iter().any(|lane| lane.varies));
+            }
+        }
+        let twice = reads.iter().position(|count| *count > 1).filter(|_| found.other_use.is_none());
         let note = twice.map_or(String::new(), |index| {
             format!(
                 ". The target reads `{}` more than once, and each read of undef may differ",
@@ -323,11 +320,8 @@ impl Explainer<'_> {
         }
         reads.sort_keys();
         // What a rule's target reads of the source is shown once, in the source.
-        let is_copy = |span: Span| {
-            side == Side::Target
-                && self.entry.is_rule
-                && self.found.rewrite.source.nodes.iter().any(|old| old.span == span)
-        };
+        let in_source: HashSet<Span> = self.found.rewrite.source.nodes.iter().map(|old| old.span).collect();
+        let is_copy = |span: Span| side == Side::Target && self.entry.is_rule && in_source.contains(&span);
         let mut notes: Vec<(Span, String)> = Vec::new();
         for (node, seen) in reads.into_iter().map(|(index, seen)| (&body.nodes[index], seen)) {
             match (&node.op, &node.name) {

@@ -102,7 +102,7 @@ pub fn fault(fault: &Fault) -> String {
     let (text, span) = &fault.excerpt;
     let (path, message) = (tame(&fault.file), tame_lines(&fault.message));
     let group = Group::with_title(Level::ERROR.primary_title(&message));
-    let group = if text.is_empty() || text.len() > 4000 {
+    let group = if text.is_empty() {
         group.element(Origin::path(&path).line(fault.line).char_column(fault.column))
     } else {
         group.element(
@@ -139,7 +139,7 @@ fn counterexample(out: &mut impl Write, found: &Counterexample) -> Result<()> {
         found.inputs.iter().map(|input| input.ty.len()).max(),
     );
     for input in &found.inputs {
-        let (types, names) = (types.unwrap_or(0), names.unwrap_or(0));
+        let (types, names) = (types.unwrap_or(0).min(WIDTH), names.unwrap_or(0).min(WIDTH));
         writeln!(out, "    {:<types$} {:<names$} = {VALUE}{}{VALUE:#}", input.ty, tame(&input.name), input.text)?;
     }
     for listing in &found.listings {

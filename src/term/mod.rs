@@ -19,7 +19,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use fold::{Assignment, Program};
 pub use traverse::Substitution;
 
-use crate::ir::{Domain, Flags, FloatFormat, Rounding, Size, word};
+use crate::ir::{Domain, Flags, FloatFormat, Limit, Rounding, Size, Work, word};
+
+/// A node with its hash and its place in the table.
+const TERM_BYTES: usize = size_of::<Node>() + 2 * size_of::<usize>();
 
 /// Operands have smaller numbers than their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -172,7 +175,8 @@ impl Terms {
     }
 
     fn intern(&mut self, op: Op, args: &[Term], width: Width) -> Term {
-        crate::ir::Work::TermMade.charge(1);
+        Work::TermMade.charge(1);
+        Limit::note_size(self.nodes.len() * TERM_BYTES);
         let mut operands = [FALSE; 3];
         operands[..args.len()].copy_from_slice(args);
         Term(self.nodes.insert_full(Node { op, width, arity: args.len() as u8, operands }).0 as u32)

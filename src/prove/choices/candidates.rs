@@ -11,6 +11,19 @@ const MOST_CANDIDATES: usize = 20;
 const MOST_INVERSIONS: usize = 400;
 const MOST_ROUTES: usize = 50_000;
 
+/// What choices that may stand for each other share: the input that they read, whether they are live, and a width.
+type Kind = (Option<Term>, bool, Width);
+
+fn kind(terms: &Terms, choice: &Choice) -> Kind {
+    (choice.reads, choice.reads.is_some() || choice.live, terms.width(choice.var))
+}
+
+fn by_kind(terms: &Terms, choices: &[Choice]) -> FxHashMap<Kind, Vec<Term>> {
+    let mut kinds: FxHashMap<Kind, Vec<Term>> = FxHashMap::default();
+    choices.iter().for_each(|choice| kinds.entry(kind(terms, choice)).or_default().push(choice.var));
+    kinds
+}
+
 /// For each choice, terms with no choice of the source in them; the likeliest is first.
 pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Term>> {
     let in_problem: FxHashSet<Term> = obligation.terms.reachable(&[problem.violation]).into_iter().collect();
@@ -20,26 +33,16 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
     let terms = &mut obligation.terms;
     let chosen: FxHashSet<Term> = problem.source.iter().map(|choice| choice.var).collect();
 
-    let alike = |terms: &Terms, choice: &Choice| -> Vec<Term> {
-        let is_alike = |other: &&Choice| {
-            other.reads == choice.reads
-                && terms.width(other.var) == terms.width(choice.var)
-                && (choice.reads.is_some() || other.live == choice.live)
-        };
-        target.iter().filter(is_alike).map(|other| other.var).collect()
-    };
+    let (own_kinds, target_kinds) = (by_kind(terms, &problem.source), by_kind(terms, &target));
+    let alike = |kind: &Kind| target_kinds.get(kind).map_or(&[][..], Vec::as_slice);
     // The source's reads of an input are guessed to follow the target's: in blocks, or else in turn.
-    let kind = |choice: &Choice| (choice.reads, choice.reads.is_some() || choice.live, terms.width(choice.var));
-    let mut kinds: FxHashMap<(Option<Term>, bool, Width), Vec<Choice>> = FxHashMap::default();
-    problem.source.iter().for_each(|choice| kinds.entry(kind(choice)).or_default().push(*choice));
     let (mut aligned, mut in_turn) = (Substitution::default(), Substitution::default());
-    for own in kinds.values() {
-        let others = alike(terms, &own[0]);
-        let fallback = own[0].reads.unwrap_or_else(|| terms.constant_like(0, own[0].var));
-        for (position, choice) in own.iter().enumerate() {
+    for (kind @ &(input, _, width), own) in &own_kinds {
+        let (others, fallback) = (alike(kind), input.unwrap_or_else(|| terms.zero(width)));
+        for (position, &var) in own.iter().enumerate() {
             let at = |index: usize| others.get(index).copied().unwrap_or(fallback);
-            aligned.insert(choice.var, at(position * others.len().min(own.len()) / own.len()));
-            in_turn.insert(choice.var, at(position % others.len().max(1)));
+            aligned.insert(var, at(position * others.len().min(own.len()) / own.len()));
+            in_turn.insert(var, at(position % others.len().max(1)));
         }
     }
 
@@ -68,28 +71,27 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
     let hidden: Substitution = problem.hidden.iter().map(|&var| (var, terms.constant_like(0, var))).collect();
 
     let all_slices = slices(terms, problem.violation);
+    let (mut merges, mut align, mut hide) = (FxHashMap::default(), remembering(&aligned), remembering(&hidden));
     let lists = problem.source.iter().map(|choice| {
-        let (width, reads) = (terms.width(choice.var), alike(terms, choice));
-        let solved: Vec<Term> = inverter
-            .found
-            .get(&choice.var)
-            .into_iter()
-            .flatten()
-            .take(4)
-            .map(|&value| terms.substitute(value, &aligned))
-            .collect();
+        let (width, kind) = (terms.width(choice.var), kind(terms, choice));
+        let reads = &alike(&kind)[..alike(&kind).len().min(MOST_CANDIDATES)];
+        let solved: Vec<Term> =
+            inverter.found.get(&choice.var).into_iter().flatten().take(4).map(|&value| align(terms, value)).collect();
         let results: Vec<Term> =
             compared.iter().map(|&(_, new)| new).filter(|&new| terms.width(new) == width).take(2).collect();
         let mut list = match choice.reads {
             Some(_) => {
-                let first = merged(terms, &all_slices, &reads).unwrap_or(aligned[&choice.var]);
-                [&[first, in_turn[&choice.var]][..], &reads, &solved, &results].concat()
+                let first = merges
+                    .entry(kind)
+                    .or_insert_with(|| merged(terms, &all_slices, alike(&kind)))
+                    .unwrap_or(aligned[&choice.var]);
+                [&[first, in_turn[&choice.var]][..], reads, &solved, &results].concat()
             }
             None if choice.is_operations => {
                 let aimed =
                     inverter.assembled(terms, choice.var).or(results.first().copied()).unwrap_or(aligned[&choice.var]);
-                let aimed = terms.substitute(aimed, &aligned);
-                [&[if reads.is_empty() { aimed } else { aligned[&choice.var] }, aimed][..], &results, &solved, &reads]
+                let aimed = align(terms, aimed);
+                [&[if reads.is_empty() { aimed } else { aligned[&choice.var] }, aimed][..], &results, &solved, reads]
                     .concat()
             }
             None if reads.is_empty() => [solved, results].concat(),
@@ -97,7 +99,7 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
                 let (like, sign) = (aligned[&choice.var], terms.sign_bit(width));
                 [
                     &[like, in_turn[&choice.var]][..],
-                    &reads,
+                    reads,
                     &solved,
                     &results,
                     &[terms.xor(like, sign), terms.not(like), terms.neg(like)],
@@ -107,9 +109,9 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
         };
         let is_sliced = inverter.slices.get(&choice.var).is_some_and(|slices| slices.len() > 1);
         if is_sliced && choice.reads.is_none() && !choice.is_operations {
-            list.splice(0..0, inverter.assembled(terms, choice.var).map(|word| terms.substitute(word, &aligned)));
+            list.splice(0..0, inverter.assembled(terms, choice.var).map(|word| align(terms, word)));
         }
-        list.splice(0..0, routed.get(&choice.var).map(|&word| terms.substitute(word, &aligned)));
+        list.splice(0..0, routed.get(&choice.var).map(|&word| align(terms, word)));
         list.extend([
             terms.zero(width),
             terms.ones(width),
@@ -120,9 +122,9 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
         if let [first, second, ..] = reads[..] {
             list.extend([terms.and(first, second), terms.or(first, second)]);
         }
-        list.extend(given.iter().filter(|&&var| terms.width(var) == width));
+        list.extend(given.iter().filter(|&&var| terms.width(var) == width).take(MOST_CANDIDATES));
         let mut distinct = FxHashSet::default();
-        let list = list.into_iter().map(|term| if choice.live { term } else { terms.substitute(term, &hidden) });
+        let list = list.into_iter().map(|term| if choice.live { term } else { hide(terms, term) });
         list.enumerate()
             .filter(|&(position, term)| distinct.insert(term) || position == 1)
             .map(|(_, term)| term)
@@ -130,6 +132,12 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
             .collect()
     });
     lists.collect()
+}
+
+/// Substitutes once in each term, however many choices want it.
+fn remembering(substitution: &Substitution) -> impl FnMut(&mut Terms, Term) -> Term {
+    let mut done = Substitution::default();
+    move |terms, term| *done.entry(term).or_insert_with(|| terms.substitute(term, substitution))
 }
 
 /// Where an index may send a choice to one of several lanes: the target's value in the lane that each does reach.

@@ -4,7 +4,7 @@
 //! always has a way out, whichever terms were tried: a bad guess costs time, never soundness.
 
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::answer::{Answer, GaveUp};
 use super::super::budget::Budget;
@@ -98,11 +98,11 @@ impl<'p> Instances<'p> {
         let mut other_uses: FxHashMap<Term, bool> =
             self.flags.iter().flat_map(|&(flag, bits)| [(flag, false), (bits, false)]).collect();
         let mut readers: FxHashMap<Term, Term> = FxHashMap::default();
-        let reachable = terms.reachable(&[formula]);
+        let (reachable, flags) = (terms.reachable(&[formula]), FxHashSet::from_iter(&self.flags));
         for &term in &reachable {
             match terms.operands(term, Op::Ite) {
                 Some([flag, read, bits])
-                    if self.flags.contains(&(flag, bits))
+                    if flags.contains(&(flag, bits))
                         && terms.as_var(read).is_some()
                         && !other_uses.contains_key(&read) =>
                 {
@@ -154,7 +154,7 @@ impl<'p> Instances<'p> {
                 answer => return answer,
             };
             model.extend(always_undef.keys().map(|&flag| (var(terms, flag), BigUint::from(1u8))));
-            model.retain(|id, _| self.problem.source.iter().all(|choice| var(terms, choice.var) != *id));
+            self.problem.source.iter().for_each(|choice| drop(model.remove(&var(terms, choice.var))));
             if self.add_escape(terms, &fixed, &roots[1..], &model) {
                 continue;
             }
@@ -179,10 +179,8 @@ impl<'p> Instances<'p> {
     fn add_escape(&mut self, terms: &mut Terms, fixed: &Terms, roots: &[Term], model: &Assignment) -> bool {
         let (choices, candidates) = roots[1..].split_at(self.candidates.len());
         let (mut values, mut program) = (Program::new(fixed, candidates), Program::new(fixed, &roots[..1]));
-        let positions: Vec<Option<usize>> = choices
-            .iter()
-            .map(|&choice| program.inputs().iter().position(|(id, _)| *id == var(fixed, choice)))
-            .collect();
+        let inputs: FxHashMap<Var, usize> = program.inputs().into_iter().map(|(id, _)| id).zip(0..).collect();
+        let positions: Vec<Option<usize>> = choices.iter().map(|&it| inputs.get(&var(fixed, it)).copied()).collect();
         let is_ordered = !self.problem.hidden.is_empty();
         // Each group is tried with its once-made choices; then a new group, with any.
         for group in (0..self.groups.len()).map(Some).chain(is_ordered.then_some(None)) {

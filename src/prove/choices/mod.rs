@@ -67,8 +67,12 @@ impl Problem {
     /// so where the source has such choices and the flags are few, each setting is a case.
     fn by_undef_inputs(self, obligation: &mut Obligation) -> Vec<Problem> {
         let vars = obligation.terms.vars_in(&[self.violation]);
-        let flags: Vec<Term> =
-            obligation.undef_flags.iter().map(|&(flag, _)| flag).filter(|flag| vars.contains(flag)).collect();
+        let flags: Vec<Term> = obligation
+            .undef_flags
+            .iter()
+            .map(|&(flag, _)| flag)
+            .filter(|flag| vars.binary_search(flag).is_ok())
+            .collect();
         if flags.len() > MOST_SPLIT_FLAGS || !self.source.iter().any(|choice| choice.is_operations) {
             return vec![self];
         }
@@ -108,7 +112,7 @@ impl Problem {
         for fault in faults {
             let mut own = choices_in(terms, fault);
             // A choice that the premise makes too ties the fault to all that the premise chooses.
-            if own.iter().any(|var| shared.contains(var)) {
+            if own.iter().any(|var| shared.binary_search(var).is_ok()) {
                 own.extend(&shared);
             }
             let (number, mut members) = (groups.len(), vec![fault]);
@@ -142,11 +146,8 @@ impl Problem {
 
     /// The variables that a model gives values.
     pub fn given(&self, terms: &Terms) -> Vec<Term> {
-        terms
-            .vars_in(&[self.violation])
-            .into_iter()
-            .filter(|var| self.source.iter().all(|choice| choice.var != *var))
-            .collect()
+        let chosen: FxHashSet<Term> = self.source.iter().map(|choice| choice.var).collect();
+        terms.vars_in(&[self.violation]).into_iter().filter(|var| !chosen.contains(var)).collect()
     }
 
     /// Whether the source can pick its way out of the violation at `model`, and how.
@@ -173,8 +174,8 @@ impl Problem {
     /// The violation at either of two uses of the results, which share only the once-made choices.
     fn used_twice(&self, obligation: &mut Obligation) -> (Problem, Vec<(Site, Term)>) {
         let (mut source, mut second_use, mut renamed) = (self.source.clone(), Vec::new(), Substitution::default());
-        let is_own =
-            |choice: &&Choice| self.hidden.contains(&choice.var) || self.source.iter().any(|own| own.var == choice.var);
+        let own: FxHashSet<Term> = self.source.iter().map(|choice| choice.var).chain(self.hidden.clone()).collect();
+        let is_own = |choice: &&Choice| own.contains(&choice.var);
         for choice in obligation.choices.clone().iter().filter(|choice| choice.live).filter(is_own) {
             let again = Choice { var: obligation.terms.fresh(obligation.terms.width(choice.var)), ..*choice };
             renamed.insert(choice.var, again.var);
