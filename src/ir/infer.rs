@@ -1,6 +1,8 @@
 //! Type inference by unification. Equations between sizes are solved where they can be,
 //! and otherwise join the rule's domain.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Condition, Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
 
 type Settled = (Inference, Vec<FloatFormat>);
@@ -63,6 +65,15 @@ impl Inference {
         slot
     }
 
+    /// As [`Inference::root`], and makes the next search short.
+    fn shorten(&mut self, mut slot: Slot) -> Slot {
+        let root = self.root(slot);
+        while let Known::Same(next) = &mut self.slots[slot.0] {
+            slot = std::mem::replace(next, root);
+        }
+        root
+    }
+
     fn known(&self, slot: Slot) -> &Known {
         &self.slots[self.root(slot).0]
     }
@@ -120,11 +131,11 @@ impl Inference {
 
     /// The shape and element of a scalar or vector.
     pub fn split(&mut self, slot: Slot) -> Result<(Slot, Slot), Mismatch> {
-        match *self.known(slot) {
-            Known::Leaf { shape, element } => Ok((shape, element)),
+        let root = self.shorten(slot);
+        match self.slots[root.0] {
+            Known::Leaf { shape, element } => Ok((self.shorten(shape), self.shorten(element))),
             Known::Nothing => {
                 let (shape, element) = (self.open(), self.open());
-                let root = self.root(slot);
                 self.slots[root.0] = Known::Leaf { shape, element };
                 Ok((shape, element))
             }
@@ -203,7 +214,7 @@ impl Inference {
     }
 
     fn merge(&mut self, left: Slot, right: Slot) -> bool {
-        let (left, right) = (self.root(left), self.root(right));
+        let (left, right) = (self.shorten(left), self.shorten(right));
         if left == right {
             return true;
         }
@@ -239,6 +250,30 @@ impl Inference {
                 Known::Array(_, element) => self.occurs(needle, *element),
                 _ => false,
             }
+    }
+
+    /// Aggregates of aggregates can grow far faster than their text.
+    pub fn check_extent(&self, slot: Slot) -> Result<(), Mismatch> {
+        let mut pending: SmallVec<[(Slot, usize); 4]> = smallvec![(slot, 0)];
+        for _ in 0..=limits::TYPE_PARTS {
+            match pending.pop().map(|(part, depth)| (self.known(part), depth + 1)) {
+                None => return Ok(()),
+                Some((_, depth)) if depth > limits::NESTING => break,
+                Some((Known::Struct(fields), depth)) => pending.extend(fields.iter().map(|field| (*field, depth))),
+                Some((Known::Array(_, element), depth)) => pending.push((*element, depth)),
+                Some(_) => {}
+            }
+        }
+        Err(Mismatch(format!(
+            "this type is past the limits of {} parts and {} levels",
+            limits::TYPE_PARTS,
+            limits::NESTING
+        )))
+    }
+
+    /// How many widths and lane counts no equation fixes.
+    pub fn free_size_count(&self) -> usize {
+        self.solved.iter().filter(|value| value.is_none()).count()
     }
 
     /// A variable with no name is given one when inference ends.

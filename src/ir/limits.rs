@@ -9,3 +9,9 @@ pub const NESTING: usize = 256;
 pub const VARIANTS: usize = 4096;
 /// Nodes that one rule's operation definitions may expand to.
 pub const EXPANSION: usize = 100_000;
+/// Nodes in all the variants of a rule that has several.
+pub const VARIANT_NODES: usize = 2_000_000;
+/// The members of an aggregate type, at any depth, with an array's counted once.
+pub const TYPE_PARTS: usize = 1 << 14;
+/// Widths and lane counts that one rule leaves free.
+pub const FREE_SIZES: usize = 24;

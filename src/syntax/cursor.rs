@@ -68,14 +68,24 @@ impl<'t, 'a> Cursor<'t, 'a> {
     }
 
     pub fn unexpected(&self, wanted: &str) -> Diagnostic {
-        let token = self.peek();
         // What is missing belongs after the previous token, not on the next line.
-        if token.starts_line && self.at > 0 {
+        if self.peek().starts_line && self.at > 0 {
             let end = self.since(Span::default()).end;
             return Diagnostic::error(Span { start: end, end }, format!("expected {wanted}, but the line ends"));
         }
+        self.misplaced(wanted)
+    }
+
+    /// As [`Cursor::unexpected`], where the token may start a line.
+    pub fn misplaced(&self, wanted: &str) -> Diagnostic {
+        let token = self.peek();
         let shown: String = token.text.chars().take(40).collect();
-        Diagnostic::error(token.span, format!("expected {wanted}, found `{shown}`"))
+        let fault = Diagnostic::error(token.span, format!("expected {wanted}, found `{shown}`"));
+        match shown.chars().next().filter(|first| token.kind == Kind::Symbol && !first.is_ascii_graphic()) {
+            Some(char::REPLACEMENT_CHARACTER) => fault.hint("this byte is not UTF-8; save the file as UTF-8"),
+            Some(odd) => fault.hint(format!("this is the character U+{:04X}", u32::from(odd))),
+            None => fault,
+        }
     }
 
     /// Takes one token or, at an opening bracket, all up to its partner.
@@ -121,10 +131,7 @@ impl<'t, 'a> Cursor<'t, 'a> {
     pub fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > limits::NESTING {
-            return Err(Diagnostic::error(
-                self.peek().span,
-                format!("this is nested more than {} levels deep", limits::NESTING),
-            ));
+            return Err(too_deep(self.peek().span));
         }
         Ok(())
     }
@@ -152,16 +159,29 @@ impl<'t, 'a> Cursor<'t, 'a> {
     }
 }
 
+pub fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("this is nested more than {} levels deep", limits::NESTING))
+}
+
+/// Converting a number takes time that grows with the square of its length.
+pub fn check_length(number: Token) -> Parsed<()> {
+    if number.text.len() > limits::WIDTH as usize / 3 {
+        let message = format!("this number is longer than the limit of {} bits", limits::WIDTH);
+        return Err(Diagnostic::error(number.span, message));
+    }
+    Ok(())
+}
+
 /// The value of a decimal or `0x` integer, unless the token is neither.
 pub fn integer(token: Token) -> Option<Parsed<BigInt>> {
-    if token.kind == Kind::Number && token.text.len() > limits::WIDTH as usize / 3 {
-        return Some(Err(Diagnostic::error(
-            token.span,
-            format!("this number is longer than the limit of {} bits", limits::WIDTH),
-        )));
+    if token.kind != Kind::Number {
+        return None;
+    }
+    if let Err(fault) = check_length(token) {
+        return Some(Err(fault));
     }
     let (digits, radix) = token.text.strip_prefix("0x").map_or((token.text, 10), |digits| (digits, 16));
-    BigInt::from_str_radix(digits, radix).ok().filter(|_| token.kind == Kind::Number).map(Ok)
+    BigInt::from_str_radix(digits, radix).ok().map(Ok)
 }
 
 pub fn bounded(value: &BigInt, span: Span, what: &str, least: u32, most: u32) -> Parsed<u32> {

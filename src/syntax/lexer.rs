@@ -63,16 +63,28 @@ impl<'a> Token<'a> {
 const RULE_SYMBOLS: [&str; 16] =
     ["u>>", "u<=", "u>=", "u<", "u>", "=>", "->", "==", "!=", "<=", ">=", "<<", ">>", "&&", "||", "/u"];
 
+/// It opens or closes a block of code in Markdown, and is read as a comment.
+pub const FENCE: &str = "```";
+
+/// A label that starts like a number is no longer than this.
+const LONGEST_NUMBERED_LABEL: usize = 200;
+
+/// With what pasting and joining files leave behind, unseen.
+pub fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
+}
+
 /// The tokens of `text[span]`.
 pub fn tokens(text: &str, span: Span, dialect: Dialect) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let (mut at, mut starts_line, mut is_joined) = (span.start, true, false);
     while let Some(first) = text[at..span.end].chars().next() {
         let rest = &text[at..span.end];
-        if first.is_whitespace() || first == ';' {
+        let is_comment = first == ';' || starts_line && rest.starts_with(FENCE);
+        if is_blank(first) || is_comment {
             starts_line |= first == '\n';
             is_joined = false;
-            at += if first == ';' { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() };
+            at += if is_comment { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() };
         } else if dialect == Dialect::Llvm && rest.starts_with("/*") {
             at += rest.find("*/").map_or(rest.len(), |end| end + 2);
         } else {
@@ -115,11 +127,10 @@ fn measure(text: &str, first: char, dialect: Dialect) -> (Kind, usize) {
         return (Kind::Symbol, if splits_word { 1 } else { symbol.len() });
     }
     let sign = usize::from(is_llvm && (first == '-' || first == '+'));
-    match name(text) {
+    let is_number = text[sign..].starts_with(|character: char| character.is_ascii_digit());
+    match name(if is_number { &text[..text.floor_char_boundary(LONGEST_NUMBERED_LABEL)] } else { text }) {
         length if is_llvm && length > 0 && text[length..].starts_with(':') => (Kind::Label, length),
-        _ if text[sign..].starts_with(|character: char| character.is_ascii_digit()) => {
-            (Kind::Number, sign + number(&text[sign..]))
-        }
+        _ if is_number => (Kind::Number, sign + number(&text[sign..])),
         0 => (Kind::Symbol, first.len_utf8()),
         length => (if first == '"' { Kind::String } else { Kind::Word }, length),
     }

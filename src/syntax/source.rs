@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -31,10 +32,28 @@ impl Source {
 
     pub fn load(path: &Path) -> Source {
         let name = path.display().to_string();
-        match read(path) {
-            Ok(bytes) => Source::new(name, &String::from_utf8_lossy(&bytes)),
+        match read(path).map(|bytes| Source::new(&name, &String::from_utf8_lossy(&bytes))) {
+            Ok(file) if file.is_c() => {
+                let fault = Diagnostic::error(Span::default(), "this is C or C++, not LLVM IR or rules");
+                Source::unreadable(name, fault.hint("compile it with `clang -S -emit-llvm -O1`"))
+            }
+            Ok(file) => file,
             Err(fault) => Source::unreadable(name, fault),
         }
+    }
+
+    fn extension(&self) -> Option<&str> {
+        Path::new(&self.path).extension()?.to_str()
+    }
+
+    fn has_line_starting(&self, starts: &[&str]) -> bool {
+        self.text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
+    }
+
+    fn is_c(&self) -> bool {
+        let is_named_so = self.extension().is_some_and(|it| ["c", "h", "cc", "cpp", "cxx", "hpp"].contains(&it));
+        !self.has_line_starting(&["define", "=>"])
+            && (is_named_so || self.has_line_starting(&["#include <", "#include \""]))
     }
 
     /// Reads this file as TOML in a version of one of this project's formats. With no `version`, it is the first.
@@ -58,10 +77,10 @@ impl Source {
 
     /// By extension or, with neither `.ll` nor `.opt`, by whether it defines a function.
     pub fn is_llvm(&self) -> bool {
-        match Path::new(&self.path).extension().and_then(|extension| extension.to_str()) {
+        match self.extension() {
             Some("ll") => true,
             Some("opt") => false,
-            _ => self.text.lines().any(|line| line.trim_start().starts_with("define")),
+            _ => self.has_line_starting(&["define"]),
         }
     }
 
@@ -73,7 +92,8 @@ impl Source {
 
     /// The text of a line, counted from 1, without its ending.
     pub fn line(&self, line: usize) -> &str {
-        self.text[self.line_starts()[line - 1]..].lines().next().unwrap_or("")
+        let end = self.line_starts().get(line).map_or(self.text.len(), |next| next - 1);
+        &self.text[self.line_starts()[line - 1]..end]
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -87,6 +107,10 @@ fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let unreadable = |cause: std::io::Error| fault(format!("cannot read the file: {cause}"));
     let too_large = || fault(format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20));
     let reader: Box<dyn Read> = if path == Path::new("-") {
+        static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        if IS_TAKEN.swap(true, Ordering::Relaxed) {
+            return Err(fault("standard input can stand for only one file".to_owned()));
+        }
         Box::new(std::io::stdin())
     } else if path.metadata().map_err(unreadable)?.len() > limits::FILE_BYTES {
         return Err(too_large());

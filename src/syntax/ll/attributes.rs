@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 
 use super::super::cursor::Cursor;
 use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::Kind;
+use super::super::lexer::{Kind, Token};
 use super::constant::starts_value;
 use super::module::Module;
 use super::types::{TypeReader, starts_type};
@@ -95,6 +95,11 @@ impl Header {
         names.collect()
     }
 
+    /// The attributes of the result, and then of each parameter.
+    pub fn values(&self) -> impl Iterator<Item = &ValueAttributes> {
+        [&self.result.1].into_iter().chain(self.parameters.iter().map(|(_, attributes, ..)| attributes))
+    }
+
     /// The number of the first value or block in the body that has no name.
     pub fn first_unnamed(&self) -> usize {
         let last = self.parameter_names().iter().rev().find_map(|name| name.parse::<usize>().ok());
@@ -174,7 +179,8 @@ impl FunctionAttributes {
                     }
                 }
                 Kind::Word => {
-                    self.odd_floats = self.odd_floats.or(token.is("strictfp").then_some(token.span));
+                    let is_odd = token.is("strictfp") || token.is("denormal_fpenv");
+                    self.odd_floats = self.odd_floats.or(is_odd.then_some(token.span));
                     self.words.insert(cursor.attribute());
                 }
                 Kind::String
@@ -230,11 +236,28 @@ impl<'a> TypeReader<'_, 'a> {
                 {
                     text = format!("{text} {}", cursor.next().text);
                 }
+                attributes.is_noundef |= first.is("dereferenceable");
                 attributes.others.extend((!LINKAGE.contains(&first.text)).then_some(text));
             }
         }
         attributes.span = cursor.since(attributes.span);
         Ok(attributes)
+    }
+
+    /// A parameter's or an argument's type and attributes. Its address spaces count as attributes of the ABI.
+    pub fn passed(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Type, ValueAttributes)> {
+        let (before, ty) = (cursor.rest(), self.value_type(cursor)?);
+        let spaces = address_spaces(before, cursor);
+        let mut attributes = self.attributes(cursor)?;
+        attributes.others.extend(spaces);
+        Ok((ty, attributes))
+    }
+
+    /// As [`TypeReader::passed`], for a result.
+    pub fn returned(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Type, ValueAttributes)> {
+        let (mut attributes, before, ty) = (self.attributes(cursor)?, cursor.rest(), self.read(cursor)?);
+        attributes.others.extend(address_spaces(before, cursor));
+        Ok((ty, attributes))
     }
 
     /// From `define` or `declare` to the body.
@@ -243,7 +266,7 @@ impl<'a> TypeReader<'_, 'a> {
         while cursor.peek().kind == Kind::Metadata {
             cursor.next();
         }
-        let (returned, ty) = (self.attributes(cursor)?, self.read(cursor)?);
+        let (ty, returned) = self.returned(cursor)?;
         returned.check(&ty)?;
         cursor.take(Kind::Global, "the function's name")?;
         cursor.expect("(")?;
@@ -251,7 +274,7 @@ impl<'a> TypeReader<'_, 'a> {
             if cursor.eat("...") {
                 return Ok(None);
             }
-            let (start, ty, attributes) = (cursor.peek().span, self.value_type(cursor)?, self.attributes(cursor)?);
+            let (start, (ty, attributes)) = (cursor.peek().span, self.passed(cursor)?);
             attributes.check(&ty)?;
             let name = (cursor.peek().kind == Kind::Local).then(|| cursor.next().name().to_owned());
             Ok(Some((ty, attributes, name, cursor.since(start))))
@@ -288,6 +311,13 @@ impl<'a> TypeReader<'_, 'a> {
             Diagnostic::error(name.span, format!("`{}` is not defined as a list of numbers", name.text))
         })?)
     }
+}
+
+/// Those other than 0 among the tokens that `cursor` has taken since `before` was left.
+fn address_spaces(before: &[Token], cursor: &Cursor) -> Vec<String> {
+    let taken = before[..before.len() - cursor.rest().len()].windows(3);
+    let spaces = taken.filter(|tokens| tokens[0].is("addrspace") && tokens[2].text != "0");
+    spaces.map(|tokens| format!("addrspace({})", tokens[2].text)).collect()
 }
 
 fn class_mask(cursor: &mut Cursor) -> Parsed<u32> {

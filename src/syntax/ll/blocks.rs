@@ -1,5 +1,7 @@
 //! Finds a function's blocks and their order, before their instructions are read.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::super::diagnostic::{Diagnostic, Parsed};
@@ -14,8 +16,10 @@ pub struct Layout<'t, 'a> {
     pub blocks: Vec<&'t [Token<'a>]>,
     /// `None` for a block that is never reached.
     labels: FxHashMap<String, Option<BlockId>>,
+    /// In ascending order.
     pub predecessors: Vec<Vec<BlockId>>,
-    dominators: Vec<BlockId>,
+    /// The blocks that each dominates, as places in a walk of the dominator tree. Its own is the first.
+    subtrees: Vec<Range<usize>>,
 }
 
 struct Written<'t, 'a> {
@@ -58,7 +62,7 @@ impl<'t, 'a> Layout<'t, 'a> {
         let mut dominators = vec![BlockId(0); order.len()];
         for block in 1..order.len() {
             predecessors[block].dedup();
-            let common = predecessors[block].iter().copied().reduce(|mut a, mut b| {
+            let common = predecessors[block].iter().copied().rev().reduce(|mut a, mut b| {
                 while a != b {
                     (a, b) = (a.min(b), dominators[a.max(b).0]);
                 }
@@ -71,7 +75,7 @@ impl<'t, 'a> Layout<'t, 'a> {
             blocks,
             labels: written.into_iter().map(|block| block.label).zip(ids).collect(),
             predecessors,
-            dominators,
+            subtrees: subtrees(&dominators),
         })
     }
 
@@ -79,12 +83,24 @@ impl<'t, 'a> Layout<'t, 'a> {
         self.labels.get(label.name()).copied().ok_or_else(|| no_such_label(label))
     }
 
-    pub fn dominates(&self, above: BlockId, mut block: BlockId) -> bool {
-        while block > above && above != BlockId(0) {
-            block = self.dominators[block.0];
-        }
-        block == above || above == BlockId(0)
+    pub fn dominates(&self, above: BlockId, block: BlockId) -> bool {
+        above == block || self.subtrees[above.0].contains(&self.subtrees[block.0].start)
     }
+}
+
+/// Each block but the first comes after its parent.
+fn subtrees(parents: &[BlockId]) -> Vec<Range<usize>> {
+    let mut sizes = vec![1; parents.len()];
+    for block in (1..parents.len()).rev() {
+        sizes[parents[block].0] += sizes[block];
+    }
+    let (mut starts, mut next) = (vec![0; parents.len()], vec![1; parents.len()]);
+    for (block, parent) in parents.iter().enumerate().skip(1) {
+        starts[block] = next[parent.0];
+        next[parent.0] += sizes[block];
+        next[block] = starts[block] + 1;
+    }
+    starts.into_iter().zip(sizes).map(|(start, size)| start..start + size).collect()
 }
 
 fn no_such_label(label: Token) -> Diagnostic {

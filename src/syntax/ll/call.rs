@@ -12,6 +12,8 @@ use crate::ir::{Callee, Flags, LaneOp, Node, Op, Span, Type, Value};
 const NO_EFFECT: [&str; 5] =
     ["llvm.dbg.", "llvm.donothing", "llvm.sideeffect", "llvm.pseudoprobe", "llvm.experimental.noalias.scope.decl"];
 const TRAPS: [&str; 2] = ["llvm.trap", "llvm.ubsantrap"];
+/// The attributes from which LLVM knows a call's result, or that it is poison or UB.
+const TELLING: [&str; 4] = ["returned", "nonnull", "dereferenceable", "align"];
 /// LLVM folds calls to these, and to their `f` and `l` forms, by what it knows of the C library.
 const LIBRARY: &str = "abs acos acosh asin asinh atan atan2 atanh atoi atol atoll cabs cbrt ceil copysign cos cosh erf exit exp exp10 exp2 expm1 \
     fabs fdim ffs ffsl floor fls flsl fma fmax fmin fmod free frexp htonl htons hypot ilogb isascii isdigit labs ldexp llabs llrint llround log \
@@ -31,14 +33,19 @@ struct Site<'a> {
 
 impl<'t, 'a> Reader<'_, 't, 'a> {
     pub fn call(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
-        if !cursor.next().is("call") {
+        let marker = cursor.next();
+        if !marker.is("call") {
             cursor.expect("call")?;
         }
-        let (flags, mut returned, result) = (cursor.flags(), self.types.attributes(cursor)?, self.types.read(cursor)?);
+        let (flags, (result, mut returned)) = (cursor.flags(), self.types.returned(cursor)?);
         let callee = match cursor.peek() {
             token if token.is("asm") => return Err(Diagnostic::unsupported(token.span, "inline assembly")),
             token if token.kind == Kind::Local || token.kind == Kind::Word => {
                 return Err(Diagnostic::unsupported(token.span, "an indirect call"));
+            }
+            // Bytes that are not UTF-8 all read alike, so two callees could pass for one.
+            token if token.text.contains(char::REPLACEMENT_CHARACTER) => {
+                return Err(Diagnostic::error(token.span, "this name is not UTF-8").hint("save the file as UTF-8"));
             }
             _ => cursor.take(Kind::Global, "a function's name")?,
         };
@@ -50,7 +57,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         }
         cursor.expect("(")?;
         let mut arguments: Vec<(Value, ValueAttributes)> = cursor.list(")", |cursor| {
-            let (ty, attributes) = (self.types.value_type(cursor)?, self.types.attributes(cursor)?);
+            let (ty, attributes) = self.types.passed(cursor)?;
             Ok((self.operand(cursor, &ty)?, attributes))
         })?;
         attributes.read(self.types.module, cursor, true);
@@ -75,8 +82,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                     format!("this call does not match the declaration of `{}`", callee.text),
                 ));
             }
-            let passed = header.parameters.iter().map(|(_, attributes, ..)| attributes);
-            self.promises.note_convention(callee.name().to_owned(), [&header.result.1].into_iter().chain(passed));
+            self.promises.note_convention(callee.name().to_owned(), header.values());
             attributes.merge(&header.attributes);
             returned.merge(&header.result.1);
             arguments.iter_mut().zip(&header.parameters).for_each(|((_, own), (_, declared, ..))| own.merge(declared));
@@ -98,6 +104,9 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 attributes.others.iter().map(|attribute| format!("{attribute}` on `argument {}", position + 1)),
             );
         }
+        // It promises that the callee leaves the caller's stack alone, where a `byval` parameter lives.
+        let has_stack = || self.header.values().flat_map(|value| &value.others).any(|it| it.starts_with("byval"));
+        site.others.extend((["tail", "musttail"].contains(&marker.text) && has_stack()).then(|| "tail".to_owned()));
         let value = match self.known_call(&site)? {
             Some(_) if site.attributes.has("noreturn") => {
                 return Err(Diagnostic::unsupported(span, "`noreturn` on a function that returns"));
@@ -212,12 +221,12 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         let partly_known = is_library
             || is_pure
             || has("willreturn") != always_returns
-            || site.others.iter().any(|attribute| attribute.starts_with("returned"))
+            || site.others.iter().any(|attribute| TELLING.iter().any(|word| attribute.starts_with(word)))
             || self.types.module.definitions.contains_key(site.name);
 
         let mut promises = site.attributes.promises();
         promises.extend(site.others);
-        self.promises.calls.entry(site.name.to_owned()).or_default().push(promises);
+        self.promises.calls.entry(site.name.to_owned()).or_default().insert(promises);
         let callee = Callee { name: site.name.to_owned(), never_returns, always_returns, partly_known };
         Ok(self.push(Op::Call(Box::new(callee)), site.args, site.result, site.span))
     }

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::Num;
 
-use super::super::cursor::Cursor;
+use super::super::cursor::{Cursor, check_length};
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
 use super::function::Reader;
@@ -143,6 +143,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
 
 /// `u0x…` and `s0x…`, whose highest set bit is the sign.
 fn hexadecimal(token: Token) -> Parsed<BigInt> {
+    check_length(token)?;
     let bits = num_bigint::BigUint::from_str_radix(&token.text[3..], 16)
         .map_err(|_| Diagnostic::error(token.span, "this is not a hexadecimal number"))?;
     Ok(if token.text.starts_with('s') && bits.bits() > 0 {
@@ -154,6 +155,7 @@ fn hexadecimal(token: Token) -> Parsed<BigInt> {
 
 /// Plain hexadecimal is a `double`'s bits, whatever the type. `0xL` has its low half first.
 fn float(token: Token, format: FloatFormat) -> Parsed<u128> {
+    check_length(token)?;
     let invalid =
         || Diagnostic::error(token.span, format!("`{}` is not a valid {} constant", token.text, format.name()));
     let Some(digits) = token.text.strip_prefix("0x") else {

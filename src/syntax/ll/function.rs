@@ -1,6 +1,6 @@
 //! Reads one function into a body: its parameters, blocks and terminators.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::cursor::Cursor;
 use super::super::diagnostic::{Diagnostic, Parsed};
@@ -13,6 +13,12 @@ use super::types::TypeReader;
 use crate::ir::{
     BlockId, Body, Condition, Domain, Exit, Flags, LaneOp, Node, Op, Relation, Size, SizeVar, Span, Type, Value, word,
 };
+
+/// Metadata that makes a value poison or imprecise.
+const UNMODELLED: [&str; 7] =
+    ["!fpmath", "!nofpclass", "!nonnull", "!align", "!dereferenceable", "!dereferenceable_or_null", "!callees"];
+/// Metadata that makes some of a callee's accesses UB.
+const ABOUT_MEMORY: [&str; 5] = ["!tbaa", "!tbaa.struct", "!alias.scope", "!noalias", "!noalias.addrspace"];
 
 pub struct Parameter {
     pub name: String,
@@ -35,6 +41,8 @@ pub struct Reader<'m, 't, 'a> {
     pub promises: Promises,
     registers: FxHashMap<String, (Value, BlockId)>,
     unnamed: usize,
+    /// The numbers that the text itself gives to registers.
+    assigned: FxHashSet<usize>,
     /// The block in which an operand must be available: for a phi, the predecessor.
     pub user: BlockId,
     /// If `Some`, instructions are read on their own: each register or constant expression is an input, listed here.
@@ -46,7 +54,7 @@ pub struct Reader<'m, 't, 'a> {
 impl Function {
     pub fn read<'a>(module: &Module<'a>, name: &str, domain: &mut Domain) -> Parsed<Function> {
         let mut cursor = module.function(name).expect("the caller found the function");
-        let mut types = TypeReader { module, domain, expanding: Vec::new(), is_lenient: false };
+        let mut types = TypeReader::new(module, domain);
         let header = types.header(&mut cursor)?;
         let (tokens, close) = module.body(name, cursor)?;
         let parameters: Vec<Parameter> = (header.parameter_names().into_iter().zip(&header.parameters))
@@ -59,7 +67,9 @@ impl Function {
         let unnamed = header.first_unnamed();
         let layout = Layout::of(tokens, unnamed, close)?;
         let unnamed = unnamed + usize::from(tokens[0].kind != Kind::Label);
-        let mut reader = Reader { layout, unnamed, ..Reader::new(types, header) };
+        let assigned = tokens.windows(2).filter(|pair| pair[0].kind == Kind::Local && pair[1].is("="));
+        let assigned = assigned.filter_map(|pair| pair[0].name().parse().ok()).collect();
+        let mut reader = Reader { layout, unnamed, assigned, ..Reader::new(types, header) };
         reader.parameters(&parameters)?;
         for block in 0..reader.layout.blocks.len() {
             reader.block(BlockId(block))?;
@@ -71,8 +81,7 @@ impl Function {
             return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
         }
         promises.function = header.attributes.promises();
-        let passed = header.parameters.iter().map(|(_, attributes, ..)| attributes);
-        promises.note_convention(String::new(), [&header.result.1].into_iter().chain(passed));
+        promises.note_convention(String::new(), header.values());
         promises.values.extend(header.result.1.others);
         Ok(Function { parameters, result: header.result.0, body, promises })
     }
@@ -108,6 +117,7 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
             promises: Promises::default(),
             registers: FxHashMap::default(),
             unnamed: 0,
+            assigned: FxHashSet::default(),
             user: BlockId(0),
             free: None,
             typed: FxHashMap::default(),
@@ -180,7 +190,7 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
                 cursor.skip_group();
             } else if let Some(exit) = self.terminator(&mut cursor)? {
                 self.body.end_block(exit, cursor.since(first.span));
-                self.attachments(&mut cursor)?;
+                self.attachments(&mut cursor, false)?;
                 return cursor.finish();
             } else if cursor.is_done() {
                 return Err(Diagnostic::error(
@@ -199,8 +209,9 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
         if register.is_some() {
             cursor.expect("=")?;
         }
-        let value = self.instruction(cursor, first.span)?;
-        let (span, attributes) = (cursor.since(first.span), self.attachments(cursor)?);
+        let (known, value) = (self.body.nodes.len(), self.instruction(cursor, first.span)?);
+        let is_call = self.body.nodes[known..].iter().any(|node| matches!(node.op, Op::Call(_)));
+        let (span, attributes) = (cursor.since(first.span), self.attachments(cursor, is_call)?);
         if !cursor.peek().starts_line
             && cursor.peek().kind != Kind::Local
             && !super::instruction::is_opcode(cursor.peek())
@@ -221,20 +232,16 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
             }
             (None, _) => self.unnamed.to_string(),
         };
+        let is_taken = register.is_none() && self.assigned.contains(&self.unnamed);
         self.unnamed = name.parse().map_or(self.unnamed, |number: usize| number.saturating_add(1));
-        if register.is_none()
-            && cursor
-                .rest()
-                .windows(2)
-                .any(|pair| pair[0].kind == Kind::Local && pair[0].name() == name && pair[1].is("="))
-        {
+        if is_taken {
             return Ok(());
         }
         self.define(&name, value, first.span)
     }
 
     /// The metadata after an instruction. That which has a meaning acts as an attribute does.
-    fn attachments(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<ValueAttributes> {
+    fn attachments(&mut self, cursor: &mut Cursor<'t, 'a>, is_call: bool) -> Parsed<ValueAttributes> {
         let mut attributes = ValueAttributes::default();
         while cursor.peek().is(",") && cursor.ahead(1).kind == Kind::Metadata {
             cursor.next();
@@ -246,7 +253,7 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
                     continue;
                 }
                 "!noundef" => attributes.is_noundef = true,
-                "!fpmath" | "!nofpclass" | "!nonnull" | "!align" | "!dereferenceable" | "!callees" => {
+                text if UNMODELLED.contains(&text) || is_call && ABOUT_MEMORY.contains(&text) => {
                     return Err(Diagnostic::unsupported(kind.span, format_args!("`{}`", kind.text)));
                 }
                 _ => {}

@@ -1,5 +1,6 @@
 //! Instructions other than calls and terminators, and constant expressions.
 
+use indexmap::IndexSet;
 use num_traits::ToPrimitive;
 
 use super::super::cursor::{Cursor, check_flags};
@@ -71,7 +72,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 let known = LaneOp::rule_names().filter(|name| LaneOp::in_llvm(name).is_some()).chain(OPCODES);
                 Err(Diagnostic::error(opcode.span, format!("there is no instruction `{name}`")).suggest(name, known))
             }
-            _ => Err(cursor.unexpected("an instruction")),
+            _ => Err(cursor.misplaced("an instruction")),
         }
     }
 
@@ -237,7 +238,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         cursor.next();
         let (block, flags, ty) = (self.user, cursor.flags(), self.types.value_type(cursor)?);
         check_flags(flags, Flags::FAST, "phi", start)?;
-        let (mut sources, mut args): (Vec<BlockId>, Vec<Value>) = (Vec::new(), Vec::new());
+        let (mut sources, mut args): (IndexSet<BlockId>, Vec<Value>) = (IndexSet::new(), Vec::new());
         loop {
             cursor.clone().expect("[")?;
             let group = cursor.skip_group();
@@ -245,7 +246,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 return Err(Diagnostic::error(group[0].span, "expected `[ value, %block ]`"));
             };
             if let Some(source) = self.layout.block(*label)?.filter(|source| !sources.contains(source)) {
-                if !self.layout.predecessors[block.0].contains(&source) {
+                if self.layout.predecessors[block.0].binary_search(&source).is_err() {
                     return Err(Diagnostic::error(
                         label.span,
                         format!("`{}` does not branch to this block", label.text),
@@ -255,7 +256,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 self.user = source;
                 args.push(self.operand(&mut value, &ty)?);
                 value.finish()?;
-                sources.push(source);
+                sources.insert(source);
             }
             if !(cursor.ahead(1).is("[") && cursor.eat(",")) {
                 break;
@@ -266,7 +267,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         if sources.is_empty() || sources.len() != self.layout.predecessors[block.0].len() {
             return Err(Diagnostic::error(span, "this phi needs a value for each block that branches here"));
         }
-        let value = self.push(Op::Phi(sources), args, ty.clone(), span);
+        let value = self.push(Op::Phi(sources.into_iter().collect()), args, ty.clone(), span);
         match ty.element() {
             _ if flags.is_empty() => Ok(value),
             Some(_) => self.checked(Op::Lane(LaneOp::FCopy), vec![value], flags, None, span),

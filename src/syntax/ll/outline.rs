@@ -44,7 +44,8 @@ impl<'m, 'a> Outline<'m, 'a> {
     /// `domain` is where the scale of any scalable vector is declared.
     pub fn of(module: &'m Module<'a>, name: &str, domain: &'m mut Domain) -> Parsed<Self> {
         let mut cursor = module.function(name).expect("the caller found the function");
-        let mut types = TypeReader { module, domain, expanding: Vec::new(), is_lenient: true };
+        let mut types = TypeReader::new(module, domain);
+        types.is_lenient = true;
         let header = types.header(&mut cursor)?;
         types.is_lenient = false;
         let (tokens, close) = module.body(name, cursor)?;

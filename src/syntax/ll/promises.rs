@@ -35,8 +35,8 @@ const DROPPABLE: [&str; 18] = [
 pub struct Promises {
     pub function: BTreeSet<String>,
     pub values: BTreeSet<String>,
-    /// For each callee, the promises of each call to it.
-    pub calls: BTreeMap<String, Vec<BTreeSet<String>>>,
+    /// For each callee, each set of promises that a call to it makes.
+    pub calls: BTreeMap<String, BTreeSet<BTreeSet<String>>>,
     /// Each way in which values are passed: to the function itself, under no name, or to a callee at some types.
     conventions: BTreeMap<String, BTreeSet<Vec<String>>>,
 }
@@ -66,9 +66,9 @@ impl Promises {
             }
         }
         for (callee, calls) in &self.calls {
-            let earlier = source.calls.get(callee).map_or([].as_slice(), Vec::as_slice);
+            let earlier = || source.calls.get(callee).into_iter().flatten();
             // Which call a run makes is not known here, so every call must have had the promise.
-            let is_new = |promise: &&String| earlier.iter().any(|call| !call.contains(*promise));
+            let is_new = |promise: &&String| earlier().any(|call| !call.contains(*promise));
             if let Some(promise) = calls.iter().flatten().find(is_new) {
                 return added(promise, &format!(" to a call of `@{callee}`"));
             }

@@ -4,7 +4,7 @@ use super::super::cursor::{self, Cursor};
 use super::super::diagnostic::{Diagnostic, Parsed, Severity};
 use super::super::lexer::{Kind, Token};
 use super::module::Module;
-use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Type, limits};
+use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
 
 const UNMODELLED: [&str; 8] = ["x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "metadata", "target", "opaque"];
 
@@ -24,13 +24,20 @@ pub struct TypeReader<'m, 'a> {
     pub module: &'m Module<'a>,
     /// Gains `vscale` when a scalable vector is first seen.
     pub domain: &'m mut Domain,
-    /// The named types being expanded.
-    pub expanding: Vec<&'a str>,
     /// A type that is not modelled reads as a pointer, which can only be passed along.
     pub is_lenient: bool,
+    /// The named types being expanded.
+    expanding: Vec<&'a str>,
+    /// How deep the type that is being read is at this point, and how many parts it has so far.
+    depth: usize,
+    parts: usize,
 }
 
-impl<'a> TypeReader<'_, 'a> {
+impl<'m, 'a> TypeReader<'m, 'a> {
+    pub fn new(module: &'m Module<'a>, domain: &'m mut Domain) -> Self {
+        TypeReader { module, domain, is_lenient: false, expanding: Vec::new(), depth: 0, parts: 0 }
+    }
+
     pub fn scale(&mut self) -> Size {
         if self.domain.vars.is_empty() {
             self.domain.declare("vscale".to_owned(), SizeKind::Scale)
@@ -71,11 +78,28 @@ impl<'a> TypeReader<'_, 'a> {
         if is_pointer {
             return Ok(Type::Scalar(Scalar::Pointer));
         }
-        let (span, ty) = (cursor.since(start.peek().span), start.clone().nested(|cursor| self.base(cursor))?);
-        if ty.lanes().eval(&[1]) > limits::LANES.into() {
-            return Err(Diagnostic::unsupported(span, format_args!("a value of more than {} scalars", limits::LANES)));
+        let span = cursor.since(start.peek().span);
+        Some(self.part(start, span)?)
+            .filter(|ty| ty.lanes().eval(&[1]) <= limits::LANES.into())
+            .ok_or(span)
+            .map_err(too_long)
+    }
+
+    /// The limits are on a type with its names expanded, which a short text can make vast.
+    fn part(&mut self, mut cursor: Cursor<'_, 'a>, span: Span) -> Parsed<Type> {
+        self.parts = if self.depth == 0 { 1 } else { self.parts + 1 };
+        if self.depth >= limits::NESTING {
+            return Err(cursor::too_deep(span));
+        } else if self.parts > limits::TYPE_PARTS {
+            return Err(Diagnostic::unsupported(
+                span,
+                format_args!("a type of more than {} parts", limits::TYPE_PARTS),
+            ));
         }
-        Ok(ty)
+        self.depth += 1;
+        let ty = cursor.nested(|cursor| self.base(cursor));
+        self.depth -= 1;
+        ty
     }
 
     fn base(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Type> {
@@ -98,7 +122,8 @@ impl<'a> TypeReader<'_, 'a> {
                 cursor.expect(">").map(|()| Type::Vector(scale.times(lanes.into()), element))
             }
             "[" => {
-                let length = u32::try_from(cursor.integer()?).unwrap_or(u32::MAX).min(limits::LANES + 1);
+                let length = u32::try_from(cursor.integer()?).ok().filter(|length| *length <= limits::LANES);
+                let length = length.ok_or_else(|| too_long(first.span))?;
                 cursor.expect("x")?;
                 let element = self.value_type(cursor)?;
                 cursor.expect("]").map(|()| Type::Array(length, Box::new(element)))
@@ -115,7 +140,7 @@ impl<'a> TypeReader<'_, 'a> {
             return Err(Diagnostic::error(name.span, format!("expected a type, found `{}`", name.text))
                 .hint("each operand needs its type before it, as in `i32 %x`"));
         };
-        if self.expanding.contains(&name.text) || self.expanding.len() > limits::NESTING {
+        if self.expanding.contains(&name.text) {
             return Err(Diagnostic::error(name.span, format!("the type `{}` contains itself", name.text)));
         }
         self.expanding.push(name.text);
@@ -131,6 +156,10 @@ impl<'a> TypeReader<'_, 'a> {
             .filter(|ty| *ty != Type::Void)
             .ok_or_else(|| Diagnostic::error(span, "no value has the type `void`"))
     }
+}
+
+fn too_long(span: Span) -> Diagnostic {
+    Diagnostic::unsupported(span, format_args!("a value of more than {} scalars", limits::LANES))
 }
 
 fn skip_base(cursor: &mut Cursor) {

@@ -1,10 +1,12 @@
 //! Operations defined in the rule language: the user's, and those that are built in.
 
+use std::cell::Cell;
 use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
+use super::super::cursor::too_deep;
 use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::ast::{Definition, Statement, TypeKind};
 use super::draft::{Builder, DraftOp, Solution};
@@ -46,8 +48,9 @@ impl<'a> Definitions<'a> {
         Ok(candidates.iter().find(|candidate| takes_vector(candidate) == on_vectors).unwrap_or(&candidates[0]))
     }
 
-    /// What is wrong with each definition, whether or not a rule uses it.
+    /// What is wrong with each definition, whether or not a rule uses it. It stops at the first that is past a limit.
     pub fn faults(&self) -> Vec<(&'a str, Diagnostic)> {
+        let is_past_limit = Cell::new(false);
         let check = |index: usize| {
             let (section, definition) = (&self.all[index].0, self.get(index)?);
             let earlier = self.by_name[section.name]
@@ -57,12 +60,23 @@ impl<'a> Definitions<'a> {
             if earlier.map(takes_vector).any(|on_vectors| on_vectors == takes_vector(definition)) {
                 return Err(Diagnostic::error(section.span, format!("`{}` is defined twice", section.name)));
             }
+            if aliases(section).len() > limits::VARIANTS {
+                return Err(Diagnostic::error(
+                    section.span,
+                    format!("this has more than {} aliases", limits::VARIANTS),
+                ));
+            }
             let mut builder = Builder::new(Inference::default(), Some(self), false);
             let args =
                 definition.parameters.iter().map(|_| builder.leaf(DraftOp::Core(Op::Poison), section.span)).collect();
-            builder.expand(section.name, definition, args, section.span).map(drop)
+            let expanded = builder.expand(section.name, definition, args, section.span);
+            is_past_limit.set(builder.is_past_limit);
+            expanded.map(drop)
         };
-        (0..self.all.len()).filter_map(|index| Some((self.all[index].0.name, check(index).err()?))).collect()
+        (0..self.all.len())
+            .take_while(|_| !is_past_limit.get())
+            .filter_map(|index| Some((self.all[index].0.name, check(index).err()?)))
+            .collect()
     }
 }
 
@@ -74,10 +88,11 @@ fn aliases(section: &Section) -> Vec<String> {
         let (mut stems, mut endings): (Vec<String>, Option<Vec<String>>) = (vec![String::new()], None);
         for token in line.iter().skip(2) {
             match (token.text, &mut endings) {
+                _ if names.len() > limits::VARIANTS => return names,
                 ("{", _) => endings = Some(vec![String::new()]),
                 ("}", Some(all)) => {
                     let joined = stems.iter().flat_map(|stem| all.iter().map(move |ending| format!("{stem}{ending}")));
-                    (stems, endings) = (joined.take(limits::VARIANTS).collect(), None);
+                    (stems, endings) = (joined.take(limits::VARIANTS + 1).collect(), None);
                 }
                 (",", Some(all)) => all.push(String::new()),
                 (",", None) => names.append(&mut std::mem::replace(&mut stems, vec![String::new()])),
@@ -169,8 +184,11 @@ impl<'a, 'd> Builder<'a, 'd> {
             ));
         }
         let key = (name.to_owned(), definition.span);
-        if self.expanding.contains(&key) || self.expanding.len() > limits::NESTING {
+        if self.expanding.contains(&key) {
             return Err(Diagnostic::error(span, "it is defined in terms of itself"));
+        } else if self.expanding.len() >= limits::NESTING {
+            self.is_past_limit = true;
+            return Err(too_deep(span));
         }
         self.expanding.push(key);
         let outer = (std::mem::take(&mut self.names), self.is_lane_wise);

@@ -94,6 +94,8 @@ pub struct Builder<'a, 'd> {
     /// Whether the innermost of them has no vector in its signature.
     pub is_lane_wise: bool,
     pub node_count: usize,
+    /// The definitions expand too far.
+    pub is_past_limit: bool,
 }
 
 impl<'a, 'd> Builder<'a, 'd> {
@@ -117,6 +119,7 @@ impl<'a, 'd> Builder<'a, 'd> {
             expanding: Vec::new(),
             is_lane_wise: false,
             node_count: 0,
+            is_past_limit: false,
         }
     }
 
@@ -192,8 +195,8 @@ impl<'a, 'd> Builder<'a, 'd> {
 
         for var in all.iter().filter_map(Size::as_var) {
             if inference.is_named(var)
-                || inference.is_bounded_above(var)
                 || computed.iter().flat_map(Size::vars).any(|used| used == var)
+                || inference.is_bounded_above(var)
             {
                 continue;
             }

@@ -11,12 +11,13 @@ impl<'a> Builder<'a, '_> {
     pub fn value(&mut self, expr: &Expr<'a>) -> Parsed<Value> {
         let span = expr.span;
         if self.node_count > limits::EXPANSION && !self.expanding.is_empty() {
+            self.is_past_limit = true;
             return Err(Diagnostic::error(
                 span,
                 format!("the definitions expand to more than {} operations", limits::EXPANSION),
             ));
         }
-        stacker::maybe_grow(128 << 10, 2 << 20, || match &expr.kind {
+        let value = stacker::maybe_grow(128 << 10, 2 << 20, || match &expr.kind {
             ExprKind::Register(name) => self.register(name, span),
             ExprKind::Name(name) => self.name(name, span),
             ExprKind::Integer { value, is_hex } => {
@@ -42,7 +43,8 @@ impl<'a> Builder<'a, '_> {
             ExprKind::Function(name, args) => self.function(name, args, span),
             ExprKind::Instruction(instruction) => self.instruction(instruction, span),
             ExprKind::Lanes { index, lane } => self.lanes(index, lane, span),
-        })
+        })?;
+        self.inference.check_extent(self.slot(value)).at(span).map(|()| value)
     }
 
     pub fn values(&mut self, exprs: &[Expr<'a>]) -> Parsed<Vec<Value>> {

@@ -36,7 +36,8 @@ impl<'a> Section<'a> {
     /// Found without reading the rule, so that those of other phases and targets cost nothing.
     fn header(&self, wanted: &str) -> impl Iterator<Item = &'a str> {
         let headers = self.text().lines().filter_map(|line| line.split(';').next()?.split_once(':'));
-        headers.filter(move |(key, _)| key.trim() == wanted).map(|(_, value)| value.trim())
+        let trimmed = headers.map(|(key, value)| [key, value].map(|it| it.trim_matches(lexer::is_blank)));
+        trimmed.filter(move |[key, _]| *key == wanted).map(|[_, value]| value)
     }
 
     pub fn phase(&self) -> Phase {
@@ -76,14 +77,14 @@ pub fn sections(text: &str) -> Parsed<Vec<Section<'_>>> {
     let mut sections: Vec<Section> = Vec::new();
     let mut offset = 0;
     for line in text.split_inclusive('\n') {
-        let code = line.split(';').next().unwrap_or(line).trim();
-        let start = offset + line.len() - line.trim_start().len();
+        let code = line.split(';').next().unwrap_or(line).trim_matches(lexer::is_blank);
+        let start = offset + line.len() - line.trim_start_matches(lexer::is_blank).len();
         let span = Span { start, end: start + code.len() };
         offset += line.len();
         let header = code.split_once(':').map(|(key, value)| (key.trim_end(), value.trim()));
         let mut begin = |kind, name, body| sections.push(Section { kind, name, span, text, body });
         match header {
-            _ if code.is_empty() => {}
+            _ if code.is_empty() || code.starts_with(lexer::FENCE) => {}
             Some(("Name", name)) => begin(SectionKind::Rule, name, Span { start: span.end, end: span.end }),
             Some(("Op", signature)) => {
                 begin(SectionKind::Definition, signature.split('(').next().unwrap_or("").trim(), span)

@@ -21,7 +21,7 @@ pub use wording::wording;
 
 use super::diagnostic::Parsed;
 use super::{Claim, Diagnostic, Entry, Excerpt, Source};
-use crate::ir::{Span, limits};
+use crate::ir::{Rewrite, Span, limits};
 use definition::Definitions;
 use layout::{Section, SectionKind};
 use sets::NamedSets;
@@ -75,9 +75,15 @@ fn read<'a>(
     mut is_erasable: bool,
 ) -> Parsed<Claim> {
     let mut claim = Claim::of_rule(Vec::new());
-    for (lines, choices) in sets::expand(section, named)? {
+    let members = sets::expand(section, named)?;
+    let count = members.len();
+    for (lines, choices) in members {
         let mut rule = parser::rule(&lines, section.span)?;
         let (variants, annotated) = rule::elaborate(&rule, definitions, &choices, false)?;
+        if count > 1 && count * variants.iter().map(Rewrite::node_count).sum::<usize>() > limits::VARIANT_NODES {
+            let message = format!("this rule's variants have more than {} operations in all", limits::VARIANT_NODES);
+            return Err(Diagnostic { message, ..sets::too_many(section) });
+        }
         let erased = (is_erasable && annotated.iter().any(|(_, width)| *width > 1))
             .then(|| rule::elaborate(&rule, definitions, &choices, true));
         match erased {

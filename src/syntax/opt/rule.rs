@@ -7,7 +7,7 @@ use super::definition::Definitions;
 use super::draft::{Builder, DraftOp, Part, Scope, Solution};
 use super::precondition::single_use;
 use super::sets::Choices;
-use crate::ir::{Body, Firing, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Span, Value};
+use crate::ir::{Body, Firing, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Span, Value, limits};
 
 type SpelledWidths = Vec<(String, u32)>;
 
@@ -72,6 +72,10 @@ pub fn elaborate<'a>(
     let mut rewrites = Vec::new();
     for (mut inference, formats) in builder.inference.clone().settle_floats().map_err(placed)? {
         builder.widen_free_widths(&mut inference, &[&source, &target]);
+        if inference.free_size_count() > limits::FREE_SIZES {
+            let message = format!("this rule leaves more than {} widths and lane counts free", limits::FREE_SIZES);
+            return Err(Diagnostic::error(rule.arrow, message).hint("write out some of its types"));
+        }
         let mut solution = Solution::new(inference);
         let (source, target) = (solution.body(&source, rule.arrow)?, solution.body(&target, rule.arrow)?);
         let inputs = builder.inputs.iter().map(|(name, slot, kind)| {
@@ -84,10 +88,11 @@ pub fn elaborate<'a>(
             .chain(formats.iter().map(|format| ("type".to_owned(), format.name().to_owned())))
             .collect();
         let big_endian = rule.big_endian.unwrap_or(false);
-        let in_guard = source.nodes.iter().take(guard.map_or(0, |last| last.0 + 1)).skip(before_guard);
-        if let Some(node) = in_guard.chain(&source.nodes[of_constants.clone()]).find(|node| node.has_effect()) {
-            return Err(Diagnostic::error(node.span, "`When:` and `Let:` cannot hold an operation that may be UB")
-                .hint("the operators `/`, `%`, `/u` and `%u` are total"));
+        // These join the source, whose UB would excuse the target.
+        let mut guests = source.nodes[before_guard..].iter().chain(&source.nodes[of_constants.clone()]);
+        if let Some(node) = guests.find(|node| node.has_effect()) {
+            let message = "`When:`, `Let:` and a target's analysis cannot hold an operation that may be UB";
+            return Err(Diagnostic::error(node.span, message).hint("the operators `/`, `%`, `/u` and `%u` are total"));
         }
         let has_order = depends_on_byte_order(&source) || depends_on_byte_order(&target);
         let rewrite = Rewrite {

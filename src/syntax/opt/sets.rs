@@ -68,7 +68,10 @@ pub fn too_many(section: &Section) -> Diagnostic {
         .hint("split its sets over several rules")
 }
 
-pub fn expand<'a>(section: &Section<'a>, named: &NamedSets<'a>) -> Parsed<Vec<(Vec<Line<'a>>, Choices)>> {
+pub fn expand<'a>(
+    section: &Section<'a>,
+    named: &NamedSets<'a>,
+) -> Parsed<impl ExactSizeIterator<Item = (Vec<Line<'a>>, Choices)>> {
     let (mut lines, mut sets) = (section.lines(), Vec::new());
     for line in lines.iter_mut().filter(|line| line[0].is("For") && line.len() > 2) {
         *line = take_sets(line, named, &mut sets)?;
@@ -80,7 +83,7 @@ pub fn expand<'a>(section: &Section<'a>, named: &NamedSets<'a>) -> Parsed<Vec<(V
     if count > limits::VARIANTS {
         return Err(too_many(section));
     }
-    let variants = (0..count).map(|mut number| {
+    Ok((0..count).map(move |mut number| {
         let mut bindings: Vec<(&str, &[Token])> = Vec::new();
         for set in sets.iter().rev() {
             bindings.splice(
@@ -95,8 +98,7 @@ pub fn expand<'a>(section: &Section<'a>, named: &NamedSets<'a>) -> Parsed<Vec<(V
         };
         let choices = bindings.iter().map(|(name, tokens)| (name.to_string(), spelled(tokens))).collect();
         (lines.iter().map(|line| substitute(line, &bindings)).collect(), choices)
-    });
-    Ok(variants.collect())
+    }))
 }
 
 /// Moves the sets of a `For:` line into `sets`, and returns the line with its other clauses.
