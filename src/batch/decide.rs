@@ -20,6 +20,7 @@ struct Remembered {
     verdict: Verdict,
     every_width: bool,
     stops_short: bool,
+    is_total: bool,
     covered: String,
     provers: Vec<String>,
     reason: Option<String>,
@@ -28,19 +29,36 @@ struct Remembered {
 
 impl Remembered {
     fn of(outcome: &Outcome, meaning: &Meaning) -> Remembered {
-        let Outcome { verdict, every_width, stops_short, covered, provers, reason, .. } = outcome.clone();
-        Remembered { verdict, every_width, stops_short, covered, provers, reason, names: meaning.names.clone() }
+        let Outcome { verdict, every_width, stops_short, is_total, covered, provers, reason, .. } = outcome.clone();
+        Remembered {
+            verdict,
+            every_width,
+            stops_short,
+            is_total,
+            covered,
+            provers,
+            reason,
+            names: meaning.names.clone(),
+        }
     }
 
     fn recall(self, entry: &Entry, meaning: &Meaning) -> Outcome {
-        let Remembered { verdict, every_width, stops_short, covered, provers, reason, names } = self;
+        let Remembered { verdict, every_width, stops_short, is_total, covered, provers, reason, names } = self;
         let is_gap = |it: char| !it.is_alphanumeric() && !"_.$".contains(it);
         let renamed = covered.split_inclusive(is_gap).flat_map(|piece| {
             let (word, gap) = piece.split_at(piece.trim_end_matches(is_gap).len());
             [names.iter().zip(&meaning.names).find(|(old, _)| *old == word).map_or(word, |(_, new)| new), gap]
         });
         let covered = renamed.collect();
-        Outcome { every_width, stops_short, covered, provers, cached: true, ..Outcome::bare(entry, verdict, reason) }
+        Outcome {
+            every_width,
+            stops_short,
+            is_total,
+            covered,
+            provers,
+            cached: true,
+            ..Outcome::bare(entry, verdict, reason)
+        }
     }
 }
 

@@ -13,10 +13,14 @@ use crate::syntax::{self, Entry};
 const PAGE: &str = include_str!("../../docs/library.md");
 const HEADING: &str = "# The library
 
-`foldproof list --prove --format markdown` writes this page. A rule marked ∞ is proved at unbounded width.
+`foldproof list --prove --format markdown` writes this page. A rule marked ∞ is proved at unbounded width. With
+†, that is so only for some of its lane counts, or only once its annotated widths are free.
 
 | rule | file | | proved for |
 |---|---|---|---|";
+
+const TOTAL: &str = "∞";
+const PARTIAL: &str = "∞†";
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -25,51 +29,58 @@ pub struct Listed {
     pub line: usize,
     pub every_width: bool,
     pub covered: String,
+    #[serde(skip)]
+    is_total: bool,
 }
 
 impl From<Outcome> for Listed {
-    fn from(Outcome { name, file, line, every_width, covered, reason, .. }: Outcome) -> Listed {
+    fn from(Outcome { name, file, line, every_width, is_total, covered, reason, .. }: Outcome) -> Listed {
         let covered = reason.map_or(covered, |reason| format!("nothing: {reason}"));
-        Listed { name, file, line, every_width, covered }
+        Listed { name, file, line, every_width, covered, is_total }
     }
 }
 
-/// The page's rows: by name, whether the proof is at every width, and what it covers.
-fn rows() -> HashMap<&'static str, (bool, String)> {
+/// The page's rows: by name, the mark and what the proof covers.
+fn rows() -> HashMap<&'static str, (&'static str, &'static str)> {
     let rows = PAGE.lines().filter_map(|line| {
         let [name, _, mark, covered] = line.strip_prefix("| `")?.split('|').take(4).collect::<Vec<_>>()[..] else {
             return None;
         };
-        Some((name.strip_suffix("` ")?, (mark.contains('∞'), covered.trim().replace("\\*", "*"))))
+        Some((name.strip_suffix("` ")?, (mark.trim(), covered.trim())))
     });
     rows.collect()
 }
 
 /// The rules whose proofs leave out no width and no lane count, so that the engine need never prove them again.
 pub fn proved_at_every_type() -> HashSet<&'static str> {
-    // Any width that was proved one by one, and any lane count that was listed, is written with a bound.
-    let is_total = |covered: &str| !covered.contains("each ") && !covered.contains("no other");
-    rows()
-        .into_iter()
-        .filter(|(_, (every_width, covered))| *every_width && is_total(covered))
-        .map(|(name, _)| name)
-        .collect()
+    rows().into_iter().filter(|(_, (mark, _))| *mark == TOTAL).map(|(name, _)| name).collect()
 }
 
 pub fn recorded() -> Vec<Listed> {
     let rows = rows();
     let listed = |entry: Entry| {
-        let (every_width, covered) =
-            rows.get(entry.name.as_str()).cloned().unwrap_or((false, "not recorded; use `--prove`".to_owned()));
-        Listed { file: entry.sides[0].file.path.clone(), line: entry.line(), name: entry.name, every_width, covered }
+        let (mark, covered) = rows.get(entry.name.as_str()).copied().unwrap_or(("", "not recorded; use `--prove`"));
+        Listed {
+            file: entry.sides[0].file.path.clone(),
+            line: entry.line(),
+            name: entry.name,
+            every_width: !mark.is_empty(),
+            covered: covered.replace("\\*", "*"),
+            is_total: mark == TOTAL,
+        }
     };
     files::library().iter().flat_map(syntax::entries).map(listed).collect()
 }
 
 pub fn write_page(out: &mut impl Write, rules: &[Listed]) -> std::io::Result<()> {
     writeln!(out, "{HEADING}")?;
-    rules.iter().try_for_each(|Listed { name, file, every_width, covered, .. }| {
-        let (short, mark) = (file.rsplit('/').next().unwrap_or(file), if *every_width { "∞" } else { "" });
+    rules.iter().try_for_each(|Listed { name, file, every_width, covered, is_total, .. }| {
+        let mark = match (every_width, is_total) {
+            (true, true) => TOTAL,
+            (true, false) => PARTIAL,
+            (false, _) => "",
+        };
+        let short = file.rsplit('/').next().unwrap_or(file);
         writeln!(out, "| `{name}` | [{short}](../{file}) | {mark} | {} |", covered.replace('*', "\\*"))
     })
 }

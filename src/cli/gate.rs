@@ -25,14 +25,15 @@ pub fn gate(arguments: Gate) -> Result<u8, Failure> {
     let mut chosen: Vec<usize> =
         (0..entries.len()).filter(|&at| batch::is_wanted(&entries[at], checking.filter.as_ref())).collect();
     checking.expect_match(chosen.len())?;
+    let gate = gate::Gate::new(&options, &policy, &entries);
     if let Some(reference) = &arguments.since {
-        let is_changed = Earlier::load(&arguments.paths, reference)?.changed(&entries, options.jobs);
+        let is_changed = Earlier::load(&arguments.paths, reference)?.changed(&gate);
         chosen.retain(|&at| is_changed[at]);
         output::note(format_args!("new or changed since {reference}: {} of {}", chosen.len(), entries.len()));
     }
 
     let bar = progress::start(2 * chosen.len());
-    let mut outcomes = gate::Gate { options: &options, policy: &policy, entries: &entries }.run(&chosen, || bar.inc(1));
+    let mut outcomes = gate.run(&chosen, || bar.inc(1));
     bar.finish_and_clear();
     output::warn_of_cache(&options);
     let checked: Vec<&Entry> = chosen.iter().map(|&at| &entries[at]).collect();

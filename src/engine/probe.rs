@@ -60,7 +60,7 @@ fn witness(fixed: &Rewrite, proving: Proving) -> Option<Vec<Vec<Datum>>> {
     rewrite.target.end_block(Exit::Unreachable, Span::default());
     rewrite.inputs.iter_mut().filter(|it| it.kind == InputKind::Value).for_each(|it| it.kind = InputKind::Defined);
     let (claim, settings) = (Claim::of_rule(vec![rewrite]), Settings { only_z3: true, ..proving.settings });
-    if let Verdict::Refuted(found) = prove::prove(&claim, settings, &proving.budget(proving.timeout)) {
+    if let Verdict::Refuted(found) = prove::climb(&claim, settings, &proving.budget(proving.timeout)) {
         Some(found.inputs)
     } else {
         None

@@ -22,6 +22,9 @@ use crate::ir::{Side, Span};
 use crate::prove::{self, GaveUp};
 use crate::syntax::{Diagnostic, Entry, Severity, Source};
 
+/// A longer line is not shown beside its fault.
+const LONGEST_EXCERPT: usize = 4000;
+
 /// What became of one rule or function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -76,6 +79,9 @@ pub struct Outcome {
     /// It claims widths without end, and was proved only up to the usual limit.
     #[serde(skip)]
     pub(crate) stops_short: bool,
+    /// No width and no lane count that it claims is left out.
+    #[serde(skip)]
+    pub(crate) is_total: bool,
 }
 
 /// Where an input is wrong or unsupported.
@@ -103,18 +109,18 @@ impl Verdict {
 impl Fault {
     pub fn new(file: &Source, diagnostic: Diagnostic) -> Fault {
         let (line, column) = file.position(diagnostic.span.start);
-        let text = file.line(line);
+        let text = Some(file.line(line)).filter(|it| it.len() <= LONGEST_EXCERPT && diagnostic.span != Span::default());
+        let text = text.unwrap_or("");
         let start = text.char_indices().nth(column - 1).map_or(text.len(), |(offset, _)| offset);
         let span =
             Span { start, end: (start + diagnostic.span.end.saturating_sub(diagnostic.span.start)).min(text.len()) };
-        let shown = if diagnostic.span == Span::default() { "" } else { text };
         Fault {
             file: file.path.clone(),
             line,
             column,
             message: diagnostic.message,
             hint: diagnostic.hint,
-            excerpt: (shown.to_owned(), span),
+            excerpt: (text.to_owned(), span),
         }
     }
 }
@@ -152,6 +158,7 @@ impl Outcome {
             expected: None,
             case: None,
             stops_short: false,
+            is_total: false,
         }
     }
 
@@ -211,6 +218,7 @@ impl Outcome {
             prove::Verdict::Proved(coverage) => Outcome {
                 every_width: coverage.every_width,
                 stops_short: coverage.stops_short,
+                is_total: coverage.is_total,
                 covered: coverage.text,
                 provers: coverage.provers.names(),
                 ..Outcome::bare(entry, Verdict::Proved, None)

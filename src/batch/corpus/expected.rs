@@ -44,12 +44,12 @@ pub fn attach<'a>(entries: Vec<Entry<'a>>, file: &'a Source) -> Vec<(Entry<'a>, 
     let (mut attached, mut faults) = (Vec::new(), Vec::new());
     let last = entries.iter().rposition(|entry| std::ptr::eq(entry.sides[0].file, file));
     for (at, entry) in entries.into_iter().enumerate() {
-        let is_here = |span: &Span, side: usize| {
-            let (own, end) = (entry.sides[side].file, entry.sides[side].span.end);
+        let is_here = |span: &Span| {
+            let (own, end) = (entry.sides[0].file, entry.sides[0].span.end);
             std::ptr::eq(own, file) && (span.start < end || !file.text[end..span.start].contains('\n'))
         };
         let mut own: Option<Vec<Verdict>> = None;
-        while let Some(comment) = comments.next_if(|it| Some(at) == last && !it.is_for_all || is_here(&it.span, 0)) {
+        while let Some(comment) = comments.next_if(|it| Some(at) == last && !it.is_for_all || is_here(&it.span)) {
             match comment.verdicts {
                 Err(fault) => faults.push(fault),
                 Ok(verdicts) if comment.is_for_all => usual = verdicts,

@@ -66,15 +66,14 @@ impl Request<'_> {
         let mut inputs = inputs::find(self.paths, self.folder, self.pass.is_some());
         let texts = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(Input::digest));
         let run = digest::of((texts(&inputs), self.options.key(), self.filter.map(Regex::as_str), self.pass));
-        if let Some(command) = self.pass {
-            pass::run_on_all(&mut inputs, command, self)?;
-        }
+        let passed = self.pass.map(|command| pass::run_on_all(&mut inputs, command, self).map(|()| texts(&inputs)));
+        let passed = passed.transpose()?;
         let cases = self.cases(&inputs);
         if cases.is_empty() && self.shard.count == 1 && self.pass.is_none() {
             return Err(Refusal::Said("no rule or function has a name that matches the filter".to_owned()));
         }
         let paths = Vec::from_iter(inputs.iter().map(|input| &input.before.path));
-        let done = journal.resume(&digest::of((&run, texts(&inputs), paths)), self.resumes)?;
+        let done = journal.resume(&digest::of((&run, passed, paths)), self.resumes)?;
         let mut done: HashMap<[usize; 2], Outcome> = done.into_iter().filter_map(|it| Some((it.case?, it))).collect();
         let mut results: Vec<Outcome> = cases.iter().filter_map(|case| done.remove(&case.number)).collect();
         on_progress(Progress::Started(cases.len(), results.len()));

@@ -24,10 +24,12 @@ use crate::report::{Check, Finding, Outcome, Verdict};
 use crate::syntax::{self, Claim, Entry};
 
 pub struct Gate<'g> {
-    pub options: &'g Options,
-    pub policy: &'g Policy,
+    options: &'g Options,
+    policy: &'g Policy,
     /// All that the paths hold. Those that are not checked still run with those that are.
-    pub entries: &'g [Entry<'g>],
+    entries: &'g [Entry<'g>],
+    /// Of each entry's meaning, once it has been read.
+    digests: Vec<OnceLock<Option<String>>>,
 }
 
 /// What is found of a proved rule on its own.
@@ -39,27 +41,54 @@ struct Review {
 }
 
 /// `None` if it cannot be read.
-fn meaning(entry: &Entry) -> Option<Meaning> {
-    catch_unwind(AssertUnwindSafe(|| Some(Meaning::of(&entry.read().ok()?, entry.phase)))).ok()?
+fn digest_of(entry: &Entry) -> Option<String> {
+    catch_unwind(AssertUnwindSafe(|| Some(Meaning::of(&entry.read().ok()?, entry.phase).digest))).ok()?
 }
 
-impl Gate<'_> {
+impl<'g> Gate<'g> {
+    pub fn new(options: &'g Options, policy: &'g Policy, entries: &'g [Entry<'g>]) -> Self {
+        Gate { options, policy, entries, digests: entries.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    fn digests(&self) -> Vec<Option<String>> {
+        let digest = |at: usize| self.digests[at].get_or_init(|| digest_of(&self.entries[at])).clone();
+        schedule::map(self.entries.len(), self.options.jobs, digest, |_| {})
+    }
+
     /// Checks the entries at `chosen`. `on_step` is called twice for each.
     pub fn run(&self, chosen: &[usize], on_step: impl Fn() + Sync) -> Vec<Outcome> {
-        let (entries, jobs) = (self.entries, self.options.jobs);
         let bench =
             Bench::new(self.policy.targets.iter().map(|(target, _)| target.clone()).collect(), self.options.proving());
-        let digests: Vec<OnceLock<Option<String>>> = entries.iter().map(|_| OnceLock::new()).collect();
-        let examine = |at: usize| self.examine(&entries[chosen[at]], &bench, &digests[chosen[at]]);
-        let mut outcomes = schedule::map(chosen.len(), jobs, examine, |_| on_step());
+        let mut outcomes =
+            schedule::map(chosen.len(), self.options.jobs, |at| self.examine(chosen[at], &bench), |_| on_step());
 
-        let digest = |at: usize| digests[at].get_or_init(|| Some(meaning(&entries[at])?.digest)).clone();
-        let (mut digests, standings) = (schedule::map(entries.len(), jobs, digest, |_| {}), standings(entries));
         // A rule that has failed would not be run, so it disturbs no other.
-        let is_sound = |outcome: &Outcome| outcome.verdict == Verdict::Proved;
+        let (mut digests, is_sound) = (self.digests(), |outcome: &Outcome| outcome.verdict == Verdict::Proved);
         chosen.iter().zip(&outcomes).filter(|(_, it)| !is_sound(it)).for_each(|(&at, _)| digests[at] = None);
-        let together = digest::of((&digests, &standings, self.engine_key()));
-        let company = OnceLock::new();
+        let interplays = self.run_together(chosen, &digests, &bench, &on_step);
+
+        let mut alike: HashMap<&String, Vec<usize>> = HashMap::new();
+        digests.iter().enumerate().for_each(|(at, it)| it.iter().for_each(|it| alike.entry(it).or_default().push(at)));
+        for ((&number, outcome), interplay) in chosen.iter().zip(&mut outcomes).zip(interplays) {
+            let twins = digests[number].as_ref().map_or(&[][..], |digest| &alike[digest]);
+            // Of two alike, the one that is new is the duplicate.
+            let twin = twins.iter().copied().find(|&at| at < number || chosen.binary_search(&at).is_err());
+            let found = self.complaint(number, interplay, twin);
+            outcome.findings.extend(found.and_then(|(check, message)| self.finding(check, outcome.line, message)));
+        }
+        outcomes
+    }
+
+    /// How each chosen rule fares among all that have a digest. `None` stands for a panic.
+    fn run_together(
+        &self,
+        chosen: &[usize],
+        digests: &[Option<String>],
+        bench: &Bench,
+        on_step: &(impl Fn() + Sync),
+    ) -> Vec<Option<Interplay>> {
+        let (entries, standings, company) = (self.entries, standings(self.entries), OnceLock::new());
+        let together = digest::of((digests, &standings, self.engine_key()));
         let variants = |at: usize| {
             let claim =
                 Claim::of_rule(digests[at].as_ref().and_then(|_| entries[at].variants().ok()).unwrap_or_default());
@@ -69,52 +98,36 @@ impl Gate<'_> {
             let (number, entry) = (chosen[at], &entries[chosen[at]]);
             let is_due = entry.is_rule && digests[number].is_some() && !prove::is_interrupted();
             let find = || {
-                let company = company.get_or_init(|| Company::new(&bench, (0..entries.len()).map(variants).collect()));
+                let company = company.get_or_init(|| Company::new(bench, (0..entries.len()).map(variants).collect()));
                 (company.interplay(number), true)
             };
             let run =
                 || if is_due { self.remembered(("interplay", &together, number), find) } else { Interplay::default() };
             catch_unwind(AssertUnwindSafe(run)).ok()
         };
-        let interplays = schedule::map(chosen.len(), jobs, interplay, |_| on_step());
-
-        let mut namesakes: HashMap<&String, Vec<usize>> = HashMap::new();
-        digests
-            .iter()
-            .enumerate()
-            .for_each(|(at, it)| it.iter().for_each(|it| namesakes.entry(it).or_default().push(at)));
-        for ((&number, outcome), interplay) in chosen.iter().zip(&mut outcomes).zip(interplays) {
-            let twins = digests[number].as_ref().map_or(&[][..], |digest| &namesakes[digest]);
-            // Of two alike, the one that is new is the duplicate.
-            let twin = twins.iter().find(|&&at| at < number || chosen.binary_search(&at).is_err());
-            let found = match (interplay, twin) {
-                (None, _) => Some((Check::Cycle, super::BUG.to_owned())),
-                (Some(Interplay { cycle, .. }), _) if cycle.len() == 1 => {
-                    Some((Check::Cycle, "it fires on its own result without end".to_owned()))
-                }
-                (Some(Interplay { cycle, .. }), _) if !cycle.is_empty() => {
-                    let others = self.named(&(&cycle - &BTreeSet::from([number])));
-                    Some((Check::Cycle, format!("it fires without end, in turn with {others}")))
-                }
-                (_, Some(&twin)) => {
-                    Some((Check::Duplicate, format!("it is the same as {}", self.named(&[twin].into()))))
-                }
-                (Some(Interplay { shadow, .. }), _) => shadow.map(|other| {
-                    (
-                        Check::Shadowed,
-                        format!("on every input that was tried, it loses to {}", self.named(&[other].into())),
-                    )
-                }),
-            };
-            outcome.findings.extend(found.and_then(|(check, message)| self.finding(check, outcome.line, message)));
-        }
-        outcomes
+        schedule::map(chosen.len(), self.options.jobs, interplay, |_| on_step())
     }
 
-    fn examine(&self, entry: &Entry, bench: &Bench, digest: &OnceLock<Option<String>>) -> Outcome {
+    /// The worst that its company shows of the rule at `number`.
+    fn complaint(&self, number: usize, interplay: Option<Interplay>, twin: Option<usize>) -> Option<(Check, String)> {
+        let Some(Interplay { cycle, shadow }) = interplay else { return Some((Check::Cycle, super::BUG.to_owned())) };
+        let one = |other: usize| self.named(&[other].into());
+        Some(match (cycle.len(), twin) {
+            (1, _) => (Check::Cycle, "it fires on its own result without end".to_owned()),
+            (2.., _) => {
+                let others = self.named(&(&cycle - &BTreeSet::from([number])));
+                (Check::Cycle, format!("it fires without end, in turn with {others}"))
+            }
+            (_, Some(twin)) => (Check::Duplicate, format!("it is the same as {}", one(twin))),
+            _ => (Check::Shadowed, format!("on every input that was tried, it loses to {}", one(shadow?))),
+        })
+    }
+
+    fn examine(&self, number: usize, bench: &Bench) -> Outcome {
+        let entry = &self.entries[number];
         decide::with_claim(entry, self.options, |claim| {
             let meaning = Meaning::of(claim, entry.phase);
-            digest.get_or_init(|| Some(meaning.digest.clone()));
+            self.digests[number].get_or_init(|| Some(meaning.digest.clone()));
             let mut outcome = decide::decide(entry, claim, Some(&meaning), self.options);
             if outcome.verdict != Verdict::Proved || !entry.is_rule {
                 return outcome;

@@ -6,7 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::super::{Refusal, digest, files, schedule};
+use super::super::{Refusal, digest, files};
+use super::Gate;
 use crate::syntax::{self, Entry, Source};
 
 /// The files that the paths held at a commit.
@@ -42,9 +43,8 @@ fn files_at(path: &Path, reference: &str) -> Result<Vec<Source>, String> {
 }
 
 /// What it means or, if it is a rule that cannot be read, how it is written.
-fn identity(entry: &Entry) -> Option<String> {
-    let as_written = || entry.is_rule.then(|| digest::of_words(syntax::wording(entry)));
-    super::meaning(entry).map(|meaning| meaning.digest).or_else(as_written)
+fn identity(entry: &Entry, meaning: Option<String>) -> Option<String> {
+    meaning.or_else(|| entry.is_rule.then(|| digest::of_words(syntax::wording(entry))))
 }
 
 impl Earlier {
@@ -59,16 +59,18 @@ impl Earlier {
     }
 
     /// For each entry, whether it is new or changed. An old rule vouches for one rule, its namesake if it has one.
-    pub fn changed(&self, entries: &[Entry], jobs: usize) -> Vec<bool> {
-        let identities = |entries: &[Entry]| schedule::map(entries.len(), jobs, |at| identity(&entries[at]), |_| {});
+    pub fn changed(&self, now: &Gate) -> Vec<bool> {
+        let identities = |gate: &Gate| -> Vec<Option<String>> {
+            gate.entries.iter().zip(gate.digests()).map(|(entry, meaning)| identity(entry, meaning)).collect()
+        };
         let old: Vec<Entry> = self.0.iter().flat_map(syntax::entries).collect();
         let mut unclaimed: HashMap<String, Vec<&str>> = HashMap::new();
-        for (identity, entry) in identities(&old).into_iter().zip(&old) {
+        for (identity, entry) in identities(&Gate::new(now.options, now.policy, &old)).into_iter().zip(&old) {
             identity.into_iter().for_each(|identity| unclaimed.entry(identity).or_default().push(&entry.name));
         }
-        let (identities, mut is_changed) = (identities(entries), vec![true; entries.len()]);
+        let (identities, mut is_changed) = (identities(now), vec![true; now.entries.len()]);
         for may_be_renamed in [false, true] {
-            for ((entry, identity), is_changed) in entries.iter().zip(&identities).zip(&mut is_changed) {
+            for ((entry, identity), is_changed) in now.entries.iter().zip(&identities).zip(&mut is_changed) {
                 if let Some(names) = identity.as_ref().filter(|_| *is_changed).and_then(|it| unclaimed.get_mut(it))
                     && let Some(at) = names.iter().position(|name| may_be_renamed || *name == entry.name)
                 {
