@@ -1,5 +1,6 @@
 //! Finds Z3, or installs the Z3 team's own wheel, and links against it. Also takes a digest of the source.
 
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
@@ -32,9 +33,22 @@ fn main() {
     };
     // Watching the library reinstalls it if the data folder is ever cleared.
     println!("cargo:rerun-if-changed={}", folder.join(library_name()).display());
-    println!("cargo:rustc-link-search=native={}", folder.display());
+    println!("cargo:rustc-link-search=native={}", links_to(&folder).display());
     println!("cargo:rustc-link-arg=-Wl,-rpath,{beside_binary}");
     println!("cargo:rustc-link-arg=-Wl,-rpath,{}", folder.display());
+}
+
+/// A crate that depends on this one gets no rpath, but Cargo runs it with the search paths that lie in `target/`.
+fn links_to(folder: &Path) -> PathBuf {
+    let links = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it")).join("z3");
+    fs::remove_dir_all(&links).ok();
+    fs::create_dir(&links).expect("Cargo's folder can be written");
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(b"libz3.") {
+            symlink(entry.path(), links.join(entry.file_name())).expect("Cargo's folder can be written");
+        }
+    }
+    links
 }
 
 /// Tells apart two builds of one version, so that neither trusts the other's cached proofs.

@@ -29,6 +29,9 @@ mod term;
 mod ir;
 
 pub use batch::Options;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use batch::fuzzing::exercise;
 pub use report::{Outcome, Verdict};
 
 /// Checks the rules of an `.opt` text, or the `@src`/`@tgt` pairs of an `.ll` text.

@@ -5,6 +5,8 @@ pub mod corpus;
 mod decide;
 mod digest;
 pub mod files;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 pub mod gate;
 pub mod library;
 pub mod rewriting;

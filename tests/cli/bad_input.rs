@@ -40,29 +40,50 @@ fn a_file_as_editors_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused() {
-    let nested = format!("%r = add %x, {}1{}\n=>\n%r = %x", "(".repeat(50_000), ")".repeat(50_000));
-    for rule in [&nested, "%r = add i9999999 %x, 0\n=>\n%r = %x", "%r = add <99999999 x i8> %x, 0\n=>\n%r = %x"] {
-        let result = verify(rule);
-        assert!(result["verdict"] == "error" || result["verdict"] == "unsupported", "{}", result["reason"]);
+fn pasted_text_reads_like_a_clean_file() {
+    let pair = "define dso_local i8 @src(i8 %\"é x\", %struct.gone* %p) local_unnamed_addr #0 !dbg !7 {\n\
+                %1 = tail call i8 @llvm.ctpop.i8(i8 %\"é x\") #3, !dbg !9\n%2 = lshr i8 %1, 4\nret i8 %2\n}\n\
+                define i8 @tgt(i8 %x, ptr %p) {\nret i8 0\n}\nattributes #5 = { nounwind }\n";
+    for (name, clean) in [("with space.ll", pair), ("with space.opt", &RIGHT.replace("%y", "%größe"))] {
+        for text in [
+            clean.to_owned(),
+            format!("; Größe 大\n\n\n{clean}"),
+            format!("```llvm\n{clean}```\n"),
+            clean.replace('\n', "\n\u{200b}").replace(" = ", "\u{a0}= "),
+            format!("\u{feff}; one file\n\u{feff}{clean}"),
+        ] {
+            let folder = Folder::with(&[(name, &text)]);
+            assert_eq!(column(&folder.results(&format!("verify '{name}'")), "verdict"), ["proved"], "{text}");
+            let piped = std::fs::File::open(folder.0.path().join(name)).unwrap();
+            assert!(folder.command("verify -").stdin(piped).output().unwrap().status.success(), "{text}");
+        }
     }
 }
 
 #[test]
-fn damaged_files_never_panic() {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let folder = Folder::with(&[]);
-    let originals = [
-        ("opt", include_str!("../../corpus/miscompiles/rules.opt")),
-        ("ll", include_str!("../../corpus/pairs/at-i8.ll")),
-    ];
-    for (number, (extension, original)) in originals.into_iter().cycle().take(60).enumerate() {
-        let mut words: Vec<&str> = original.split_inclusive([' ', '\n', '(', ',']).collect();
-        for _ in 0..6 {
-            let (from, to) = (rng.usize(..words.len()), rng.usize(..words.len()));
-            words[to] = if rng.bool() { words[from] } else { "" };
-        }
-        folder.write(&format!("{number}.{extension}"), words.concat());
+fn a_file_of_another_kind_is_named_as_such() {
+    let utf16: Vec<u8> = format!("\u{feff}{RIGHT}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let callees = b"define void @src() {\ncall void @\"\xe9\"()\nret void\n}\ndefine void @tgt() {\ncall void @\"\xe8\"()\nret void\n}";
+    for (name, contents, cause) in [
+        ("a.ll", &b"BC\xc0\xde\x35\x14"[..], "bitcode"),
+        ("a.opt", &utf16, "UTF-16"),
+        ("a.c", b"int src(int x) { return x; }", "this is C"),
+        ("a.ll", b"#include <stdio.h>\nint main() {}", "this is C"),
+        ("a.opt", b"%r\xe9 = add %x, 0\n=>\n%r = %x", "UTF-8"),
+        ("a.ll", callees, "UTF-8"),
+        ("a.opt", "%r = add %x, C \u{2013} 1\n=>\n%r = %x".as_bytes(), "U+2013"),
+    ] {
+        let folder = Folder::with(&[]);
+        folder.write(name, contents);
+        let run = folder.run(&format!("verify {name}"));
+        assert!(run.status == 2 && run.out.contains(cause) && run.out.contains(name), "{}", run.out);
     }
-    assert!(column(&folder.results("verify . --timeout 0.2"), "verdict").contains(&"error"));
+    assert!(Folder::with(&[]).run("validate - -").out.contains("only one file"));
+}
+
+/// Such an operation would become UB of the source, which excuses anything.
+#[test]
+fn an_analysis_in_the_target_cannot_narrow_the_rule() {
+    let result = verify("%r = add i8 %x, %y\n=>\n%r = or (and %x, 0), computeKnownOneBits((udiv %x, (sub %y, %y)))");
+    assert_eq!(result["verdict"], "error", "{result}");
 }

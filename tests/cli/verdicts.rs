@@ -136,6 +136,7 @@ fn an_intrinsic_resolves_by_its_name_and_lanes() {
 #[test]
 fn attributes_are_not_lost_or_misread() {
     let scale = "%v = call i32 @llvm.vscale.i32()\nret i32 %v";
+    let passes = "call void @u(ptr %p)\nret i32 0";
     let (hoisted, sunk) = (
         "call void @c()\nret i32 0",
         "br i1 %c, label %a, label %b\na:\ncall void @c()\nret i32 0\nb:\ncall void @c()\nret i32 0",
@@ -152,6 +153,17 @@ fn attributes_are_not_lost_or_misread() {
         ),
         (["(ptr %p)"; 2], ["call void @u(ptr nonnull %p)\nret i32 0", "call void @u(ptr %p)\nret i32 0"], "proved"),
         (["(i8 signext %x)", "(i8 %x)"], ["ret i32 0"; 2], "unsupported"),
+        (["(ptr addrspace(1) %p)", "(ptr %p)"], ["ret i32 0"; 2], "unsupported"),
+        (["(ptr addrspace(1) %p)", "(i8 addrspace(1)* %q)"], ["ret i32 0"; 2], "proved"),
+        (["(ptr byval(i8) %p)"; 2], [passes, &format!("tail {passes}")], "unsupported"),
+        (["(ptr %p)"; 2], [passes, &format!("tail {passes}")], "proved"),
+        (["(ptr %p)"; 2], [passes, &passes.replace(')', "), !noalias !0")], "unsupported"),
+        (
+            ["(ptr dereferenceable(4) %q)"; 2],
+            [&format!("%p = freeze ptr %q\n{passes}"), &passes.replace("%p", "%q")],
+            "proved",
+        ),
+        (["()"; 2], [&passes.replace("%p", "nonnull null"), &passes.replace("%p", "poison")], "unknown"),
         (["()", "() naked"], ["ret i32 0"; 2], "unsupported"),
         (["(i1 noundef %c)"; 2], [sunk, hoisted], "unsupported"),
     ] {

@@ -7,6 +7,7 @@ mod lanes;
 mod operations;
 mod optimiser;
 mod random_rules;
+mod round_trips;
 mod rules;
 
 use std::time::Duration;

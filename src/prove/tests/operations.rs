@@ -12,7 +12,7 @@ use crate::prove::typings;
 use crate::term::{Assignment, Program, Term};
 
 /// An instruction for each core operation, with each flag that it takes.
-fn instructions() -> Vec<String> {
+pub fn instructions() -> Vec<String> {
     let plain = LaneOp::rule_names().map(|name| (name.to_owned(), String::new(), LaneOp::in_rules(name).unwrap()));
     let int_compares = IntPredicate::ALL.map(|it| ("icmp".to_owned(), it.name().to_owned(), LaneOp::ICmp(it)));
     let float_compares =
