@@ -8,6 +8,11 @@
 //! assert_eq!(outcomes[0].verdict, Verdict::Proved);
 //! assert!(outcomes[0].every_width);
 //! ```
+//!
+//! A program that uses this crate needs Z3's shared library. `cargo run` and `cargo test` find it; elsewhere, put
+//! the folder that holds it in `LD_LIBRARY_PATH`.
+
+#![warn(missing_docs)]
 
 // Each module uses only those below it.
 mod cli;

@@ -14,7 +14,7 @@ const PAGE: &str = include_str!("../../docs/library.md");
 const HEADING: &str = "# The library
 
 `foldproof list --prove --format markdown` writes this page. A rule marked ∞ is proved at unbounded width. With
-†, that is so only for some of its lane counts, or only once its annotated widths are free.
+† too, the proof leaves out some types that the rule claims, and the engine proves those on demand.
 
 | rule | file | | proved for |
 |---|---|---|---|";

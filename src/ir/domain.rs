@@ -110,6 +110,7 @@ impl Domain {
         let mut minima = vec![1u32; self.vars.len()];
         let inequalities = self.inequalities();
         for _ in 0..=self.vars.len() {
+            let before = minima.clone();
             for size in &inequalities {
                 let mut rising = size.terms().iter().filter(|(_, factor)| *factor > 0);
                 let (Some((vars, factor)), None) = (rising.next(), rising.next()) else { continue };
@@ -127,6 +128,9 @@ impl Domain {
                         minima[var.0] += u32::from(!condition.holds_of(condition.size.eval(&minima)));
                     }
                 }
+            }
+            if minima == before {
+                break;
             }
         }
         minima

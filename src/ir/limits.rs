@@ -14,4 +14,4 @@ pub const VARIANT_NODES: usize = 2_000_000;
 /// The members of an aggregate type, at any depth, with an array's counted once.
 pub const TYPE_PARTS: usize = 1 << 14;
 /// Widths and lane counts that one rule leaves free.
-pub const FREE_SIZES: usize = 24;
+pub const FREE_SIZES: usize = 256;

@@ -65,18 +65,13 @@ impl Coverage {
         );
         clauses.extend((!settings.undef).then(|| "inputs not undef".to_owned()));
         let provers = parts.iter().fold(Provers::empty(), |all, part| all | part.provers);
-        let is_total =
-            |part: &Part| part.widths == Widths::Every && !matches!(part.lanes, Lanes::Listed { is_all: false, .. });
+        let stops_short = parts.iter().any(Part::stops_short);
+        let omits_lanes = parts.iter().any(|part| matches!(part.lanes, Lanes::Listed { is_all: false, .. }));
         Coverage {
             every_width: parts.iter().any(Part::is_unbounded)
                 && parts.iter().all(|part| part.is_unbounded() || part.is_of_floats),
-            is_total: parts.iter().all(is_total),
-            stops_short: parts.iter().any(|part| {
-                let is_endless = |var: SizeVar| {
-                    part.domain.vars[var.0].kind == SizeKind::Width && !typings::values(&part.domain, var).1
-                };
-                part.widths == Widths::Each && part.domain.all_vars().any(is_endless)
-            }),
+            is_total: !stops_short && !omits_lanes,
+            stops_short,
             text: clauses.join("; "),
             provers,
         }
@@ -105,6 +100,12 @@ impl Coverage {
 }
 
 impl Part {
+    fn stops_short(&self) -> bool {
+        let is_endless =
+            |var: SizeVar| self.domain.vars[var.0].kind == SizeKind::Width && !typings::values(&self.domain, var).1;
+        self.widths == Widths::Each && self.domain.all_vars().any(is_endless)
+    }
+
     fn is_unbounded(&self) -> bool {
         self.general.as_ref().is_some_and(Coverage::is_unbounded)
             || self.widths == Widths::Every && Coverage::is_unbounded(&self.domain)

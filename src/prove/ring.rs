@@ -235,3 +235,33 @@ impl Ring {
         })
     }
 }
+
+/// Each word of a formula, with its normal form written as a term.
+#[cfg(test)]
+pub(super) fn each_form(terms: &mut Terms, formula: Term) -> Vec<(Term, Term)> {
+    fn written(ring: &Ring, terms: &mut Terms, form: &Polynomial, like: Term) -> Term {
+        let (width, zero) = (terms.width(like), terms.constant_like(0, like));
+        form.terms().fold(zero, |sum, (monomial, factor)| {
+            let product = monomial.iter().fold(terms.constant(factor.clone(), width), |product, &atom| {
+                let low = ring.low_bits.iter().find(|(_, own)| **own == Polynomial::atom(atom));
+                let word = match low {
+                    Some(((amount, rest), _)) => {
+                        let (rest, power) = (written(ring, terms, rest, like), terms.power(*amount));
+                        let mask = terms.plus(power, -1);
+                        terms.and(rest, mask)
+                    }
+                    None => *ring.atoms.iter().find(|(_, own)| **own == atom).expect("it was numbered").0,
+                };
+                terms.mul(product, word)
+            });
+            terms.add(sum, product)
+        })
+    }
+    let (mut ring, mut words) = (Ring::default(), terms.reachable(&[formula]));
+    words.retain(|&word| !terms.is_bool(word));
+    let pair = |word: Term| {
+        let form = ring.form(terms, word);
+        (word, written(&ring, terms, &form, word))
+    };
+    words.into_iter().map(pair).collect()
+}

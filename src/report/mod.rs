@@ -48,16 +48,19 @@ pub enum Verdict {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// The path as it was given.
     pub file: String,
     /// The first line that is not a comment, from 1.
     pub line: usize,
     /// A rule's `Name:`, or the source function's name without `@`.
     pub name: String,
+    /// Only [`Verdict::Proved`] says that it is right.
     pub verdict: Verdict,
     /// True only for a proof that holds at unbounded width.
     pub every_width: bool,
     /// What was proved, in words.
     pub covered: String,
+    /// Wall time.
     pub seconds: f64,
     pub(crate) counterexample: Option<explain::Counterexample>,
     pub(crate) provers: Vec<String>,

@@ -165,8 +165,17 @@ pub fn refute_by_solver(terms: &mut Terms, formula: Term, patience: u64, budget:
 
 /// The restatements that keep every variable, and so keep a model as it is.
 #[cfg(test)]
-pub(super) const RESTATEMENTS: [fn(&mut Terms, Term) -> Term; 3] =
-    [restate::narrowed, restate::with_low_products, restate::with_width_masks];
+pub(super) const RESTATEMENTS: [fn(&mut Terms, Term) -> Term; 5] = [
+    restate::narrowed,
+    restate::with_low_products,
+    restate::with_width_masks,
+    ring::normalise,
+    fixed::with_congruences,
+];
+
+/// Those that bring in variables of their own.
+#[cfg(test)]
+pub(super) const ABSTRACTIONS: [fn(&mut Terms, Term) -> Term; 3] = [halves::split, streams::restate, powers::eliminate];
 
 #[cfg(test)]
 pub(super) fn each_prover() -> Vec<(&'static str, super::tests::Refuter)> {
@@ -180,6 +189,7 @@ pub(super) fn each_prover() -> Vec<(&'static str, super::tests::Refuter)> {
             restate::as_tokens(terms, formula)
                 .is_some_and(|tokens| matches!(fixed::decide(terms, tokens, Effort::Full, budget), Answer::Unsat(_)))
         }),
+        ("all", |terms, formula, budget| refute(terms, formula, &budget.share(0.4)).is_some()),
         ("bit index", |terms, formula, budget| {
             let formula = powers::eliminate(terms, formula);
             is_unsat(bit_index::script(terms, formula), budget)

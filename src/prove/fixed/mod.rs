@@ -297,6 +297,11 @@ pub(super) fn each_method() -> Vec<(&'static str, super::tests::Refuter)> {
     vec![
         ("diagrams", |terms, formula, budget| is_unsat(by_diagrams(terms, formula, 30_000, budget))),
         ("polynomial", |terms, formula, budget| is_unsat(wide::decide(terms, formula, 0, budget))),
+        ("all inputs", |terms, formula, budget| is_unsat(enumerate(terms, formula, 300_000, budget))),
+        ("theorem", |terms, formula, budget| {
+            rounding::with_theorem(terms, formula)
+                .is_some_and(|known| is_unsat(by_diagrams(terms, known, 30_000, budget)))
+        }),
         ("needed inputs", |terms, formula, budget| is_unsat(enumerate_needed(terms, formula, 12, budget))),
         ("indices", |terms, formula, budget| {
             indices::split(terms, formula, 1, budget).is_some_and(|(_, cases)| {

@@ -2,14 +2,20 @@
 //!
 //! `FOLDPROOF_CASES=100000 cargo test --release --lib prove::tests` runs many more.
 
+mod control_flow;
+mod domains;
+mod floats;
 mod formulas;
 mod lanes;
 mod operations;
 mod optimiser;
+mod pinned;
+mod planter;
 mod random_rules;
 mod round_trips;
 mod rules;
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -37,6 +43,21 @@ fn budget(milliseconds: u64) -> Budget {
 
 fn variants(rule: &str) -> Option<Vec<Rewrite>> {
     Some(syntax::entries(&Source::new("test.opt", rule)).first()?.read().ok()?.variants)
+}
+
+/// A rule of the library, counting round and round, after its file's sets and definitions.
+fn library_rule(number: usize, mutation: Option<&mut fastrand::Rng>) -> String {
+    static RULES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+        let is_shared = |part: &&str| part.lines().any(|line| line.starts_with("Set:") || line.starts_with("Op:"));
+        let of_file = |file: &Source| {
+            let shared = file.text.split("\n\n").filter(is_shared).collect::<Vec<_>>().join("\n\n");
+            let entries = syntax::entries(file).into_iter();
+            entries.map(|entry| (shared.clone(), file.text[entry.sides[0].span.range()].to_owned())).collect::<Vec<_>>()
+        };
+        crate::batch::files::library().iter().flat_map(of_file).collect()
+    });
+    let (shared, rule) = &RULES[number % RULES.len()];
+    format!("{shared}\n\n{}", mutation.map_or(rule.clone(), |rng| random_rules::mutate(rng, rule)))
 }
 
 fn pick<'a, T>(rng: &mut fastrand::Rng, options: &'a [T]) -> &'a T {

@@ -6,7 +6,8 @@ use super::{pick, variants};
 use crate::encode::encode;
 use crate::eval::{self, Datum, Freedom, Machine};
 use crate::ir::{
-    Exit, Flags, FloatPredicate, Input, InputKind, IntPredicate, LaneOp, Node, Op, Rewrite, Side, Site, word,
+    Exit, Flags, FloatFormat, FloatPredicate, Input, InputKind, IntPredicate, LaneOp, Node, Op, Rewrite, Side, Site,
+    word,
 };
 use crate::prove::typings;
 use crate::term::{Assignment, Program, Term};
@@ -43,6 +44,13 @@ pub fn instructions() -> Vec<String> {
         "insertvalue {iN, [2 x i3]} %a, %b, 1, 1",
         "add (extractvalue {i2, iN} %a, 1), undef",
         "concat_vectors (widen %a), %b",
+        "extractelement <17 x i2> %a, i32 %b",
+        "extractelement <5 x i2> %a, i2 %b",
+        "insertelement <5 x i2> %a, %b, i1 %c",
+        "reduce_fmin nnan <1 x half> %a",
+        "reduce_fmin nsz <2 x half> %a",
+        "bswap i48 %a",
+        "bswap i272 %a",
     ];
     texts.into_iter().chain(totals).chain(reductions).chain(structural.map(str::to_owned)).collect()
 }
@@ -99,6 +107,12 @@ fn check(instruction: &str, symbolic: &Rewrite, typing: &[u32], rng: &mut fastra
             .flatten()
             .filter_map(|lane| if let Datum::Bits(bits) = lane { Some(bits.clone()) } else { None })
             .collect();
+        // A NaN's payload, as a conversion would move it.
+        let shifts = FloatFormat::ALL.iter().flat_map(|to| scalars[0].format().map(|from| (from, *to)));
+        let moved = shifts.map(|(from, to)| {
+            (hints.first().cloned().unwrap_or_default() << to.fraction_bits()) >> from.fraction_bits()
+        });
+        let hints = [Vec::from_iter(moved.filter(|_| instruction.starts_with("fp"))), hints].concat();
         let salt = rng.u64(..);
         let choose = |site: Site, width: u32| {
             // The interpreter reports UB at any read of undef, the encoder at one: the same UB, by other choices.

@@ -5,15 +5,19 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use super::random_rules::{expression, is_right, mutate};
-use super::{SETTINGS, budget, for_seeds, pick, variants};
+use super::{SETTINGS, budget, control_flow, for_seeds, pick, variants};
 use crate::prove::ladder::Plan;
-use crate::prove::{Verdict, climb};
-use crate::syntax::{Source, ll};
+use crate::prove::{GaveUp, Verdict, climb};
+use crate::syntax::{Severity, Source, ll};
 
+/// In one module.
 const FUNCTIONS: usize = 200;
+const WITH_BRANCHES: usize = 70;
 
 fn module(rng: &mut fastrand::Rng) -> String {
-    let (mut text, mut declarations, mut count) = (String::new(), BTreeSet::new(), 0);
+    let mut declarations = BTreeSet::from(control_flow::DECLARATIONS.map(str::to_owned));
+    let mut text: String = (0..WITH_BRANCHES).map(|count| control_flow::function(rng, &format!("f{count}"))).collect();
+    let mut count = WITH_BRANCHES;
     while count < FUNCTIONS {
         let depth = rng.u32(2..=3);
         let Some(variants) = variants(&format!("%r = iN {}\n=>\n%r = poison", expression(rng, depth))) else {
@@ -60,10 +64,11 @@ fn judge(before: &str, after: &str, is_llvms: bool) -> [usize; 5] {
     let (files, mut counts) = ([before, after].map(|text| Source::new("a.ll", text)), [0; 5]);
     for entry in ll::namesakes(&files[0], &files[1]) {
         let shown = entry.sides.iter().map(|side| &side.file.text[side.span.range()]).collect::<Vec<_>>().join("\n");
-        let claim = entry.read().unwrap_or_else(|fault| panic!("{}\n{shown}", fault.message));
-        let is_proved = match climb(&claim, SETTINGS, &budget(3000)) {
-            Verdict::Proved(_) => true,
-            Verdict::Refuted(_) => false,
+        let claim = entry.read().inspect_err(|it| assert!(it.severity != Severity::Error, "{}\n{shown}", it.message));
+        let (claim, is_proved) = match claim.map(|claim| (climb(&claim, SETTINGS, &budget(3000)), claim)) {
+            Ok((Verdict::Proved(_), claim)) => (claim, true),
+            Ok((Verdict::Refuted(_), claim)) => (claim, false),
+            Ok((Verdict::Unknown(GaveUp::Other(cause), _), _)) if cause.contains("bug") => panic!("{cause}\n{shown}"),
             _ => {
                 counts[2] += 1;
                 continue;

@@ -62,7 +62,7 @@ pub fn mutate(rng: &mut fastrand::Rng, text: &str) -> String {
         let at = rng.usize(..pieces.len());
         let word = pieces[at].trim_end_matches([' ', ',', '(', ')', '\n']).to_owned();
         let new = match (word.as_str(), GROUPS.iter().find(|group| group.contains(&word.as_str()))) {
-            ("nsw" | "nuw" | "exact" | "disjoint" | "freeze", _) => String::new(),
+            ("nsw" | "nuw" | "exact" | "disjoint" | "freeze" | "noundef", _) => String::new(),
             ("Pre:", _) => ";".to_owned(),
             ("&&", _) => "||".to_owned(),
             ("add" | "sub" | "mul" | "shl", _) if rng.bool() => format!("{word} {}", pick(rng, &["nsw", "nuw"])),
@@ -107,12 +107,12 @@ fn behaviours(
     body: &Body,
     inputs: &[Vec<Datum>],
     is_source: bool,
+    world: &mut dyn Chooser,
 ) -> Option<Vec<Vec<Option<Outcome>>>> {
-    let mut world = |_: Site, _: Freedom, _: u32| BigUint::ZERO;
     let all = eval::each_run(
         64,
         |freedom| freedom == Freedom::Once,
-        &mut world,
+        world,
         |once: &mut dyn Chooser| {
             eval::each_run(
                 300,
@@ -152,16 +152,23 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
         });
         let inputs: Vec<Vec<Datum>> =
             rewrite.inputs.iter().map(|input| digits.by_ref().take(input.ty.lane_count()).collect()).collect();
-        let (source, target) = (
-            behaviours(rewrite, &rewrite.source, &inputs, true)?,
-            behaviours(rewrite, &rewrite.target, &inputs, false)?,
-        );
-        let covers = |old: &Vec<Option<Outcome>>, new: &Vec<Option<Outcome>>| {
-            new.iter().flatten().all(|new| old.iter().any(|old| old.as_ref().is_none_or(|old| eval::allows(old, new))))
-        };
-        if !target.iter().all(|new| source.iter().any(|old| covers(old, new))) {
-            return Some(false);
+        let is_callees = |freedom| matches!(freedom, Freedom::Returns | Freedom::Answer);
+        let none = &mut |_: Site, _: Freedom, _: u32| BigUint::ZERO;
+        for is_refined in eval::each_run(64, is_callees, none, |world| refines(rewrite, &inputs, world))? {
+            if !is_refined? {
+                return Some(false);
+            }
         }
     }
     Some(true)
+}
+
+/// On these inputs, and with callees that do what `world` says.
+fn refines(rewrite: &Rewrite, inputs: &[Vec<Datum>], world: &mut dyn Chooser) -> Option<bool> {
+    let source = behaviours(rewrite, &rewrite.source, inputs, true, world)?;
+    let target = behaviours(rewrite, &rewrite.target, inputs, false, world)?;
+    let covers = |old: &Vec<Option<Outcome>>, new: &Vec<Option<Outcome>>| {
+        new.iter().flatten().all(|new| old.iter().any(|old| old.as_ref().is_none_or(|old| eval::allows(old, new))))
+    };
+    Some(target.iter().all(|new| source.iter().any(|old| covers(old, new))))
 }

@@ -1,7 +1,9 @@
 //! Whole rules against brute force, and the provers on rules that are known to be wrong.
 
-use super::random_rules::{is_right, mutate, rule};
-use super::{SETTINGS, budget, for_seeds, pick, variants};
+use rayon::prelude::*;
+
+use super::random_rules::{is_right, rule};
+use super::{SETTINGS, budget, for_seeds, library_rule, pick, variants};
 use crate::encode::encode;
 use crate::ir::Rewrite;
 use crate::prove::fixed::Effort;
@@ -61,22 +63,8 @@ fn random_rules_get_the_verdict_of_brute_force() {
 
 #[test]
 fn no_wrong_mutant_of_a_library_rule_is_proved() {
-    let library = crate::batch::files::library();
-    let rules: Vec<(String, String)> = library
-        .iter()
-        .flat_map(|file| {
-            let shared = file
-                .text
-                .split("\n\n")
-                .filter(|part| part.lines().any(|line| line.starts_with("Set:") || line.starts_with("Op:")));
-            let shared = shared.collect::<Vec<_>>().join("\n\n");
-            let entries = crate::syntax::entries(file).into_iter();
-            entries.map(|entry| (shared.clone(), file.text[entry.sides[0].span.range()].to_owned())).collect::<Vec<_>>()
-        })
-        .collect();
     let [wrong] = for_seeds(4, |rng| {
-        let (shared, original) = &rules[rng.get_seed() as usize % rules.len()];
-        let text = format!("{shared}\n\n{}", mutate(rng, original));
+        let text = library_rule(rng.get_seed() as usize, Some(rng));
         let Some(rewrite): Option<Rewrite> = variants(&text).map(|all| pick(rng, &all).clone()) else { return [0] };
         let plan = Plan::of(&rewrite, SETTINGS);
         let Some(task) = plan.tasks.iter().take(3).find(|task| task.search(&budget(150)).is_some()) else { return [0] };
@@ -102,4 +90,23 @@ fn a_rule_that_is_wrong_only_as_annotated_is_not_generalised() {
     // 300 wraps at i8, and erased it must fit, which leaves i8 out.
     assert!(!generalises("%r = icmp ult i8 (and %x, 63), 300\n=>\n%r = true"));
     assert!(generalises("%r = icmp ult i8 (and %x, 63), 100\n=>\n%r = true"));
+}
+
+/// The search for faults comes first in the ladder, and would hide a wrong proof of these.
+#[test]
+fn no_route_proves_a_known_miscompile() {
+    let files = crate::batch::files::find(&[concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/miscompiles").into()]);
+    let entries: Vec<_> = files.iter().flat_map(crate::syntax::entries).collect();
+    assert!(entries.len() > 60);
+    entries.par_iter().for_each(|entry| {
+        let claim = entry.read().unwrap();
+        let is_proved = |(number, rewrite): (usize, &Rewrite)| {
+            let plan = Plan::of(rewrite, SETTINGS);
+            let erased = claim.erased.get(number);
+            plan.tasks.iter().all(|task| task.prove_every_width(&budget(100)).is_some())
+                || !rewrite.domain.vars.is_empty() && prove_any_lane(rewrite, SETTINGS, &budget(100)).is_some()
+                || erased.is_some_and(|(rewrite, widths)| generalise(rewrite, widths, SETTINGS, &budget(100)).is_some())
+        };
+        assert!(!claim.variants.iter().enumerate().all(is_proved), "{}", entry.name);
+    });
 }

@@ -174,7 +174,8 @@ pub fn single_use<'a>(expr: &Expr<'a>) -> Vec<&'a str> {
     match &expr.kind {
         ExprKind::Operator("&&", both) => both.iter().flat_map(single_use).collect(),
         ExprKind::Operator("||", both) => {
-            single_use(&both[0]).into_iter().filter(|name| single_use(&both[1]).contains(name)).collect()
+            let others = single_use(&both[1]);
+            single_use(&both[0]).into_iter().filter(|name| others.contains(name)).collect()
         }
         ExprKind::Function("hasOneUse", args) => args
             .iter()

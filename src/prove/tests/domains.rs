@@ -1,0 +1,96 @@
+//! What is deduced about widths and lane counts, against the typings themselves.
+
+use std::collections::BTreeSet;
+
+use super::{SETTINGS, budget, for_seeds, pick, variants};
+use crate::ir::{Condition, Domain, Relation, Size, SizeKind, SizeVar};
+use crate::prove::{Verdict, climb, typings, vacuity};
+use crate::syntax::Claim;
+
+const SIDE: i64 = 20;
+
+/// `a*N + b*M + c*N*M + d`, and its value.
+fn size(rng: &mut fastrand::Rng) -> (Size, impl Fn(i64, i64) -> i64 + use<>) {
+    let [a, b] = [(); 2].map(|()| *pick(rng, &[0, 0, 1, 1, -1, -1, 2, -2, 3]));
+    let (c, d) = (*pick(rng, &[0, 0, 0, 0, 1, -1, -2]), rng.i64(-12..=24));
+    let [n, m] = [0, 1].map(|var| Size::var(SizeVar(var)));
+    ((&(&n.times(a) + &m.times(b)) + &(&n * &m).times(c)).plus(d), move |n, m| a * n + b * m + c * n * m + d)
+}
+
+/// With the typings that it admits, among those up to `SIDE`.
+fn domain(rng: &mut fastrand::Rng) -> (Domain, BTreeSet<Vec<u32>>) {
+    let mut domain = Domain::default();
+    ["N", "M"].into_iter().for_each(|name| drop(domain.declare(name.to_owned(), SizeKind::Width)));
+    let mut admitted: Vec<(i64, i64)> = (1..=SIDE).flat_map(|n| (1..=SIDE).map(move |m| (n, m))).collect();
+    for _ in 0..rng.u8(1..4) {
+        let ((size, value), zero) = (size(rng), Size::of(0));
+        let (condition, holds): (_, fn(i64) -> bool) = match rng.u8(0..9) {
+            0 => (Condition::equal(&size.plus(1), &Size::of(1)), |it| it == 0),
+            1 => (Condition { size, relation: Relation::NonZero }, |it| it != 0),
+            2 => (Condition { size, relation: Relation::MultipleOf(3) }, |it| it % 3 == 0),
+            3 => (Condition { size, relation: Relation::PowerOfTwo }, |it| (0..12).any(|log| it == 1 << log)),
+            4 => (Condition::above(&size, &zero), |it| it > 0),
+            _ => (Condition::at_least(&size, &zero), |it| it >= 0),
+        };
+        domain.conditions.push(condition);
+        admitted.retain(|&(n, m)| holds(value(n, m)));
+    }
+    (domain, admitted.into_iter().map(|(n, m)| vec![n as u32, m as u32]).collect())
+}
+
+#[test]
+fn each_bound_holds_of_every_typing_and_none_is_left_out() {
+    let [inhabited] = for_seeds(1, |rng| {
+        let (domain, admitted) = domain(rng);
+        let is_near = |typing: &Vec<u32>| typing.iter().all(|size| i64::from(*size) <= SIDE);
+        let listed: BTreeSet<Vec<u32>> = typings::ascending(&domain, &budget(60_000)).filter(is_near).collect();
+        assert_eq!(listed, admitted, "{domain:?}");
+        for (size, value) in [(); 8].map(|()| size(rng)) {
+            let least = admitted.iter().map(|typing| value(typing[0].into(), typing[1].into())).min();
+            assert!(least.is_none() || domain.lower_bound(&size) <= least, "{size:?} in {domain:?}");
+        }
+        for var in domain.all_vars() {
+            let most = admitted.iter().map(|typing| i64::from(typing[var.0])).max();
+            assert!(domain.maximum(var).is_none_or(|bound| Some(bound) >= most), "{domain:?}");
+        }
+        assert!(admitted.is_empty() || !vacuity::has_no_typing(&domain, &budget(100)), "{domain:?}");
+        [usize::from(!admitted.is_empty())]
+    });
+    assert!(inhabited > 200);
+}
+
+#[test]
+fn an_open_size_takes_each_value_that_a_proof_promises() {
+    let values = |kind: SizeKind, least: u32| {
+        let mut domain = Domain::default();
+        let size = domain.declare("N".to_owned(), kind);
+        typings::values(&domain.with(Condition::at_least(&size, &Size::of(least))), SizeVar(0))
+    };
+    assert_eq!(values(SizeKind::Width, 1), ((1..=128).collect(), false));
+    assert_eq!(values(SizeKind::Width, 100), ((100..=163).collect(), false));
+    assert_eq!(values(SizeKind::Lanes, 1), (vec![1, 2, 3, 4, 8, 16, 32, 64], false));
+
+    let domain = &variants("%r = add <L x iN> %x, 0\n=>\n%r = %x").unwrap()[0].domain;
+    let is_covered = |lanes: u32, width: u32| {
+        let typing = domain.vars.iter().map(|var| if var.kind == SizeKind::Width { width } else { lanes });
+        typings::is_always_covered(domain, &typing.collect::<Vec<_>>())
+    };
+    assert_eq!([is_covered(8, 128), is_covered(8, 129), is_covered(5, 8)], [true, false, false]);
+}
+
+/// Each is wrong at a type that would be skipped, had the types been cut short or taken for all.
+#[test]
+fn types_that_were_not_all_checked_are_not_proved() {
+    let only_at = |size: &str| format!("(select (icmp eq i32 {size}), 1, %x)");
+    let five = "%r = add i8 %x, (and 0, (reduce_or <A x i8> %a) | (reduce_or <B x i8> %b) | (reduce_or <D x i8> %d) | \
+                (reduce_or <E x i8> %e) | (reduce_or <F x i8> %f))";
+    for (text, milliseconds) in [
+        (format!("{five}\n=>\n%r = {}", only_at("A * B * D * E * F, 1073741824")), 300),
+        (format!("%r = add i8 %x, (and 0, (reduce_or <300*L x i8> %a))\n=>\n%r = {}", only_at("L, 64")), 300),
+        (format!("%r = add iN %x, 0\n=>\n%r = {}", only_at("N, 120")), 0),
+        (format!("For: N * N == 360000\n%r = add iN %x, 0\n=>\n%r = {}", only_at("N, 600")), 300),
+    ] {
+        let verdict = climb(&Claim::of_rule(variants(&text).expect(&text)), SETTINGS, &budget(milliseconds));
+        assert!(matches!(verdict, Verdict::Unknown(..) | Verdict::Refuted(_)), "{text}");
+    }
+}

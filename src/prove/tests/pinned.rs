@@ -1,0 +1,149 @@
+//! Formulas that also state the values of their own terms in one model.
+//!
+//! One false fact about any of those terms then leaves no model, so a prover that states one gives itself away.
+
+use num_bigint::BigUint;
+
+use super::planter::Planter;
+use super::{SETTINGS, budget, for_seeds, library_rule, pick, variants};
+use crate::encode::encode;
+use crate::ir::{Condition, Size, Typing, word};
+use crate::prove::answer::Answer;
+use crate::prove::fixed::{self, Effort};
+use crate::prove::ladder::Plan;
+use crate::prove::sample::sample;
+use crate::prove::{every, ring, smt, typings};
+use crate::term::{Assignment, Op, Program, Term, Terms, Width};
+
+const MOST_TERMS: usize = 90;
+
+struct Pinned {
+    terms: Terms,
+    formula: Term,
+    typing: Typing,
+    model: Assignment,
+}
+
+impl Pinned {
+    /// Half are random, and half are from the library, which has the patterns that the provers look for.
+    fn draw(rng: &mut fastrand::Rng) -> Pinned {
+        let is_random = rng.bool();
+        let mut drawn =
+            std::iter::repeat_with(|| if is_random { Some(Pinned::random(rng)) } else { Pinned::of_rule(rng) });
+        let is_small = |(it, roots): &(Pinned, Vec<Term>)| (5..MOST_TERMS).contains(&it.terms.reachable(roots).len());
+        let (pinned, roots) = drawn.find_map(|it| it.filter(is_small)).unwrap();
+        pinned.pin(&roots, rng)
+    }
+
+    fn random(rng: &mut fastrand::Rng) -> (Pinned, Vec<Term>) {
+        let mut planter = Planter::new(rng);
+        let formula = planter.formula();
+        (Pinned { terms: planter.terms, formula, typing: planter.typing, model: planter.model }, vec![formula])
+    }
+
+    fn of_rule(rng: &mut fastrand::Rng) -> Option<(Pinned, Vec<Term>)> {
+        let (number, is_mutated) = (rng.usize(..), rng.bool());
+        let all = variants(&library_rule(number, is_mutated.then_some(rng)))?;
+        let rewrite = pick(rng, &all).one_lane().unwrap_or_else(|| all[0].clone());
+        let task = Plan::of(&rewrite, SETTINGS).tasks.into_iter().next()?;
+        let typing = rng.choice(Vec::from_iter(typings::ascending(task.domain(), &budget(100)).take(9)))?;
+        let obligation = encode(&task.rewrite, false).ok()?;
+        let roots: Vec<Term> = obligation.compared.iter().flat_map(|&(old, new)| [old, new]).collect();
+        let roots = [roots, vec![obligation.applies, obligation.fault]].concat();
+        let (fixed, applies) = obligation.terms.at(&typing, &[obligation.applies]);
+        let mut model = sample(&fixed, applies[0], rng.usize(50..500), &budget(1000))?;
+        for var in obligation.terms.vars_in(&roots) {
+            let width = obligation.terms.size_of(var).eval(&typing) as u32;
+            model.entry(obligation.terms.as_var(var)?).or_insert_with(|| word::corner(rng, width));
+        }
+        Some((Pinned { terms: obligation.terms, formula: obligation.applies, typing, model }, roots))
+    }
+
+    fn values(&self, terms: &[Term]) -> Vec<BigUint> {
+        let (fixed, roots) = self.terms.at(&self.typing, terms);
+        let mut program = Program::new(&fixed, &roots);
+        program.run_on(&self.model);
+        roots.iter().map(|&root| program.value(root).clone()).collect()
+    }
+
+    fn pin(mut self, roots: &[Term], rng: &mut fastrand::Rng) -> Pinned {
+        // No width may be narrower than the planted one, so that each value fits.
+        let least = self
+            .terms
+            .domain()
+            .all_vars()
+            .map(|var| Condition::at_least(&Size::var(var), &Size::of(self.typing[var.0])));
+        let domain = least.fold(self.terms.domain().clone(), |domain, condition| domain.with(condition));
+        let (terms, mut roots) = self.terms.copy(domain, &Size::var, &[&[self.formula], roots].concat());
+        self.terms = terms;
+        for term in self.terms.reachable(&roots) {
+            // These settle what the provers know only as some power of two.
+            let node = self.terms[term];
+            roots.push(self.terms.ones(node.width));
+            if matches!(node.op, Op::Shl | Op::LShr | Op::AShr) {
+                roots.push(self.terms.power(node.args()[1]));
+            }
+        }
+        let (all, mut facts, share) = (self.terms.reachable(&roots), vec![roots[0]], rng.f32());
+        for (&term, value) in all.iter().zip(self.values(&all)) {
+            let is_leaf = self.terms[term].args().is_empty();
+            if is_leaf || rng.f32() < share {
+                facts.extend(has_value(&mut self.terms, term, value, !is_leaf && rng.bool()));
+            }
+        }
+        self.formula = self.terms.all(facts);
+        assert_eq!(self.values(&[self.formula]), [1u8.into()], "{}", self.shown());
+        self
+    }
+
+    fn shown(&self) -> String {
+        let (mut terms, roots) = self.terms.at(&self.typing, &[self.formula]);
+        format!("at {:?} {:?}:\n{}", self.typing, self.model, smt::script(&mut terms, roots[0], &[]))
+    }
+}
+
+/// By two bounds unless `is_equation`, since an equation would only be substituted.
+fn has_value(terms: &mut Terms, term: Term, value: BigUint, is_equation: bool) -> Vec<Term> {
+    let value = terms.constant_like(value, term);
+    if is_equation || terms.is_bool(term) {
+        return vec![terms.eq(term, value)];
+    }
+    let beyond = [[term, value], [value, term]].map(|args| terms.unsimplified(Op::Ult, &args, Width::BOOL));
+    beyond.map(|it| terms.not(it)).to_vec()
+}
+
+#[test]
+fn no_prover_denies_a_pinned_model() {
+    for_seeds(1, |rng| {
+        let mut pinned = Pinned::draw(rng);
+        for (name, refutes) in every::each_prover() {
+            assert!(!refutes(&mut pinned.terms, pinned.formula, &budget(40)), "{name} {}", pinned.shown());
+        }
+        let (mut terms, roots) = pinned.terms.at(&pinned.typing, &[pinned.formula]);
+        for (name, refutes) in fixed::each_method() {
+            assert!(!refutes(&mut terms, roots[0], &budget(40)), "{name}, fixed, {}", pinned.shown());
+        }
+        []
+    });
+}
+
+#[test]
+fn each_restatement_keeps_a_pinned_model() {
+    for_seeds(1, |rng| {
+        for _ in 0..8 {
+            let mut pinned = Pinned::draw(rng);
+            let (formula, terms) = (pinned.formula, &mut pinned.terms);
+            let exact = every::RESTATEMENTS.map(|restate| restate(terms, formula));
+            let loose = every::ABSTRACTIONS.map(|restate| restate(terms, formula));
+            let (words, forms): (Vec<Term>, Vec<Term>) = ring::each_form(terms, formula).into_iter().unzip();
+            assert!(pinned.values(&exact).iter().all(|truth| truth.bit(0)), "{}", pinned.shown());
+            assert_eq!(pinned.values(&words), pinned.values(&forms), "ring forms {}", pinned.shown());
+            for (number, restated) in loose.into_iter().enumerate().filter(|(_, it)| *it != formula) {
+                let (mut terms, roots) = pinned.terms.at(&pinned.typing, &[restated]);
+                let answer = fixed::decide(&mut terms, roots[0], Effort::Quick, &budget(100));
+                assert!(!matches!(answer, Answer::Unsat(_)), "abstraction {number} {}", pinned.shown());
+            }
+        }
+        []
+    });
+}

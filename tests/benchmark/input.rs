@@ -1,0 +1,68 @@
+//! How time and memory grow with the input, and how soon input past a limit is refused.
+
+#[expect(dead_code, reason = "only CPU time and memory are compared here")]
+mod measure;
+
+use std::process::Command;
+
+use measure::{Measured, measure};
+
+/// A file's name, and its text at a size.
+type Shape = (&'static str, fn(usize) -> String);
+
+fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+    (1..=count).map(|number| line(number, number - 1) + "\n").collect()
+}
+
+/// The target has one instruction more, so that the sides are not simply the same.
+fn pair(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+    let body = format!("{}ret i32 %v{count}\n}}\n", lines(count, line));
+    format!(
+        "define i32 @src(i32 %v0, i32 %y) {{\n{body}define i32 @tgt(i32 %v0, i32 %y) {{\n%spare = add i8 0, 0\n{body}"
+    )
+}
+
+const GROWING: [Shape; 5] = [
+    ("chain.ll", |count| pair(count, |this, last| format!("%v{this} = mul i32 %v{last}, %y"))),
+    ("blocks.ll", |count| {
+        pair(count, |this, last| format!("br label %b{this}\nb{this}:\n%v{this} = xor i32 %v{last}, %y"))
+    }),
+    ("calls.ll", |count| pair(count, |this, last| format!("%v{this} = call i32 @f(i32 %v{last})"))),
+    ("chain.opt", |count| {
+        lines(count, |this, last| format!("%v{this} = add %v{last}, 0")) + &format!("=>\n%v{count} = %v0")
+    }),
+    ("rules.opt", |count| lines(count / 4, |this, _| format!("Name: r{this}\n%r = add %x, 0\n=>\n%r = %x"))),
+];
+
+const PAST_A_LIMIT: [Shape; 4] = [
+    ("nesting.opt", |count| format!("%r = add %x, {}1{}\n=>\n%r = %x", "(".repeat(count), ")".repeat(count))),
+    ("width.opt", |count| format!("%r = add i{count} %x, 0\n=>\n%r = %x")),
+    ("lanes.opt", |count| format!("%r = add <{count} x i8> %x, 0\n=>\n%r = %x")),
+    ("expansion.opt", |_| {
+        let doubling = lines(60, |this, last| format!("Op: f{this}(%v: iN) -> iN\nret f{last} (f{last} %v)"));
+        format!("Op: f0(%v: iN) -> iN\nret add %v, 1\n{doubling}Name: a\n%r = f60 %x\n=>\n%r = %x")
+    }),
+];
+
+fn verify((name, text): Shape, count: usize, expected: &str) -> Measured {
+    let folder = tempfile::tempdir().expect("there is room for a folder");
+    std::fs::write(folder.path().join(name), text(count)).expect("there is room for a file");
+    let run = measure(Command::new(env!("CARGO_BIN_EXE_foldproof")).args(["verify", "-j1", name]).current_dir(&folder));
+    assert!(run.output.starts_with(expected), "{name}: {:.300}", run.output);
+    run
+}
+
+fn main() {
+    for shape in PAST_A_LIMIT {
+        let run = verify(shape, 100_000, "error");
+        println!("{}: refused in {:.2} s, {:.0} MB", shape.0, run.cpu_seconds, run.peak_mb);
+    }
+    for shape in GROWING {
+        let [small, large] = [10_000, 100_000].map(|count| verify(shape, count, "proved"));
+        let (time, memory) = (large.cpu_seconds / small.cpu_seconds, large.peak_mb / small.peak_mb);
+        println!(
+            "{}: {:.2} s, {:.0} MB; {time:.1}x the time, {memory:.1}x the memory",
+            shape.0, large.cpu_seconds, large.peak_mb
+        );
+    }
+}
