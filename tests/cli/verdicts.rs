@@ -164,6 +164,10 @@ fn attributes_are_not_lost_or_misread() {
             "proved",
         ),
         (["()"; 2], [&passes.replace("%p", "nonnull null"), &passes.replace("%p", "poison")], "unknown"),
+        (["()"; 2], ["store i1 true, ptr poison, align 1\nret i32 0", "ret i32 1"], "proved"),
+        (["()"; 2], ["ret i32 0", "store i1 true, ptr poison\nret i32 0"], "refuted"),
+        (["(ptr %p)"; 2], ["store i1 true, ptr %p\nret i32 0", "ret i32 0"], "unsupported"),
+        (["(i32 range(i32 1, 1) %x)"; 2], ["ret i32 %x", "ret i32 0"], "error"),
         (["()", "() naked"], ["ret i32 0"; 2], "unsupported"),
         (["(i1 noundef %c)"; 2], [sunk, hoisted], "unsupported"),
     ] {

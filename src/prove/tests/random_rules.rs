@@ -61,11 +61,14 @@ pub fn mutate(rng: &mut fastrand::Rng, text: &str) -> String {
     for _ in 0..200 {
         let at = rng.usize(..pieces.len());
         let word = pieces[at].trim_end_matches([' ', ',', '(', ')', '\n']).to_owned();
+        let is_flagged = pieces.get(at + 1).is_some_and(|next| ["nsw ", "nuw "].contains(&next.as_str()));
         let new = match (word.as_str(), GROUPS.iter().find(|group| group.contains(&word.as_str()))) {
             ("nsw" | "nuw" | "exact" | "disjoint" | "freeze" | "noundef", _) => String::new(),
             ("Pre:", _) => ";".to_owned(),
             ("&&", _) => "||".to_owned(),
-            ("add" | "sub" | "mul" | "shl", _) if rng.bool() => format!("{word} {}", pick(rng, &["nsw", "nuw"])),
+            ("add" | "sub" | "mul" | "shl", _) if rng.bool() && !is_flagged => {
+                format!("{word} {}", pick(rng, &["nsw", "nuw"]))
+            }
             (_, Some(group)) => pick(rng, group).to_string(),
             _ => continue,
         };

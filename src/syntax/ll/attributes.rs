@@ -10,7 +10,7 @@ use super::super::lexer::{Kind, Token};
 use super::constant::starts_value;
 use super::module::Module;
 use super::types::{TypeReader, starts_type};
-use crate::ir::{Restriction, Scalar, Span, Type, class};
+use crate::ir::{Restriction, Scalar, Span, Type, class, word};
 
 type Ranges = Vec<(BigInt, BigInt)>;
 
@@ -127,6 +127,12 @@ impl ValueAttributes {
             };
             if !fits {
                 return Err(Diagnostic::error(*span, "this attribute does not fit the value's type"));
+            }
+            if let (Restriction::Ranges(ranges), Some(scalar)) = (restriction, ty.element()) {
+                let wrapped = |bound: &BigInt| word::wrap(bound, scalar.width().fixed());
+                if ranges.iter().any(|(low, high)| wrapped(low) == wrapped(high) && wrapped(low) != 0u8.into()) {
+                    return Err(Diagnostic::error(*span, "the bounds of a range may be equal only if they are 0"));
+                }
             }
         }
         Ok(())

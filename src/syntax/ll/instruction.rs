@@ -61,12 +61,30 @@ pub fn is_opcode(token: Token) -> bool {
         && (OPCODES.contains(&token.text) || UNSUPPORTED.contains(&token.text) || LaneOp::in_llvm(token.text).is_some())
 }
 
+/// InstCombine may not change the branches, so it writes `unreachable` as a store to poison.
+fn eat_trap(cursor: &mut Cursor) -> bool {
+    let mut after = cursor.clone();
+    let is_trap = ["store", "i1", "true", ",", "ptr", "poison"].iter().all(|word| after.eat(word));
+    if is_trap {
+        if after.ahead(1).is("align") && after.eat(",") {
+            after.next();
+            after.next();
+        }
+        *cursor = after;
+    }
+    is_trap
+}
+
 impl<'t, 'a> Reader<'_, 't, 'a> {
     pub fn instruction(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
         let opcode = cursor.peek();
         match opcode.text {
             "call" | "tail" | "musttail" | "notail" => self.call(cursor, start),
             "phi" => self.phi(cursor, start),
+            "store" if eat_trap(cursor) => {
+                let never = self.push(Op::Literal(0.into()), Vec::new(), Type::int(1), cursor.since(start));
+                Ok(self.push(Op::Assume, vec![never], Type::Void, cursor.since(start)))
+            }
             _ if is_opcode(opcode) => self.operation(cursor, start, false),
             name if opcode.kind == Kind::Word => {
                 let known = LaneOp::rule_names().filter(|name| LaneOp::in_llvm(name).is_some()).chain(OPCODES);
