@@ -214,3 +214,13 @@ define float @tgt_nan_payload(half noundef %x) {
   %r = bitcast i32 %p to float
   ret float %r
 }
+
+; Only the target branches.
+define <vscale x 2 x i1> @src_scalable_branch(<vscale x 2 x i1> %v, i1 %c) {
+  ret <vscale x 2 x i1> %v
+}
+define <vscale x 2 x i1> @tgt_scalable_branch(<vscale x 2 x i1> %v, i1 %c) {
+  br label %next
+next:
+  ret <vscale x 2 x i1> zeroinitializer
+}

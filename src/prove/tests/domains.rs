@@ -1,10 +1,13 @@
 //! What is deduced about widths and lane counts, against the typings themselves.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::{SETTINGS, budget, for_seeds, pick, variants};
 use crate::ir::{Condition, Domain, Relation, Size, SizeKind, SizeVar};
-use crate::prove::{Verdict, climb, typings, vacuity};
+use crate::prove::ladder::Plan;
+use crate::prove::task::Reach;
+use crate::prove::{Budget, Verdict, climb, typings, vacuity};
 use crate::syntax::Claim;
 
 const SIDE: i64 = 20;
@@ -88,9 +91,48 @@ fn types_that_were_not_all_checked_are_not_proved() {
         (format!("{five}\n=>\n%r = {}", only_at("A * B * D * E * F, 1073741824")), 300),
         (format!("%r = add i8 %x, (and 0, (reduce_or <300*L x i8> %a))\n=>\n%r = {}", only_at("L, 64")), 300),
         (format!("%r = add iN %x, 0\n=>\n%r = {}", only_at("N, 120")), 0),
-        (format!("For: N * N == 360000\n%r = add iN %x, 0\n=>\n%r = {}", only_at("N, 600")), 300),
+        (format!("For: N * N == 16000000\n%r = add iN %x, 0\n=>\n%r = {}", only_at("N, 4000")), 300),
+        (
+            format!(
+                "For: N * N == 4000000 * L - 3999999\n%r = add iN %x, (and 0, (reduce_or <L x iN> %a))\n=>\n%r = {}",
+                only_at("L, 1")
+            )
+            .replace("eq", "ne"),
+            300,
+        ),
     ] {
         let verdict = climb(&Claim::of_rule(variants(&text).expect(&text)), SETTINGS, &budget(milliseconds));
         assert!(matches!(verdict, Verdict::Unknown(..) | Verdict::Refuted(_)), "{text}");
     }
+}
+
+/// The domain has one narrow typing, and the next is far down the list.
+#[test]
+fn a_list_of_typings_that_ends_with_the_budget_is_no_proof() {
+    let rule = "For: (N * M + K) % 14518 == 2\n%r = add iN %x, (and 0, zext(iM %y) | 0 & zext(iK %z))\n=>\n\
+                %r = select (icmp eq i32 N, 1), %x, ~%x";
+    let rule = rule.replace("zext(", "ZExtOrTrunc(");
+    let task = Plan::of(&variants(&rule).unwrap()[0], SETTINGS).tasks.remove(0);
+    for microseconds in (0..12).map(|step| 50 << step) {
+        let reach = task.establish(&Budget::steady(Duration::from_micros(microseconds), 400));
+        assert!(matches!(reach, Reach::Partly(..) | Reach::Refuted(_)), "{microseconds}");
+    }
+}
+
+#[test]
+fn every_combination_of_three_sizes_comes_once() {
+    let mut all: Vec<Vec<u32>> = typings::combinations(vec![vec![0, 1, 2], vec![0, 1, 2, 3], vec![0, 1, 2]]).collect();
+    all.sort();
+    assert_eq!(all, Vec::from_iter((0..36).map(|number| vec![number / 12, number / 3 % 4, number % 3])));
+}
+
+#[test]
+fn a_verdict_claims_no_more_types_than_were_proved() {
+    let verdict = |text: &str| climb(&Claim::of_rule(variants(text).unwrap()), SETTINGS, &budget(30_000));
+    assert!(matches!(verdict("Pre: C u< 0\n%r = add %x, C\n=>\n%r = %x"), Verdict::Vacuous(_)));
+    let Verdict::Proved(coverage) = verdict("%r = add iN %x, 0\n=>\n%r = select (icmp eq i32 N * 3, 2331), 0, %x")
+    else {
+        panic!("it holds up to i776")
+    };
+    assert!(coverage.stops_short && !coverage.is_total && !coverage.every_width);
 }

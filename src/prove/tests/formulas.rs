@@ -4,8 +4,11 @@ use num_bigint::BigUint;
 
 use super::planter::Planter;
 use super::{budget, for_seeds, pick};
-use crate::ir::{Condition, Domain, FloatFormat, Rounding, SizeKind, word};
+use crate::ir::{Condition, Domain, Flags, FloatFormat, Rounding, SizeKind, word};
+use crate::prove::answer::Answer;
+use crate::prove::bdd::{Bdd, Manager};
 use crate::prove::cases::Case;
+use crate::prove::polynomial::Polynomial;
 use crate::prove::{every, fixed};
 use crate::term::{FloatOp, Op, Program, Term, Terms, Width};
 
@@ -143,4 +146,87 @@ fn tokens_leave_room_for_every_word_to_differ() {
         let formula = terms.all(differences);
         assert!(every::refute(&mut terms, formula, &budget(500)).is_none(), "{count}");
     }
+}
+
+/// Evaluation takes the unknown function to be the identity, which is only one thing that it may be.
+#[test]
+fn what_fast_math_allows_is_not_enumerated_away() {
+    let mut terms = Terms::new(Domain::default());
+    let low = terms.fresh(Width::Fixed(4));
+    let x = terms.zext(low, Width::Fixed(16));
+    let changed = terms.float(FloatOp::Approximate(Flags::APPROXIMATE), FloatFormat::Half, &[x]);
+    let formula = terms.ne(changed, x);
+    for (name, refutes) in fixed::each_method() {
+        assert!(!refutes(&mut terms, formula, &budget(1000)), "{name}");
+    }
+}
+
+/// The second has a model, and differs from the first only in an operation, a constant, a width or a variable.
+#[test]
+fn a_refuted_formula_does_not_answer_for_its_lookalike() {
+    let formula = |op: Op, bound: u32, width: u32, is_shared: bool| {
+        let mut terms = Terms::new(Domain::default());
+        let [x, y, z] = [(); 3].map(|()| terms.fresh(Width::Fixed(width)));
+        let (joined, bound) = (terms.apply(op, &[x, y], Width::Fixed(width)), terms.constant_like(bound, x));
+        let parts = [terms.ult(if is_shared { x } else { z }, bound), terms.ult(bound, joined)];
+        let bounds = terms.all(parts);
+        (terms, bounds)
+    };
+    let budget = budget(10_000);
+    for (is_refuted, (mut terms, formula)) in [
+        (true, formula(Op::And, 6, 8, true)),
+        (false, formula(Op::Or, 6, 8, true)),
+        (false, formula(Op::And, 6, 8, false)),
+        (true, formula(Op::Or, 255, 8, true)),
+        (false, formula(Op::Or, 255, 9, true)),
+    ] {
+        let answer = fixed::decide(&mut terms, formula, fixed::Effort::Full, &budget);
+        assert_eq!(matches!(answer, Answer::Unsat(_)), is_refuted);
+    }
+}
+
+#[test]
+fn a_wide_byte_swap_is_lowered_and_folded_alike() {
+    let (mut terms, bytes) = (Terms::new(Domain::default()), Vec::from_iter(1..=34u8));
+    let x = terms.fresh(Width::Fixed(272));
+    let swapped = terms.unary(Op::Bswap, x);
+    let forms = [swapped, crate::prove::lower::lower(&mut terms, swapped)];
+    let mut program = Program::new(&terms, &forms);
+    program.set(0, BigUint::from_bytes_le(&bytes));
+    program.run();
+    assert_eq!(forms.map(|form| program.value(form).to_bytes_be()), [bytes.clone(), bytes]);
+}
+
+#[test]
+fn a_polynomial_takes_a_value_for_an_atom() {
+    let [x, y] = [0, 1].map(Polynomial::atom);
+    let whole = &(&(&x * &x).times(3) - &(&x * &y)) + &y;
+    let expected = (&(&y * &y).times(2) + &y.times(11)).plus(12);
+    assert_eq!(whole.substitute(0, &y.plus(2), 10), Some(expected));
+}
+
+/// Each function of the levels 1, 3 and 5 is a truth table of eight bits.
+#[test]
+fn diagrams_quantify_and_rename_as_truth_tables_do() {
+    for_seeds(1, |rng| {
+        let (mut manager, first) = (Manager::new(100_000), rng.u8(..));
+        let tables = [first, *pick(rng, &[first, !first, 0, 255, first.rotate_left(3), first.wrapping_mul(37)])];
+        let [f, g] = tables.map(|table| {
+            (0..8).filter(|row| table >> row & 1 == 1).fold(Bdd::FALSE, |rows, row| {
+                let [a, b, c] = [0, 1, 2].map(|at| manager.var(2 * at + 1));
+                let literals =
+                    [a, b, c].into_iter().enumerate().map(|(at, it)| if row >> at & 1 == 1 { it } else { !it });
+                let own = literals.fold(Bdd::TRUE, |all, literal| manager.and(all, literal));
+                manager.or(rows, own)
+            })
+        });
+        let some = manager.exists(f, g, &[false, false, false, true, false, false]);
+        let raised = manager.raise(some, &mut Default::default());
+        for row in 0..8u32 {
+            let levels = Vec::from_iter((0..3).filter(|at| row >> at & 1 == 1).map(|at| 2 * at));
+            let both = tables[0] & tables[1];
+            assert_eq!(manager.holds_at(raised, &levels), (both >> (row & 5) | both >> (row | 2)) & 1 == 1);
+        }
+        []
+    });
 }

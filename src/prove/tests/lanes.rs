@@ -1,7 +1,10 @@
 //! Proofs for every lane count, against the fixed lane counts at which a rule is wrong.
 
+use num_bigint::BigUint;
+
 use super::random_rules::mutate;
 use super::{SETTINGS, budget, for_seeds, pick, variants};
+use crate::eval::{Ending, Machine};
 use crate::ir::{Rewrite, SizeKind};
 use crate::prove::fixed::Effort;
 use crate::prove::ladder::prove_any_lane;
@@ -72,6 +75,45 @@ fn no_rule_that_fails_on_a_short_vector_is_proved_by_lane_index() {
     });
     println!("{proved} proved by lane index, {wrong} wrong");
     assert!(proved >= 30 && wrong >= 15);
+}
+
+fn number(rng: &mut fastrand::Rng, depth: u32) -> String {
+    if depth == 0 {
+        return pick(rng, &["i", "i", "i", "L"]).to_string();
+    }
+    let (inner, other) = (number(rng, depth - 1), number(rng, 0));
+    let (small, any) = (pick(rng, &[1, 2, 3, 4, 5, 20]), pick(rng, &[0, 1, 2, 3, 5, 6, -1, -2, -3, -4, -6]));
+    match rng.u8(0..10) {
+        0 | 1 => format!("({inner} {} {small})", pick(rng, &["<<", "u>>", "/u", "%u", "*"])),
+        2..5 => format!("({inner} {} {any})", pick(rng, &["&", "|", "^"])),
+        5 => format!("({any} {} {inner})", pick(rng, &["&", "|", "^", "-", "+"])),
+        6 => format!("({inner} {} {other})", pick(rng, &["+", "-", "&", "*"])),
+        7 => format!("{}({inner}, {any})", pick(rng, &["umin", "umax"])),
+        8 => format!("(zext (trunc i64 {inner} to i2) to i64)"),
+        _ => format!("({inner} {} {any} ? {other} : {small})", pick(rng, &["!=", "<=", "u<=", ">", "u>=", "<"])),
+    }
+}
+
+/// The target differs just where an index has the value that the interpreter gives it.
+#[test]
+fn index_arithmetic_leaves_out_no_lane() {
+    let [seen] = for_seeds(1, |rng| {
+        let (depth, count) = (rng.u32(1..4), rng.u32(1..12));
+        let (index, lane) = (format!("(i64 {})", number(rng, depth)), rng.u32(..count));
+        let sides = |source: &str, target: &str| {
+            let text = format!("%r = lanes <L x i64> i: {source}\n=>\n%r = lanes <L x i64> i: {target}");
+            variants(&text).expect(&text).remove(0)
+        };
+        let (fixed, zero) = (sides(&index, "0").at(&[count]), &mut |_, _, _| BigUint::ZERO);
+        let Ending::Returned(values) = Machine::new(&fixed.source, &[], false, zero).run().ending else { panic!() };
+        let value = values[0][lane as usize].bits.clone().unwrap();
+        let differs = |value: &BigUint| {
+            sides("0", &format!("i == {lane} ? (L == {count} ? ({index} == {value:#x} ? 1 : 0) : 0) : 0"))
+        };
+        assert!(prove_any_lane(&differs(&value), SETTINGS, &budget(50)).is_none(), "{index} at {lane} of {count}");
+        [usize::from(prove_any_lane(&differs(&(value ^ BigUint::from(1u8))), SETTINGS, &budget(50)).is_some())]
+    });
+    assert!(seen > 300, "{seen}");
 }
 
 /// Each is right lane by lane, and wrong for a whole vector.

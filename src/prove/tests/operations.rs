@@ -49,6 +49,8 @@ pub fn instructions() -> Vec<String> {
         "insertelement <5 x i2> %a, %b, i1 %c",
         "reduce_fmin nnan <1 x half> %a",
         "reduce_fmin nsz <2 x half> %a",
+        "add iN (shl iN 1, N - 1), (iN 1) + (%a & 0)",
+        "bitcast (splat (lo i(2*N) (freeze %a)) to <2 x iN>) to i(2*N)",
         "bswap i48 %a",
         "bswap i272 %a",
     ];

@@ -17,6 +17,42 @@ use crate::term::{Assignment, Op, Program, Term, Terms, Width};
 
 const MOST_TERMS: usize = 90;
 
+/// Patterns for which a prover has a special case, and others that only look like them. Each has its headers first.
+const LOOKALIKES: [(&str, &str); 32] = [
+    ("", "((%x u>> %s) << %y) + ((%x >> %s) << %s)"),
+    ("", "((%x << %s) u>> %y) + ((%x << %s) >> %y)"),
+    ("", "((%x << %s) u>> %s) == %y"),
+    ("", "(((%x << %s) u>> %s) == %x) ^ (((%y << %s) >> %s) == %y)"),
+    ("", "%x & ~(1 << %s)"),
+    ("", "(%x << %s) - 1 & %y"),
+    ("", "-(%x << %s) & %y"),
+    ("", "((%x & %y) << 1) < (%x | %s)"),
+    ("For: N >= 3", "iN (%x >> 1) + %x / 2"),
+    ("", "i2 %x >> 3"),
+    ("", "iN %x >> (iN 3)"),
+    ("Pre: C2 != 0", "C1 / C2"),
+    ("Pre: C2 != 0 && C1 == 1 << N - 1 && C2 == -1", "iN C1 / C2"),
+    ("Pre: C2 != 0 && !((C1 == 1 << N - 1) & (C2 == 1)) && C1 == 1 << N - 1", "iN C1 / C2"),
+    ("", "add (mul nuw %x, %s), (%x << %s)"),
+    ("Pre: isPowerOf2(C)", "ctlz(C) + %x / C + %x % C"),
+    ("", "hi (i(2*N) 1 << 2 * N - 1) + %x"),
+    ("", "(%x u>> %s) << %s"),
+    ("", "mul i(N+1) (sext i1 %b), (sext iN %x)"),
+    ("", "icmp ult (build_pair iN %x, %y), 2 * N"),
+    ("For: isPowerOf2(N), N >= 4", "iN (%x & N + 1) + (%x & 2 * N + 1) + %x %u (N - 2) + %x %u (N + 1) + (%x & N)"),
+    ("For: N % 3 == 0", "iN (%x & N - 1) + (%y & N)"),
+    ("", "-1 << %y - ctlz(%x)"),
+    ("For: N >= 9", "iN %x * 200 + %y * -128"),
+    ("", "i8 %x & 88"),
+    ("", "select (icmp ult %x, %y), i8 5, 3"),
+    ("", "(sext i1 %b to i8) | %y"),
+    ("", "(%x << 1) & %y"),
+    ("", "%x /u %y + %x /u %s"),
+    ("", "icmp slt (mul i8 (sext i3 %x), (zext i3 %y) - 3), 0"),
+    ("", "(%x == -%x) | (%y == (zext i1 %b) << N - 1) | (iN %y < %s)"),
+    ("", "(zext i1 %b to i3) * 4 < %y"),
+];
+
 struct Pinned {
     terms: Terms,
     formula: Term,
@@ -28,10 +64,23 @@ impl Pinned {
     /// Half are random, and half are from the library, which has the patterns that the provers look for.
     fn draw(rng: &mut fastrand::Rng) -> Pinned {
         let is_random = rng.bool();
-        let mut drawn =
-            std::iter::repeat_with(|| if is_random { Some(Pinned::random(rng)) } else { Pinned::of_rule(rng) });
+        let mut drawn = std::iter::repeat_with(|| {
+            let (number, is_mutated) = (rng.usize(..), rng.bool());
+            match is_random {
+                true => Some(Pinned::random(rng)),
+                false => Pinned::of_rule(&library_rule(number, is_mutated.then_some(rng)), rng),
+            }
+        });
         let is_small = |(it, roots): &(Pinned, Vec<Term>)| (5..MOST_TERMS).contains(&it.terms.reachable(roots).len());
         let (pinned, roots) = drawn.find_map(|it| it.filter(is_small)).unwrap();
+        pinned.pin(&roots, rng)
+    }
+
+    /// The seed picks the pattern, so that each has its turn.
+    fn lookalike(rng: &mut fastrand::Rng) -> Pinned {
+        let (headers, value) = LOOKALIKES[rng.get_seed() as usize % LOOKALIKES.len()];
+        let rule = format!("{headers}\n%r = {value}\n=>\n%r = poison");
+        let (pinned, roots) = (0..50).find_map(|_| Pinned::of_rule(&rule, rng)).expect(value);
         pinned.pin(&roots, rng)
     }
 
@@ -41,9 +90,8 @@ impl Pinned {
         (Pinned { terms: planter.terms, formula, typing: planter.typing, model: planter.model }, vec![formula])
     }
 
-    fn of_rule(rng: &mut fastrand::Rng) -> Option<(Pinned, Vec<Term>)> {
-        let (number, is_mutated) = (rng.usize(..), rng.bool());
-        let all = variants(&library_rule(number, is_mutated.then_some(rng)))?;
+    fn of_rule(rule: &str, rng: &mut fastrand::Rng) -> Option<(Pinned, Vec<Term>)> {
+        let all = variants(rule)?;
         let rewrite = pick(rng, &all).one_lane().unwrap_or_else(|| all[0].clone());
         let task = Plan::of(&rewrite, SETTINGS).tasks.into_iter().next()?;
         let typing = rng.choice(Vec::from_iter(typings::ascending(task.domain(), &budget(100)).take(9)))?;
@@ -84,7 +132,7 @@ impl Pinned {
                 roots.push(self.terms.power(node.args()[1]));
             }
         }
-        let (all, mut facts, share) = (self.terms.reachable(&roots), vec![roots[0]], rng.f32());
+        let (all, mut facts, share) = (self.terms.reachable(&roots), vec![roots[0]], rng.f32().sqrt());
         for (&term, value) in all.iter().zip(self.values(&all)) {
             let is_leaf = self.terms[term].args().is_empty();
             if is_leaf || rng.f32() < share {
@@ -94,6 +142,31 @@ impl Pinned {
         self.formula = self.terms.all(facts);
         assert_eq!(self.values(&[self.formula]), [1u8.into()], "{}", self.shown());
         self
+    }
+
+    fn assert_no_prover_denies(&mut self, is_wanted: impl Fn(&str) -> bool) -> [usize; 0] {
+        for (name, refutes) in every::each_prover().into_iter().filter(|(name, _)| is_wanted(name)) {
+            assert!(!refutes(&mut self.terms, self.formula, &budget(30)), "{name} {}", self.shown());
+        }
+        let (mut terms, roots) = self.terms.at(&self.typing, &[self.formula]);
+        for (name, refutes) in fixed::each_method().into_iter().filter(|(name, _)| is_wanted(name)) {
+            assert!(!refutes(&mut terms, roots[0], &budget(30)), "{name}, fixed, {}", self.shown());
+        }
+        []
+    }
+
+    fn assert_restatements_hold(mut self) {
+        let (formula, terms) = (self.formula, &mut self.terms);
+        let exact = every::RESTATEMENTS.map(|restate| restate(terms, formula));
+        let loose = every::ABSTRACTIONS.map(|restate| restate(terms, formula));
+        let (words, forms): (Vec<Term>, Vec<Term>) = ring::each_form(terms, formula).into_iter().unzip();
+        assert!(self.values(&exact).iter().all(|truth| truth.bit(0)), "{}", self.shown());
+        assert_eq!(self.values(&words), self.values(&forms), "ring forms {}", self.shown());
+        for (number, restated) in loose.into_iter().enumerate().filter(|(_, it)| *it != formula) {
+            let (mut terms, roots) = self.terms.at(&self.typing, &[restated]);
+            let answer = fixed::decide(&mut terms, roots[0], Effort::Quick, &budget(100));
+            assert!(!matches!(answer, Answer::Unsat(_)), "abstraction {number} {}", self.shown());
+        }
     }
 
     fn shown(&self) -> String {
@@ -114,36 +187,23 @@ fn has_value(terms: &mut Terms, term: Term, value: BigUint, is_equation: bool) -
 
 #[test]
 fn no_prover_denies_a_pinned_model() {
-    for_seeds(1, |rng| {
-        let mut pinned = Pinned::draw(rng);
-        for (name, refutes) in every::each_prover() {
-            assert!(!refutes(&mut pinned.terms, pinned.formula, &budget(40)), "{name} {}", pinned.shown());
-        }
-        let (mut terms, roots) = pinned.terms.at(&pinned.typing, &[pinned.formula]);
-        for (name, refutes) in fixed::each_method() {
-            assert!(!refutes(&mut terms, roots[0], &budget(40)), "{name}, fixed, {}", pinned.shown());
-        }
-        []
-    });
+    for_seeds(3, |rng| Pinned::draw(rng).assert_no_prover_denies(|_| true));
+}
+
+/// The other provers do not read words as numbers, or take long to fail.
+#[test]
+fn no_solver_denies_a_pinned_lookalike() {
+    let is_wanted = |name: &str| ["bit index", "integer", "polynomial"].contains(&name);
+    for_seeds(2, |rng| Pinned::lookalike(rng).assert_no_prover_denies(is_wanted));
 }
 
 #[test]
 fn each_restatement_keeps_a_pinned_model() {
     for_seeds(1, |rng| {
-        for _ in 0..8 {
-            let mut pinned = Pinned::draw(rng);
-            let (formula, terms) = (pinned.formula, &mut pinned.terms);
-            let exact = every::RESTATEMENTS.map(|restate| restate(terms, formula));
-            let loose = every::ABSTRACTIONS.map(|restate| restate(terms, formula));
-            let (words, forms): (Vec<Term>, Vec<Term>) = ring::each_form(terms, formula).into_iter().unzip();
-            assert!(pinned.values(&exact).iter().all(|truth| truth.bit(0)), "{}", pinned.shown());
-            assert_eq!(pinned.values(&words), pinned.values(&forms), "ring forms {}", pinned.shown());
-            for (number, restated) in loose.into_iter().enumerate().filter(|(_, it)| *it != formula) {
-                let (mut terms, roots) = pinned.terms.at(&pinned.typing, &[restated]);
-                let answer = fixed::decide(&mut terms, roots[0], Effort::Quick, &budget(100));
-                assert!(!matches!(answer, Answer::Unsat(_)), "abstraction {number} {}", pinned.shown());
-            }
-        }
+        let mut lookalike = Pinned::lookalike(rng);
+        lookalike.assert_no_prover_denies(|name| name == "automaton");
+        lookalike.assert_restatements_hold();
+        (0..6).for_each(|_| Pinned::draw(rng).assert_restatements_hold());
         []
     });
 }

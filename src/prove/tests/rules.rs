@@ -9,7 +9,7 @@ use crate::ir::Rewrite;
 use crate::prove::fixed::Effort;
 use crate::prove::ladder::{Plan, generalise, prove_any_lane};
 use crate::prove::task::{Check, Task};
-use crate::prove::{Settings, choices, every};
+use crate::prove::{Settings, Verdict, choices, climb, every};
 
 /// The ladder would refute these before any prover saw them, and so hide its faults.
 fn assert_no_prover_proves(task: &Task, text: &str) {
@@ -45,13 +45,11 @@ fn random_rules_get_the_verdict_of_brute_force() {
                 assert!(confirmed.is_ok(), "the replay fails: {:?}\n{text}", confirmed.err());
                 let plain = Task { settings: Settings { undef: false, ..SETTINGS }, ..task };
                 let is_plainly_wrong = matches!(plain.check(&typing, Effort::Full, &budget(3000)), Check::Fails(_));
-                match is_plainly_wrong {
-                    true => assert_no_prover_proves(&plain, &text),
-                    false => assert!(
-                        Task { settings: SETTINGS, ..plain }.prove_every_width(&budget(25)).is_none(),
-                        "proved despite undef:\n{text}"
-                    ),
+                if is_plainly_wrong {
+                    assert_no_prover_proves(&plain, &text);
                 }
+                let with_undef = Task { settings: SETTINGS, ..plain };
+                assert!(with_undef.prove_every_width(&budget(25)).is_none(), "proved with undef:\n{text}");
                 [0, 1, usize::from(!is_plainly_wrong), 0]
             }
             _ => [0, 0, 0, 1],
@@ -109,4 +107,20 @@ fn no_route_proves_a_known_miscompile() {
         };
         assert!(!claim.variants.iter().enumerate().all(is_proved), "{}", entry.name);
     });
+}
+
+/// Only a sum or product that lies alone between integers has nothing to be regrouped with.
+#[test]
+fn a_fast_math_flag_that_the_target_adds_is_not_ignored() {
+    let is_proved = |operand: &str, result: &str| {
+        let function = |name: &str, flag: &str| {
+            let body =
+                format!("%w = sitofp i8 %i to half\n%m = fmul {flag} half {operand}, 3.0\n%t = fptosi half %m to i8");
+            format!("define half @{name}(i8 noundef %i, half noundef %x) {{\n{body}\n%r = {result}\nret half %r\n}}\n")
+        };
+        let file = crate::syntax::Source::new("a.ll", &(function("src", "") + &function("tgt", "reassoc")));
+        matches!(climb(&crate::syntax::entries(&file)[0].read().unwrap(), SETTINGS, &budget(500)), Verdict::Proved(_))
+    };
+    let (back, sum) = ("sitofp i8 %t to half", "fadd half %m, %x");
+    assert_eq!([is_proved("%w", back), is_proved("%x", back), is_proved("%w", sum)], [true, false, false]);
 }
