@@ -327,3 +327,18 @@ pub fn check_with_z3(obligation: &mut Obligation, budget: &Budget) -> Finding {
         Answer::Unknown(reason) => Finding::Open(reason),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::{Source, entries};
+
+    #[test]
+    fn each_mix_of_undef_and_defined_inputs_is_a_case() {
+        let file = Source::new("a.opt", "%r = fadd half %x, %y\n=>\n%r = fsub %x, %y");
+        let mut obligation = crate::encode::encode(&entries(&file)[0].variants().unwrap()[0], true).unwrap();
+        let cases = whole(&obligation).by_undef_inputs(&mut obligation);
+        let mix = |case: &Problem| Vec::from_iter(obligation.undef_flags.iter().map(|(flag, _)| case.assumed[flag]));
+        assert_eq!(cases.iter().map(mix).collect::<FxHashSet<_>>().len(), 4);
+    }
+}

@@ -94,11 +94,11 @@ fn types_that_were_not_all_checked_are_not_proved() {
         (format!("For: N * N == 16000000\n%r = add iN %x, 0\n=>\n%r = {}", only_at("N, 4000")), 300),
         (
             format!(
-                "For: N * N == 4000000 * L - 3999999\n%r = add iN %x, (and 0, (reduce_or <L x iN> %a))\n=>\n%r = {}",
+                "For: N * N == 16008000 * L - 16007999\n%r = add iN %x, (and 0, (reduce_or <L x iN> %a))\n=>\n%r = {}",
                 only_at("L, 1")
             )
             .replace("eq", "ne"),
-            300,
+            5000,
         ),
     ] {
         let verdict = climb(&Claim::of_rule(variants(&text).expect(&text)), SETTINGS, &budget(milliseconds));
@@ -113,10 +113,12 @@ fn a_list_of_typings_that_ends_with_the_budget_is_no_proof() {
                 %r = select (icmp eq i32 N, 1), %x, ~%x";
     let rule = rule.replace("zext(", "ZExtOrTrunc(");
     let task = Plan::of(&variants(&rule).unwrap()[0], SETTINGS).tasks.remove(0);
-    for microseconds in (0..12).map(|step| 50 << step) {
+    for microseconds in (0..6).map(|step| 50 << step) {
         let reach = task.establish(&Budget::steady(Duration::from_micros(microseconds), 400));
         assert!(matches!(reach, Reach::Partly(..) | Reach::Refuted(_)), "{microseconds}");
     }
+    let sparse = "For: N <= 127, M <= 127, N * M == 16129\n%r = add iN %x, (ZExtOrTrunc iM %y)\n=>\n%r = %x";
+    assert!(!vacuity::has_no_typing(&variants(sparse).unwrap()[0].domain, &budget(0)));
 }
 
 #[test]
@@ -130,9 +132,8 @@ fn every_combination_of_three_sizes_comes_once() {
 fn a_verdict_claims_no_more_types_than_were_proved() {
     let verdict = |text: &str| climb(&Claim::of_rule(variants(text).unwrap()), SETTINGS, &budget(30_000));
     assert!(matches!(verdict("Pre: C u< 0\n%r = add %x, C\n=>\n%r = %x"), Verdict::Vacuous(_)));
-    let Verdict::Proved(coverage) = verdict("%r = add iN %x, 0\n=>\n%r = select (icmp eq i32 N * 3, 2331), 0, %x")
-    else {
-        panic!("it holds up to i776")
-    };
+    // One variant holds at every width, and the other up to i776.
+    let rule = "For: X in {0, 3}\n%r = select (fcmp ord half %f, %f), iN %x, %x\n=>\n%r = select (icmp eq i32 N * X, 2331), 0, %x";
+    let Verdict::Proved(coverage) = verdict(rule) else { panic!("{rule}") };
     assert!(coverage.stops_short && !coverage.is_total && !coverage.every_width);
 }

@@ -82,7 +82,7 @@ fn number(rng: &mut fastrand::Rng, depth: u32) -> String {
         return pick(rng, &["i", "i", "i", "L"]).to_string();
     }
     let (inner, other) = (number(rng, depth - 1), number(rng, 0));
-    let (small, any) = (pick(rng, &[1, 2, 3, 4, 5, 20]), pick(rng, &[0, 1, 2, 3, 5, 6, -1, -2, -3, -4, -6]));
+    let (small, any) = (pick(rng, &[0, 1, 2, 2, 3, 4, 5, 20]), pick(rng, &[0, 1, 2, 3, 5, 6, -1, -2, -3, -4, -6]));
     match rng.u8(0..10) {
         0 | 1 => format!("({inner} {} {small})", pick(rng, &["<<", "u>>", "/u", "%u", "*"])),
         2..5 => format!("({inner} {} {any})", pick(rng, &["&", "|", "^"])),

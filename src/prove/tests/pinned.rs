@@ -18,7 +18,7 @@ use crate::term::{Assignment, Op, Program, Term, Terms, Width};
 const MOST_TERMS: usize = 90;
 
 /// Patterns for which a prover has a special case, and others that only look like them. Each has its headers first.
-const LOOKALIKES: [(&str, &str); 32] = [
+const LOOKALIKES: [(&str, &str); 40] = [
     ("", "((%x u>> %s) << %y) + ((%x >> %s) << %s)"),
     ("", "((%x << %s) u>> %y) + ((%x << %s) >> %y)"),
     ("", "((%x << %s) u>> %s) == %y"),
@@ -32,13 +32,21 @@ const LOOKALIKES: [(&str, &str); 32] = [
     ("", "iN %x >> (iN 3)"),
     ("Pre: C2 != 0", "C1 / C2"),
     ("Pre: C2 != 0 && C1 == 1 << N - 1 && C2 == -1", "iN C1 / C2"),
-    ("Pre: C2 != 0 && !((C1 == 1 << N - 1) & (C2 == 1)) && C1 == 1 << N - 1", "iN C1 / C2"),
+    ("Pre: C2 != 0 && !((C1 == 1 << N - 1) & (C2 == 1)) && C1 == 1 << N - 1 && C2 == -1", "iN C1 / C2"),
     ("", "add (mul nuw %x, %s), (%x << %s)"),
     ("Pre: isPowerOf2(C)", "ctlz(C) + %x / C + %x % C"),
     ("", "hi (i(2*N) 1 << 2 * N - 1) + %x"),
     ("", "(%x u>> %s) << %s"),
     ("", "mul i(N+1) (sext i1 %b), (sext iN %x)"),
-    ("", "icmp ult (build_pair iN %x, %y), 2 * N"),
+    ("For: N >= 3\nPre: C1 == 2 * N && C2 == 0", "icmp ult (build_pair iN C1, C2), 2 * N"),
+    ("Pre: isPowerOf2(C) && C < 0 && C1 == C", "C1 / C + C1 % C"),
+    ("", "extractvalue (uadd_overflow %x, %y), 1"),
+    ("", "(i(2*N+1) %x << N + 1) | (zext iN %y)"),
+    ("For: isPowerOf2(N), N >= 2", "(i(2*N) %x & 2 * N + 1) + (%y & 2 * N - 1)"),
+    ("For: N >= 3", "iN 1 << (%x u< %y ? N + 1 : %s)"),
+    ("Pre: C1 == -4 && C2 == -4", "icmp slt (mul i8 (sext i3 C1), (sext i3 C2)), %y"),
+    ("Pre: C1 == -4 && C2 == 3", "icmp slt (mul i8 (sext i3 C1), (zext i2 (trunc i3 C2)) + 4), %y"),
+    ("", "((zext i3 %x to i8) u>> 1) + (zext i3 %y) u>> 1"),
     ("For: isPowerOf2(N), N >= 4", "iN (%x & N + 1) + (%x & 2 * N + 1) + %x %u (N - 2) + %x %u (N + 1) + (%x & N)"),
     ("For: N % 3 == 0", "iN (%x & N - 1) + (%y & N)"),
     ("", "-1 << %y - ctlz(%x)"),
