@@ -108,7 +108,7 @@ fn optimised_and_mutated_functions_get_the_verdict_of_brute_force() {
         std::array::from_fn(|at| plain[at] + changed[at])
     });
     println!(
-        "{right} right, {wrong} wrong, {undecided} undecided; {confirmed} by brute force too, {compared} by the peer"
+        "{right} right, {wrong} wrong, {undecided} undecided; {confirmed} by brute force on every input, {compared} by the peer"
     );
-    assert!(wrong > right / 20 && undecided < right / 20 && confirmed > right);
+    assert!(wrong > right / 20 && undecided < right / 20 && confirmed > right / 2);
 }

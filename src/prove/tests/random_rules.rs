@@ -134,7 +134,8 @@ fn behaviours(
     all?.into_iter().collect()
 }
 
-/// Refinement by its definition, on the interpreter. `None` if there is too much to try.
+/// Refinement by its definition, on the interpreter. `None` if some inputs leave too much to try, and
+/// the others show no fault.
 pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
     let options = |kind: InputKind, width: u32| {
         let odd = [Datum::Poison, Datum::Undef].into_iter().filter(move |_| kind == InputKind::Value);
@@ -144,7 +145,7 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
         .inputs
         .iter()
         .flat_map(|input| input.ty.scalars().into_iter().map(|scalar| options(input.kind, scalar.width().fixed())));
-    let lanes: Vec<Vec<Datum>> = lanes.collect();
+    let (lanes, mut is_whole): (Vec<Vec<Datum>>, _) = (lanes.collect(), true);
     for mut number in
         0..lanes.iter().try_fold(1usize, |count, lane| Some(count * lane.len()).filter(|count| *count <= 1500))?
     {
@@ -157,13 +158,14 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
             rewrite.inputs.iter().map(|input| digits.by_ref().take(input.ty.lane_count()).collect()).collect();
         let is_callees = |freedom| matches!(freedom, Freedom::Returns | Freedom::Answer);
         let none = &mut |_: Site, _: Freedom, _: u32| BigUint::ZERO;
-        for is_refined in eval::each_run(64, is_callees, none, |world| refines(rewrite, &inputs, world))? {
-            if !is_refined? {
-                return Some(false);
-            }
+        let worlds =
+            eval::each_run(64, is_callees, none, |world| refines(rewrite, &inputs, world)).unwrap_or(vec![None]);
+        if worlds.contains(&Some(false)) {
+            return Some(false);
         }
+        is_whole &= !worlds.contains(&None);
     }
-    Some(true)
+    is_whole.then_some(true)
 }
 
 /// On these inputs, and with callees that do what `world` says.

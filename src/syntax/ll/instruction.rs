@@ -63,15 +63,10 @@ pub fn is_opcode(token: Token) -> bool {
 
 /// InstCombine may not change the branches, so it writes `unreachable` as a store to poison.
 fn eat_trap(cursor: &mut Cursor) -> bool {
-    let mut after = cursor.clone();
-    let is_trap = ["store", "i1", "true", ",", "ptr", "poison"].iter().all(|word| after.eat(word));
-    if is_trap {
-        if after.ahead(1).is("align") && after.eat(",") {
-            after.next();
-            after.next();
-        }
-        *cursor = after;
-    }
+    const TRAP: [&str; 9] = ["store", "i1", "true", ",", "ptr", "poison", ",", "align", "1"];
+    let length = if cursor.ahead(7).is("align") { TRAP.len() } else { 6 };
+    let is_trap = (0..length).all(|at| cursor.ahead(at).text == TRAP[at]);
+    (0..length).filter(|_| is_trap).for_each(|_| _ = cursor.next());
     is_trap
 }
 
