@@ -84,7 +84,7 @@ fn an_open_size_takes_each_value_that_a_proof_promises() {
 /// Each is wrong at a type that would be skipped, had the types been cut short or taken for all.
 #[test]
 fn types_that_were_not_all_checked_are_not_proved() {
-    let only_at = |size: &str| format!("(select (icmp eq i32 {size}), 1, %x)");
+    let only_at = |size: &str| format!("(select (icmp eq i32 {size}), ~%x, %x)");
     let five = "%r = add i8 %x, (and 0, (reduce_or <A x i8> %a) | (reduce_or <B x i8> %b) | (reduce_or <D x i8> %d) | \
                 (reduce_or <E x i8> %e) | (reduce_or <F x i8> %f))";
     for (text, milliseconds) in [

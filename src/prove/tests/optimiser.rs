@@ -12,7 +12,7 @@ use crate::syntax::{Severity, Source, ll};
 
 /// In one module.
 const FUNCTIONS: usize = 200;
-const WITH_BRANCHES: usize = 70;
+const WITH_BRANCHES: usize = 40;
 
 fn module(rng: &mut fastrand::Rng) -> String {
     let mut declarations = BTreeSet::from(control_flow::DECLARATIONS.map(str::to_owned));

@@ -38,7 +38,7 @@ const LOOKALIKES: [(&str, &str); 40] = [
     ("", "hi (i(2*N) 1 << 2 * N - 1) + %x"),
     ("", "(%x u>> %s) << %s"),
     ("", "mul i(N+1) (sext i1 %b), (sext iN %x)"),
-    ("For: N >= 3\nPre: C1 == 2 * N && C2 == 0", "icmp ult (build_pair iN C1, C2), 2 * N"),
+    ("For: N >= 3\nPre: C1 == N && C2 == 0", "icmp ult (build_pair iN C1, C2), N"),
     ("Pre: isPowerOf2(C) && C < 0 && C1 == C", "C1 / C + C1 % C"),
     ("", "extractvalue (uadd_overflow %x, %y), 1"),
     ("", "(i(2*N+1) %x << N + 1) | (zext iN %y)"),

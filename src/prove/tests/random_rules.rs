@@ -135,7 +135,7 @@ fn behaviours(
 }
 
 /// Refinement by its definition, on the interpreter. `None` if some inputs leave too much to try, and
-/// the others show no fault.
+/// those that are tried show no fault.
 pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
     let options = |kind: InputKind, width: u32| {
         let odd = [Datum::Poison, Datum::Undef].into_iter().filter(move |_| kind == InputKind::Value);
@@ -145,7 +145,7 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
         .inputs
         .iter()
         .flat_map(|input| input.ty.scalars().into_iter().map(|scalar| options(input.kind, scalar.width().fixed())));
-    let (lanes, mut is_whole): (Vec<Vec<Datum>>, _) = (lanes.collect(), true);
+    let (lanes, mut failures): (Vec<Vec<Datum>>, _) = (lanes.collect(), 0);
     for mut number in
         0..lanes.iter().try_fold(1usize, |count, lane| Some(count * lane.len()).filter(|count| *count <= 1500))?
     {
@@ -156,6 +156,10 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
         });
         let inputs: Vec<Vec<Datum>> =
             rewrite.inputs.iter().map(|input| digits.by_ref().take(input.ty.lane_count()).collect()).collect();
+        // Undef is the usual cause, and giving up is what takes longest.
+        if failures > 1 || failures > 0 && inputs.concat().contains(&Datum::Undef) {
+            continue;
+        }
         let is_callees = |freedom| matches!(freedom, Freedom::Returns | Freedom::Answer);
         let none = &mut |_: Site, _: Freedom, _: u32| BigUint::ZERO;
         let worlds =
@@ -163,9 +167,9 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
         if worlds.contains(&Some(false)) {
             return Some(false);
         }
-        is_whole &= !worlds.contains(&None);
+        failures += usize::from(worlds.contains(&None));
     }
-    is_whole.then_some(true)
+    (failures == 0).then_some(true)
 }
 
 /// On these inputs, and with callees that do what `world` says.

@@ -9,13 +9,14 @@ use crate::ir::Rewrite;
 use crate::prove::fixed::Effort;
 use crate::prove::ladder::{Plan, generalise, prove_any_lane};
 use crate::prove::task::{Check, Task};
-use crate::prove::{Settings, Verdict, choices, climb, every};
+use crate::prove::{Settings, Verdict, choices, climb, every, fixed};
 
 /// The ladder would refute these before any prover saw them, and so hide its faults.
 fn assert_no_prover_proves(task: &Task, text: &str) {
     let mut obligation = encode(&task.rewrite, false).unwrap();
     let problem = choices::whole(&obligation);
-    for (name, refutes) in every::each_prover().into_iter().filter(|_| !problem.has_choices()) {
+    let at_one_width = fixed::each_method().into_iter().filter(|_| task.domain().vars.is_empty());
+    for (name, refutes) in every::each_prover().into_iter().chain(at_one_width).filter(|_| !problem.has_choices()) {
         assert!(
             !refutes(&mut obligation.terms, problem.violation(), &budget(25)),
             "{name} proves a wrong rule:\n{text}"
@@ -106,6 +107,9 @@ fn no_route_proves_a_known_miscompile() {
                 || erased.is_some_and(|(rewrite, widths)| generalise(rewrite, widths, SETTINGS, &budget(100)).is_some())
         };
         assert!(!claim.variants.iter().enumerate().all(is_proved), "{}", entry.name);
+        if entry.name.starts_with("arithmetic/") {
+            assert_no_prover_proves(&Plan::of(&claim.variants[0], SETTINGS).tasks[0], &entry.name);
+        }
     });
 }
 
