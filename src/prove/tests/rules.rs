@@ -102,7 +102,8 @@ fn no_route_proves_a_known_miscompile() {
         let is_proved = |(number, rewrite): (usize, &Rewrite)| {
             let plan = Plan::of(rewrite, SETTINGS);
             let erased = claim.erased.get(number);
-            plan.tasks.iter().all(|task| task.prove_every_width(&budget(100)).is_some())
+            rewrite.changes_nothing()
+                || plan.tasks.iter().all(|task| task.prove_every_width(&budget(100)).is_some())
                 || !rewrite.domain.vars.is_empty() && prove_any_lane(rewrite, SETTINGS, &budget(100)).is_some()
                 || erased.is_some_and(|(rewrite, widths)| generalise(rewrite, widths, SETTINGS, &budget(100)).is_some())
         };

@@ -79,10 +79,11 @@ impl<'m, 'a> TypeReader<'m, 'a> {
             return Ok(Type::Scalar(Scalar::Pointer));
         }
         let span = cursor.since(start.peek().span);
-        Some(self.part(start, span)?)
-            .filter(|ty| ty.lanes().eval(&[1]) <= limits::LANES.into())
-            .ok_or(span)
-            .map_err(too_long)
+        let ty = self.part(start, span)?;
+        if ty.lanes().eval(&[1]) > limits::LANES.into() {
+            return Err(too_long(span));
+        }
+        Ok(ty)
     }
 
     /// The limits are on a type with its names expanded, which a short text can make vast.
