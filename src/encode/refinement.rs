@@ -134,6 +134,10 @@ impl Judge<'_> {
         let mut differ = FALSE;
         for (source, target) in source.iter().zip(target) {
             self.compared.push((source.bits, target.bits));
+            // Each lane that is left in becomes a case of its own, and most of a long function is unchanged.
+            if (source.bits, source.poison) == (target.bits, target.poison) {
+                continue;
+            }
             let unequal = self.terms.ne(source.bits, target.bits);
             let wrong = self.terms.or(target.poison, unequal);
             let is_defined = self.terms.and_not(is_seen, source.poison);

@@ -112,3 +112,16 @@ fn input_past_a_limit_is_refused() {
 fn a_long_name_is_shown() {
     assert_eq!(verify(&format!("%r = add %{}, 1\n=>\n%r = 0", "x".repeat(70_000)))["verdict"], "refuted");
 }
+
+#[test]
+fn a_change_among_many_calls_is_judged() {
+    let count = CHAIN / 5;
+    let calls = lines(count, |this, last| format!("%v{this} = call i32 @f(i32 %v{last})"));
+    let side = |op: &str| format!("{calls}%r = {op}\nret i32 %r");
+    let folder = Folder::with(&[(
+        "a.ll",
+        &pair("i32", [&side(&format!("mul i32 %v{count}, 2")), &side(&format!("shl i32 %v{count}, 1"))]),
+    )]);
+    let (status, text) = capped(&folder, "verify a.ll");
+    assert_eq!(status, 0, "{text:.300}");
+}
