@@ -6,9 +6,14 @@ fn each_miscompile_is_refuted_and_its_commands_show_a_difference() {
     for result in folder.results(&format!("verify {}", corpus("miscompiles"))) {
         assert_eq!(result["verdict"], "refuted", "{result}");
         let commands = result["counterexample"]["commands"].as_array().unwrap().iter();
-        let shown: String = commands.map(|line| folder.run(&line.as_str().unwrap()["foldproof".len()..]).out).collect();
-        let side = |label: &str| shown.lines().filter_map(|line| line.strip_prefix(label)).collect::<Vec<_>>();
-        assert!(!side("source:").is_empty() && side("source:") != side("target:"), "{result}\n{shown}");
+        let shown: Vec<_> = commands.map(|line| folder.run(&line.as_str().unwrap()["foldproof".len()..]).out).collect();
+        // A pair of functions has a command for each side, and a rule one for both.
+        let [source, target] = match shown.as_slice() {
+            [source, target] if result["file"].as_str().unwrap().ends_with(".ll") => [source.clone(), target.clone()],
+            _ => ["source:", "target:"]
+                .map(|label| shown.concat().lines().filter_map(|line| line.strip_prefix(label)).collect()),
+        };
+        assert!(!source.is_empty() && !target.is_empty() && source != target, "{result}\n{shown:?}");
     }
 }
 
