@@ -43,8 +43,8 @@ impl Size {
     }
 
     pub fn as_var(&self) -> Option<SizeVar> {
-        match self.linear()?.as_slice() {
-            [(var, 1)] if self.constant == 0 => Some(*var),
+        match self.terms.as_slice() {
+            [(vars, 1)] if vars.len() == 1 && self.constant == 0 => Some(vars[0]),
             _ => None,
         }
     }

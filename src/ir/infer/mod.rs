@@ -5,7 +5,7 @@ mod settle;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Condition, Domain, FloatFormat, Scalar, Size, SizeKind, Span, Type, limits};
+use super::{Condition, Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
 
 /// A type that may be only partly known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -306,6 +306,13 @@ impl Inference {
     }
 
     pub fn equate(&mut self, left: &Size, right: &Size) -> bool {
+        // The usual case needs no algebra.
+        if let [Some(left), Some(right)] = [left, right].map(|size| self.root_var(size)) {
+            let rank = |var: SizeVar| (self.domain.vars[var.0].name.is_empty(), var);
+            let (var, value) = if rank(left) > rank(right) { (left, right) } else { (right, left) };
+            self.solved[var.0] = (var != value).then(|| Size::var(value));
+            return true;
+        }
         let difference = self.resolve(&(left - right));
         if let Some(difference) = difference.as_constant() {
             return difference == 0;
@@ -330,6 +337,12 @@ impl Inference {
             None if difference.terms().len() == 1 && difference.linear().is_some() => false,
             None => self.require(Condition::equal(&difference, &Size::of(0))),
         }
+    }
+
+    /// The unsolved variable that `size` is another name for.
+    fn root_var(&self, size: &Size) -> Option<SizeVar> {
+        let var = size.as_var()?;
+        self.solved[var.0].as_ref().map_or(Some(var), |value| self.root_var(value))
     }
 
     pub fn expected(&self, wanted: &str, found: Slot) -> Mismatch {
