@@ -16,6 +16,7 @@ fn main() {
     // Both folders hold files that are built into the binary.
     println!("cargo:rerun-if-changed=rewrites");
     println!("cargo:rerun-if-changed=src");
+    println!("cargo:rerun-if-changed=Cargo.lock");
     println!("cargo:rustc-env=FOLDPROOF_SOURCE_DIGEST={}", source_digest());
     println!("cargo:rerun-if-env-changed={OVERRIDE}");
 
@@ -51,12 +52,14 @@ fn links_to(folder: &Path) -> PathBuf {
     links
 }
 
-/// Tells apart two builds of one version, so that neither trusts the other's cached proofs.
+/// Tells apart two builds of one version, so that neither trusts the other's cached proofs. A dependency's
+/// arithmetic is part of a proof too.
 fn source_digest() -> String {
     let mut hasher = Sha256::new();
     for entry in WalkDir::new("src").sort_by_file_name().into_iter().flatten() {
         hasher.update(fs::read(entry.path()).unwrap_or_default());
     }
+    hasher.update(fs::read("Cargo.lock").unwrap_or_default());
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

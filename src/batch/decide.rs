@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::digest::Meaning;
-use super::{Options, claim};
+use super::{Options, audit, claim};
 use crate::prove::{self, GaveUp};
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{Claim, Entry};
@@ -21,6 +21,7 @@ struct Remembered {
     every_width: bool,
     stops_short: bool,
     is_total: bool,
+    assumes_whole_lanes: bool,
     covered: String,
     provers: Vec<String>,
     reason: Option<String>,
@@ -29,12 +30,15 @@ struct Remembered {
 
 impl Remembered {
     fn of(outcome: &Outcome, meaning: &Meaning) -> Remembered {
-        let Outcome { verdict, every_width, stops_short, is_total, covered, provers, reason, .. } = outcome.clone();
+        let Outcome {
+            verdict, every_width, stops_short, is_total, assumes_whole_lanes, covered, provers, reason, ..
+        } = outcome.clone();
         Remembered {
             verdict,
             every_width,
             stops_short,
             is_total,
+            assumes_whole_lanes,
             covered,
             provers,
             reason,
@@ -43,7 +47,17 @@ impl Remembered {
     }
 
     fn recall(self, entry: &Entry, meaning: &Meaning) -> Outcome {
-        let Remembered { verdict, every_width, stops_short, is_total, covered, provers, reason, names } = self;
+        let Remembered {
+            verdict,
+            every_width,
+            stops_short,
+            is_total,
+            assumes_whole_lanes,
+            covered,
+            provers,
+            reason,
+            names,
+        } = self;
         let is_gap = |it: char| !it.is_alphanumeric() && !"_.$".contains(it);
         let renamed = covered.split_inclusive(is_gap).flat_map(|piece| {
             let (word, gap) = piece.split_at(piece.trim_end_matches(is_gap).len());
@@ -54,6 +68,7 @@ impl Remembered {
             every_width,
             stops_short,
             is_total,
+            assumes_whole_lanes,
             covered,
             provers,
             cached: true,
@@ -82,6 +97,10 @@ pub fn with_claim(entry: &Entry, options: &Options, judge: impl FnOnce(&Claim) -
 }
 
 pub fn decide(entry: &Entry, claim: &Claim, meaning: Option<&Meaning>, options: &Options) -> Outcome {
+    audit::audited(prove_or_recall(entry, claim, meaning, options), entry, claim, options)
+}
+
+fn prove_or_recall(entry: &Entry, claim: &Claim, meaning: Option<&Meaning>, options: &Options) -> Outcome {
     let cache = options.cache.as_ref().zip(meaning);
     let key = ("verdict", meaning.map(|it| &it.digest), options.key());
     if let Some(outcome) = cache.and_then(|(cache, meaning)| Some(cache.get::<Remembered>(key)?.recall(entry, meaning)))
@@ -100,7 +119,10 @@ pub fn decide(entry: &Entry, claim: &Claim, meaning: Option<&Meaning>, options: 
     };
     let outcome = Outcome::checked(entry, verdict, options.all_widths && !entry.is_rule);
     // A weaker result than another run might reach must not outlive its cause.
-    let is_final = outcome.verdict == Verdict::Proved && !outcome.stops_short && !prove::is_interrupted();
+    let is_final = outcome.verdict == Verdict::Proved
+        && !outcome.stops_short
+        && !outcome.assumes_whole_lanes
+        && !prove::is_interrupted();
     if let Some((cache, meaning)) =
         cache.filter(|_| outcome.verdict != Verdict::Refuted && (is_final || budget.is_repeatable()))
     {

@@ -27,7 +27,7 @@ impl Sha {
     }
 }
 
-/// It also covers the source of foldproof and the version of Z3, and means nothing to another build.
+/// It also covers the source of foldproof and the versions of its dependencies and Z3, and means nothing to another build.
 pub fn of(value: impl Hash) -> String {
     let mut hasher = Sha::default();
     let build = (env!("CARGO_PKG_VERSION"), env!("FOLDPROOF_SOURCE_DIGEST"), crate::prove::solver_version());
@@ -56,18 +56,30 @@ pub struct Meaning {
 impl Meaning {
     /// Defined operations are inside the claim's nodes. The patterns below name every field, so none can be missed.
     pub fn of(claim: &Claim, phase: Phase) -> Meaning {
-        let Claim { variants, erased, suspects, is_rule } = claim;
+        let Claim { variants, erased, suspects, written, is_rule } = claim;
         let (mut hasher, mut names) = (Sha::default(), IndexSet::new());
-        (phase, is_rule, variants.len(), erased.len(), suspects.len()).hash(&mut hasher);
-        for rewrite in variants.iter().chain(erased.iter().map(|(rewrite, _)| rewrite)).chain(suspects) {
-            let Rewrite { domain, inputs, precondition, source, target, results: _, big_endian, variant, firing } =
-                rewrite;
+        (phase, is_rule, variants.len(), erased.len(), suspects.len(), written.len()).hash(&mut hasher);
+        for rewrite in variants.iter().chain(erased.iter().map(|(rewrite, _)| rewrite)).chain(suspects).chain(written) {
+            let Rewrite {
+                domain,
+                inputs,
+                precondition,
+                source,
+                target,
+                results: _,
+                big_endian,
+                variant,
+                firing,
+                doubt,
+                repetition,
+            } = rewrite;
             let Domain { vars, conditions } = domain;
             let vars: Vec<_> = vars.iter().map(|var| (names.insert_full(&var.name).0, var.kind)).collect();
             let sets: Vec<_> = variant.iter().map(|(name, _)| names.insert_full(name).0).collect();
             let inputs: Vec<_> = inputs.iter().map(|Input { name: _, ty, kind }| (ty, kind)).collect();
             let bodies = [source.without_text(), target.without_text()];
-            (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing).hash(&mut hasher);
+            (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing, doubt, repetition)
+                .hash(&mut hasher);
         }
         for (_, widths) in erased {
             Vec::from_iter(widths.iter().map(|(name, width)| (names.insert_full(name).0, width))).hash(&mut hasher);

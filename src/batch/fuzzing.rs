@@ -30,8 +30,10 @@ pub fn exercise(path: &str, text: &str) -> usize {
     }
     if file.is_llvm() {
         let rules = RuleSet::new(Vec::new(), None, Options::default().proving());
-        let requests = Requests { trace: false, claims: true, graphs: true };
-        engine::rewrite(&file, &rules, |_| true, requests, 1).ok();
+        let requests = Requests { trace: false, graphs: true };
+        if let Ok(done) = engine::rewrite(&file, &rules, |_| true, requests, 1) {
+            syntax::ll::changed_blocks(&file, &Source::new(path, &done.text));
+        }
     }
     count
 }
@@ -44,7 +46,10 @@ fn at_least_sizes(rewrite: &Rewrite) {
     }
     let rewrite = rewrite.at(&typing);
     let deadline = std::time::Instant::now() + Duration::from_millis(200);
-    if !matches!(Limit { deadline, end_of_work: None, bytes: 1 << 26 }.enforce(|| encode(&rewrite, true)), Ok(Ok(_))) {
+    if !matches!(
+        Limit { deadline, end_of_work: None, bytes: 1 << 26 }.enforce(|| encode(&rewrite, crate::encode::Undef::Bits)),
+        Ok(Ok(_))
+    ) {
         return;
     }
     let ones = rewrite.inputs.iter().map(|input| vec![Datum::Bits(1u8.into()); input.ty.lane_count()]);

@@ -1,5 +1,6 @@
 //! Finds the inputs, and checks their rules and functions in parallel.
 
+mod audit;
 mod cache;
 pub mod corpus;
 mod decide;
@@ -11,6 +12,7 @@ pub mod gate;
 pub mod library;
 pub mod rewriting;
 mod schedule;
+mod shell;
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -20,7 +22,8 @@ pub use cache::Cache;
 pub use decide::was_interrupted;
 
 use crate::engine::Proving;
-use crate::prove::Settings;
+use crate::ir::Rewrite;
+use crate::prove::{Settings, Undef};
 use crate::report::{Fault, Outcome};
 use crate::syntax::{Claim, Diagnostic, Entry};
 
@@ -52,12 +55,18 @@ pub struct Options {
     pub undef: bool,
     /// Threads to use; 0 is one for each core.
     pub jobs: usize,
+    /// How much of an input may be undef, if `undef` is set.
+    pub(crate) undef_model: Undef,
     pub(crate) memory_mb: u64,
     pub(crate) all_widths: bool,
     pub(crate) only_z3: bool,
     /// Whether `timeout` is counted in work, which is the same on every machine.
     pub(crate) is_steady: bool,
     pub(crate) cache: Option<Arc<Cache>>,
+    /// Whether each proof is checked again by other routes.
+    pub(crate) audits: bool,
+    /// A shell command that the audit gives its queries to as well.
+    pub(crate) second_solver: Option<String>,
 }
 
 impl Default for Options {
@@ -65,19 +74,22 @@ impl Default for Options {
         Options {
             timeout: Duration::from_secs(30),
             undef: true,
+            undef_model: Undef::Bits,
             jobs: 0,
             memory_mb: 400,
             all_widths: false,
             only_z3: false,
             is_steady: false,
             cache: None,
+            audits: false,
+            second_solver: None,
         }
     }
 }
 
 impl Options {
     pub(crate) fn settings(&self) -> Settings {
-        Settings { undef: self.undef, only_z3: self.only_z3 }
+        Settings { undef: if self.undef { self.undef_model } else { Undef::None }, only_z3: self.only_z3 }
     }
 
     pub(crate) fn proving(&self) -> Proving {
@@ -89,10 +101,22 @@ impl Options {
         }
     }
 
-    /// All that can change a result.
+    /// All that can change a proof. An audit comes after that, and is never kept.
     fn key(&self) -> impl Hash + Copy + use<> {
-        let Options { timeout, undef, jobs: _, memory_mb, all_widths, only_z3, is_steady, cache: _ } = *self;
-        (timeout, undef, memory_mb, all_widths, only_z3, is_steady)
+        let Options {
+            timeout,
+            undef,
+            undef_model,
+            jobs: _,
+            memory_mb,
+            all_widths,
+            only_z3,
+            is_steady,
+            cache: _,
+            audits: _,
+            second_solver: _,
+        } = *self;
+        (timeout, undef, undef_model, memory_mb, all_widths, only_z3, is_steady)
     }
 }
 
@@ -100,9 +124,11 @@ impl Options {
 pub fn claim(entry: &Entry, all_widths: bool) -> Result<Claim, Diagnostic> {
     let mut claim = entry.read()?;
     for variant in claim.variants.iter_mut().filter(|_| all_widths && !entry.is_rule) {
-        *variant = variant.lifted().map_err(|obstacle| {
+        let (lifted, written) = variant.lifted().map_err(|obstacle| {
             Diagnostic::unsupported(entry.sides[0].span, format_args!("lifting {obstacle} to all widths"))
         })?;
+        claim.written.push(Rewrite { domain: written, ..lifted.clone() });
+        *variant = lifted;
     }
     Ok(claim)
 }

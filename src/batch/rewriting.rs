@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Options, check_all, files};
-use crate::engine::{Record, Rule, Standing, Target};
+use crate::engine::{Rule, Standing, Target};
 use crate::ir::{Phase, Span};
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{self, Diagnostic, Entry, Source};
@@ -42,14 +42,19 @@ pub fn user_rules(sources: &[Source], target: Option<&Target>, options: &Options
     });
     let entries: Vec<Entry> = entries.collect();
     let (outcomes, mut loaded) = (check_all(&entries, options, |_| {}), Loaded::default());
-    let is_bad = |outcome: &Outcome| matches!(outcome.verdict, Verdict::Refuted | Verdict::Error);
+    let is_bad =
+        |outcome: &Outcome| matches!(outcome.verdict, Verdict::Refuted | Verdict::Error) || outcome.has_failed_audit();
     if outcomes.iter().any(is_bad) {
         return Err(outcomes.into_iter().filter(is_bad).collect());
     }
     for (entry, outcome) in entries.iter().zip(outcomes) {
         let place = format!("{}:{}", outcome.file, outcome.line);
         let name = if entry.name.is_empty() { &place } else { &entry.name };
-        let standing = if outcome.verdict == Verdict::Proved { Standing::Proved } else { Standing::Open };
+        let standing = if outcome.verdict == Verdict::Proved && !outcome.assumes_whole_lanes {
+            Standing::Proved
+        } else {
+            Standing::Open
+        };
         let rules: Result<Vec<Rule>, String> = match (outcome.verdict, entry.variants()) {
             (Verdict::Proved | Verdict::Unknown, Ok(_)) if entry.phase == Phase::Legalise && target.is_none() => {
                 Err("it legalises, and there is no `--target`".to_owned())
@@ -67,17 +72,10 @@ pub fn user_rules(sources: &[Source], target: Option<&Target>, options: &Options
     Ok(loaded)
 }
 
-/// Each claim is checked as the text that LLVM would read, which a counterexample then shows.
-pub fn validate(file: &Source, done: &Record, options: &Options) -> Vec<Outcome> {
-    let names: Vec<String> =
-        done.claims.iter().map(|(site, label, _)| format!("@{}, block %{label}", site.function)).collect();
-    let pair = |((.., claim), name): (&(_, _, _), &String)| match syntax::ll::print(claim) {
-        Ok(text) => Source::new(format!("{name}.ll"), &text),
-        Err(cause) => Source::unreadable(name, Diagnostic::error(Span::default(), cause)),
-    };
-    let pairs: Vec<Source> = done.claims.iter().zip(&names).map(pair).collect();
-    let outcomes =
-        check_all(&pairs.iter().map(|pair| syntax::entries(pair).swap_remove(0)).collect::<Vec<_>>(), options, |_| {});
-    let placed = outcomes.into_iter().zip(&done.claims).zip(names);
-    placed.map(|((outcome, (site, ..)), name)| outcome.moved_to(file, site.span, name)).collect()
+/// Reads `output` back, and proves each block of it that has changed against `file`.
+pub fn validate(file: &Source, output: &str, options: &Options) -> Vec<Outcome> {
+    let output = Source::new(format!("{}, rewritten", file.path), output);
+    let (entries, spans): (Vec<Entry>, Vec<Span>) = syntax::ll::changed_blocks(file, &output).into_iter().unzip();
+    let outcomes = check_all(&entries, options, |_| {}).into_iter().zip(spans);
+    outcomes.map(|(outcome, span)| outcome.moved_to(file, span)).collect()
 }

@@ -10,6 +10,7 @@ use regex_lite::Regex;
 
 use crate::batch::corpus::Shard;
 use crate::batch::{self, Cache, Options};
+use crate::prove::Undef;
 
 /// Proves compiler rewrites at every width, or shows the smallest counterexample.
 #[derive(Parser)]
@@ -233,12 +234,17 @@ pub struct Checking {
     /// Check only the rules or functions whose names match
     #[arg(long, value_name = "REGEX")]
     pub filter: Option<Regex>,
-    /// Assume that no input is undef
-    #[arg(long)]
-    no_undef: bool,
+    #[command(flatten)]
+    undef: UndefModel,
     /// Keep proofs in this folder, and trust those that it holds
     #[arg(long, value_name = "FOLDER")]
     cache: Option<PathBuf>,
+    /// Check each proof again at several typings, with a plain query and with the interpreter
+    #[arg(long)]
+    audit: bool,
+    /// Audit with this solver too: a shell command that reads SMT-LIB from standard input
+    #[arg(long, value_name = "COMMAND")]
+    solver: Option<String>,
     /// Use Z3 alone, at each width: the baseline of the benchmark
     #[arg(long, hide = true)]
     only_z3: bool,
@@ -249,10 +255,12 @@ impl Checking {
         let usual = Options::default();
         Options {
             timeout: self.timeout.unwrap_or(usual.timeout),
-            undef: !self.no_undef,
+            undef_model: self.undef.chosen(),
             jobs: self.jobs.map_or(usual.jobs, usize::from),
             memory_mb: self.memory.unwrap_or(usual.memory_mb),
             only_z3: self.only_z3,
+            audits: self.audit || self.solver.is_some(),
+            second_solver: self.solver.clone(),
             cache: self.cache.clone().map(|folder| Arc::new(Cache::new(folder))),
             ..usual
         }
@@ -284,7 +292,7 @@ pub struct Run {
     /// A function's name, a rule's name, or :LINE for the rule that starts there
     #[arg(value_name = "FUNCTION")]
     pub name: String,
-    /// A number, true, false, nan, inf, undef or poison; lanes are joined by commas
+    /// A number, true, false, nan, inf, undef, poison, or 0|3 for a partly undef one; lanes are joined by commas
     #[arg(value_name = "ARG", allow_hyphen_values = true)]
     pub args: Vec<String>,
     #[command(flatten)]
@@ -304,6 +312,8 @@ pub enum ExportFormat {
     /// SMT-LIB, in which `unsat` means that the rule is right
     #[value(alias = "smt", alias = "smtlib")]
     Smt2,
+    /// The same with nothing simplified, for any solver: the query of --audit
+    PlainSmt2,
 }
 
 #[derive(Args)]
@@ -317,9 +327,38 @@ pub struct Export {
     pub filter: Option<Regex>,
     #[command(flatten)]
     pub instance: Instance,
-    /// Assume that no input is undef
+    #[command(flatten)]
+    pub undef: UndefModel,
+}
+
+#[derive(Args)]
+pub struct UndefModel {
+    /// How much of an input may be undef
+    #[arg(long, value_enum, value_name = "MODEL", default_value = "bits")]
+    undef: UndefChoice,
+    /// Assume that no input is undef, whatever --undef says
     #[arg(long)]
-    pub no_undef: bool,
+    no_undef: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum UndefChoice {
+    /// Any of its bits, as in `undef & 1`
+    Bits,
+    /// Whole lanes, as in Alive2
+    Lanes,
+    /// Nothing
+    None,
+}
+
+impl UndefModel {
+    pub fn chosen(&self) -> Undef {
+        match self.undef {
+            UndefChoice::Bits if !self.no_undef => Undef::Bits,
+            UndefChoice::Lanes if !self.no_undef => Undef::Lanes,
+            _ => Undef::None,
+        }
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

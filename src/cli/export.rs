@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::arguments::{Export, ExportFormat};
 use super::{Failure, select};
-use crate::prove::{self, Settings};
+use crate::prove;
 use crate::syntax;
 
 pub fn export(arguments: Export) -> Result<u8, Failure> {
@@ -14,7 +14,7 @@ pub fn export(arguments: Export) -> Result<u8, Failure> {
     let rewrite = select::instance(select::only(&entries, is_named, "pick one with `--filter`")?, &arguments.instance)?;
     let text = match arguments.format {
         ExportFormat::Ll => syntax::ll::print(&rewrite).map_err(Failure::Usage)?,
-        ExportFormat::Smt2 => prove::query(&rewrite, Settings { undef: !arguments.no_undef, only_z3: false })
+        format => prove::query(&rewrite, arguments.undef.chosen(), format == ExportFormat::PlainSmt2)
             .ok_or_else(|| Failure::Usage("undef is read along too many paths; try `--no-undef`".to_owned()))?,
     };
     std::io::stdout().write_all(text.as_bytes())?;

@@ -17,6 +17,7 @@ pub fn write(mut out: &mut dyn Write, format: Format, report: &Report, seconds: 
         Format::Github => github::write(&mut out, report),
         Format::Markdown => markdown::write(&mut out, report),
         Format::Html => html::write(&mut out, report),
+        Format::Text if report.corpus.is_some() => text::corpus(&mut out, report, seconds),
         Format::Text => {
             let mut notable = report.results.iter().filter(|outcome| !outcome.findings.is_empty());
             notable.try_for_each(|outcome| text::outcome(&mut out, outcome))?;

@@ -37,11 +37,7 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
     }));
 
     let graphs = [&arguments.dot_before, &arguments.dot_after];
-    let requests = Requests {
-        trace: arguments.trace,
-        claims: arguments.validate,
-        graphs: graphs.iter().any(|path| path.is_some()),
-    };
+    let requests = Requests { trace: arguments.trace, graphs: graphs.iter().any(|path| path.is_some()) };
     let filter = arguments.checking.filter.as_ref();
     let rules = RuleSet::new(loaded.rules, target, options.proving());
     let done = engine::rewrite(&file, &rules, |name| filter.is_none_or(|it| it.is_match(name)), requests, options.jobs);
@@ -51,7 +47,7 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
         return Err(Failure::Usage(format!("no function has a name that matches `{filter}`")));
     }
 
-    let outcomes = if arguments.validate { rewriting::validate(&file, &done.record, &options) } else { Vec::new() };
+    let outcomes = if arguments.validate { rewriting::validate(&file, &done.text, &options) } else { Vec::new() };
     for (path, graph) in graphs.into_iter().zip(&done.record.graphs) {
         path.iter().try_for_each(|path| save(path, graph))?;
     }

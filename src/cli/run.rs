@@ -61,7 +61,7 @@ pub fn run(arguments: Run) -> Result<u8, Failure> {
 
 fn datum(lane: argument::Lane) -> Datum {
     match lane {
-        argument::Lane::Bits(bits) => Datum::Bits(bits),
+        argument::Lane::OneOf(values) => Datum::one_of(values),
         argument::Lane::Undef => Datum::Undef,
         argument::Lane::Poison => Datum::Poison,
     }

@@ -36,6 +36,9 @@ impl Encoder {
     }
 
     pub(super) fn regrouped(&mut self, op: LaneOp, total: Term) -> Term {
+        if self.terms.is_plain() {
+            return total;
+        }
         let (mut pending, mut operands) = (vec![total], Vec::new());
         while let Some(term) = pending.pop() {
             match self.chains.get(&(op, term)).filter(|_| operands.len() + pending.len() < MOST_OPERANDS) {

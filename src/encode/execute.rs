@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Encoder, Lane, Place, TooLarge};
+use super::{Encoder, Given, Lane, Place, TooLarge};
 use crate::ir::{BlockId, Body, Callee, Exit, Node, Op, Site, Type, Value};
 use crate::term::{FALSE, TRUE, Term, Width};
 
@@ -28,10 +28,10 @@ impl Call<'_> {
 
 pub(super) struct Run<'a> {
     body: &'a Body,
-    inputs: &'a [Vec<Lane>],
+    inputs: &'a [Vec<Given>],
     /// The values that every use sees alike.
     settled: Vec<Option<Vec<Lane>>>,
-    call_results: FxHashMap<Value, Vec<Lane>>,
+    call_results: FxHashMap<Value, Vec<Given>>,
     edges: BTreeMap<(BlockId, BlockId), Term>,
     /// Whether control is at the point being encoded.
     reached: Term,
@@ -45,7 +45,7 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn of(encoder: &mut Encoder, body: &'a Body, inputs: &'a [Vec<Lane>]) -> Result<Run<'a>, TooLarge> {
+    pub fn of(encoder: &mut Encoder, body: &'a Body, inputs: &'a [Vec<Given>]) -> Result<Run<'a>, TooLarge> {
         let mut run = Run {
             body,
             inputs,
@@ -92,6 +92,7 @@ impl<'a> Run<'a> {
     fn step(&mut self, encoder: &mut Encoder, value: Value) -> Result<(), TooLarge> {
         let node = &self.body[value];
         let site = Site::ROOT.node(value.0);
+        encoder.running = value;
         match &node.op {
             Op::NoUndef => drop(self.read_defined(encoder, node.args[0], site.operand(0))?),
             Op::Call(callee) => self.call(encoder, value, callee)?,
@@ -145,6 +146,7 @@ impl<'a> Run<'a> {
             )
         } else {
             let args = self.read_operands(encoder, node, place.read, live)?;
+            encoder.reading = value;
             match &node.op {
                 Op::Phi(sources) => (self.merge(encoder, value, sources, args), FALSE),
                 Op::Shuffle(_) => (self.shuffle(encoder, node, args, place)?, FALSE),
@@ -210,30 +212,26 @@ impl<'a> Run<'a> {
         let node = &self.body[value];
         let args = self.read_operands(encoder, node, Site::ROOT.node(value.0), true)?.concat();
         let types: Vec<&Type> = node.args.iter().map(|&arg| &self.body[arg].ty).chain([&node.ty]).collect();
-        let mut outcome: Option<(Term, Vec<Lane>)> = None;
+        let mut outcome: Option<(Term, Vec<Given>)> = None;
         for (index, condition) in std::mem::take(&mut self.call_counts) {
             let happens = encoder.terms.and(self.reached, condition);
             self.calls.push(Call { index, happens, callee: &callee.name, types: types.clone(), args: args.clone() });
             self.call_counts.insert(index + 1, condition);
 
             let site = Site::call(index, &callee.name);
-            let returns = encoder.answer(site, Width::BOOL);
-            encoder.returns.push(returns);
-            let lanes = node.ty.scalars().into_iter().enumerate().map(|(lane, scalar)| {
-                let (site, width) = (site.lane(lane), encoder.width_of(scalar));
-                let undef = if encoder.undef_inputs { encoder.answer(site.slot(2), Width::BOOL) } else { FALSE };
-                Lane {
-                    bits: encoder.answer(site.slot(0), width),
-                    poison: encoder.answer(site.slot(1), Width::BOOL),
-                    undef,
-                }
-            });
-            let lanes: Vec<Lane> = lanes.collect();
+            let returns = *encoder.returns.entry(site).or_insert_with(|| encoder.terms.fresh(Width::BOOL));
+            let lanes =
+                node.ty.scalars().into_iter().enumerate().map(|(lane, scalar)| encoder.answer(site.lane(lane), scalar));
+            let lanes: Vec<Given> = lanes.collect();
             outcome = Some(match outcome {
                 None => (returns, lanes),
                 Some((other_returns, others)) => (
                     encoder.terms.ite(condition, returns, other_returns),
-                    lanes.into_iter().zip(others).map(|(lane, other)| encoder.pick(condition, lane, other)).collect(),
+                    lanes
+                        .into_iter()
+                        .zip(others)
+                        .map(|(lane, other)| encoder.pick_given(condition, lane, other))
+                        .collect(),
                 ),
             });
         }

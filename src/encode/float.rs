@@ -90,6 +90,22 @@ impl Encoder {
         Effect { bits: self.any_zero(operation, RESULT, bits), second, poison, ub: FALSE }
     }
 
+    /// With a signalling NaN among the lanes, a reduction may give any of them that is a number.
+    pub(super) fn in_any_order(&mut self, reduction: &Operation, in_sequence: Term) -> Term {
+        let (format, last) =
+            (reduction.from.format().expect("the lanes are floats"), self.choose(reduction, 0, Width::Fixed(16)));
+        let terms = &mut self.terms;
+        let signalling: Vec<Term> =
+            reduction.args.iter().map(|lane| terms.in_class(format, lane.bits, class::SNAN)).collect();
+        let reordered = (0..).zip(reduction.args).fold(in_sequence, |other, (number, lane)| {
+            let (is_last, is_nan) = (terms.equals(last, number + 1), terms.is_nan(format, lane.bits));
+            let is_result = terms.and_not(is_last, is_nan);
+            terms.ite(is_result, lane.bits, other)
+        });
+        let is_open = terms.any(signalling);
+        terms.ite(is_open, reordered, in_sequence)
+    }
+
     fn breaks_flags(&mut self, flags: Flags, format: FloatFormat, values: &[Term]) -> Term {
         let mut broken = FALSE;
         for &value in values {

@@ -9,9 +9,9 @@ mod structure;
 
 use rustc_hash::FxHashMap;
 
-pub use refinement::{Obligation, encode};
+pub use refinement::{Obligation, encode, encode_plainly, encode_to_refute};
 
-use crate::ir::{Flags, LaneOp, Scalar, Side, Site};
+use crate::ir::{Flags, LaneOp, Scalar, Side, Site, Value};
 use crate::term::{FALSE, Term, Terms, Width};
 
 /// One scalar of a value, as one use of the value sees it.
@@ -29,6 +29,48 @@ impl Lane {
     }
 }
 
+/// How much of an input, or of a call's result, may be undef.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Undef {
+    None,
+    /// All the bits of a lane, or none.
+    Lanes,
+    /// Anything that can be computed from undef, as `undef & 1` is: each read of a lane gives any of some set.
+    Bits,
+}
+
+/// A lane that comes from outside: from the caller, or from a callee.
+#[derive(Clone, Copy, Debug)]
+pub struct Given {
+    pub bits: Term,
+    pub poison: Term,
+    pub undef: Term,
+    /// Only in a search for partial undef: what an undef lane can be read as, besides `bits`.
+    pub others: Option<[Term; 2]>,
+}
+
+impl Given {
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        [self.bits, self.poison, self.undef].into_iter().chain(self.others.into_iter().flatten())
+    }
+}
+
+/// A lane that a callee returns.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub site: Site,
+    pub given: Given,
+    pub scalar: Scalar,
+}
+
+/// A read by the target of a lane that has `others`.
+#[derive(Clone, Copy, Debug)]
+pub struct ListedRead {
+    pub site: Site,
+    pub given: Given,
+    pub bits: Term,
+}
+
 /// A variable that a run, not its caller, gives a value.
 #[derive(Clone, Copy, Debug)]
 pub struct Choice {
@@ -41,6 +83,8 @@ pub struct Choice {
     pub reads: Option<Term>,
     /// Made by an operation on its result, such as a NaN's payload; not by undef or `freeze`.
     pub is_operations: bool,
+    /// The node whose run makes it.
+    pub origin: Value,
 }
 
 /// Undef makes the encoding grow with the number of paths through a function.
@@ -91,13 +135,22 @@ struct Operation<'a> {
 struct Encoder {
     terms: Terms,
     side: Side,
-    undef_inputs: bool,
+    undef: Undef,
+    is_for_refuting: bool,
+    /// The node that is being run, and the one that it has reached in reading its operands.
+    running: Value,
+    reading: Value,
+    /// Sites at which the interpreter asks for a choice that was made at another.
+    aliases: Vec<(Site, Term)>,
+    listed_reads: Vec<ListedRead>,
+    /// By the bits of a given lane, the target's reads of it, each with whether it is live.
+    target_reads: FxHashMap<Term, indexmap::IndexSet<(Term, bool)>>,
     big_endian: bool,
     choices: Vec<Choice>,
     chosen: FxHashMap<(Side, Site), Term>,
     /// The results of calls, which both sides share.
-    answers: indexmap::IndexMap<(Site, Width), Term>,
-    returns: Vec<Term>,
+    answers: indexmap::IndexMap<(Site, Scalar), Given>,
+    returns: indexmap::IndexMap<Site, Term>,
     undef_flags: indexmap::IndexSet<(Term, Term)>,
     /// The sets of approximating fast-math flags that the target uses.
     approximations: Vec<Flags>,
@@ -114,7 +167,15 @@ impl Encoder {
     fn choice(&mut self, site: Site, live: bool, width: Width, reads: Option<Term>) -> Term {
         *self.chosen.entry((self.side, site)).or_insert_with(|| {
             let var = self.terms.fresh(width);
-            self.choices.push(Choice { var, side: self.side, site, live, reads, is_operations: false });
+            self.choices.push(Choice {
+                var,
+                side: self.side,
+                site,
+                live,
+                reads,
+                is_operations: false,
+                origin: self.running,
+            });
             var
         })
     }
@@ -126,23 +187,83 @@ impl Encoder {
         let varies = self.terms.any(operation.args.iter().map(|arg| arg.undef));
         let known = self.choices.len();
         let once = self.choice(place.once, false, width, None);
-        let afresh = if varies == FALSE { once } else { self.choice(place.read, place.live, width, None) };
+        self.choices[known..].iter_mut().for_each(|choice| choice.origin = self.reading);
+        let is_steady = self.is_for_refuting && self.side == Side::Target;
+        self.aliases.extend(is_steady.then_some((place.read, once)));
+        let afresh = if varies == FALSE || is_steady { once } else { self.choice(place.read, place.live, width, None) };
         self.choices[known..].iter_mut().for_each(|choice| choice.is_operations = true);
         self.terms.ite(varies, afresh, once)
     }
 
-    /// One use of a lane that comes from outside.
-    fn read_given(&mut self, given: Lane, place: Place) -> Lane {
-        if given.undef == FALSE {
-            return given;
+    fn fresh_given(&mut self, scalar: &Scalar) -> Given {
+        let width = self.width_of(scalar);
+        let is_listed = self.undef == Undef::Bits && self.is_for_refuting;
+        let terms = &mut self.terms;
+        Given {
+            bits: terms.fresh(width),
+            poison: terms.fresh(Width::BOOL),
+            undef: if self.undef == Undef::None { FALSE } else { terms.fresh(Width::BOOL) },
+            others: is_listed.then(|| [terms.fresh(width), terms.fresh(width)]),
         }
-        self.undef_flags.insert((given.undef, given.bits));
-        let any = self.choice(place.read, place.live, self.terms.width(given.bits), Some(given.bits));
-        Lane { bits: self.terms.ite(given.undef, any, given.bits), ..given }
     }
 
-    fn answer(&mut self, site: Site, width: Width) -> Term {
-        *self.answers.entry((site, width)).or_insert_with(|| self.terms.fresh(width))
+    fn answer(&mut self, site: Site, scalar: &Scalar) -> Given {
+        let known = self.answers.get(&(site, scalar.clone())).copied();
+        let given = known.unwrap_or_else(|| self.fresh_given(scalar));
+        self.answers.insert((site, scalar.clone()), given);
+        given
+    }
+
+    /// One use of a lane that comes from outside.
+    fn read_given(&mut self, given: Given, place: Place) -> Lane {
+        let Given { bits, poison, undef, others } = given;
+        if undef == FALSE {
+            return Lane { bits, poison, undef };
+        }
+        self.undef_flags.insert((undef, bits));
+        let read = match others {
+            Some(others) => self.read_listed(given, others, place),
+            None => self.read_any(bits, place),
+        };
+        Lane { bits: self.terms.ite(undef, read, bits), poison, undef }
+    }
+
+    fn read_listed(&mut self, given: Given, others: [Term; 2], place: Place) -> Term {
+        let bits = others.into_iter().enumerate().fold(given.bits, |earlier, (slot, other)| {
+            let is_picked = self.choice(place.read.slot(slot), place.live, Width::BOOL, None);
+            self.terms.ite(is_picked, other, earlier)
+        });
+        self.listed_reads.extend((self.side == Side::Target).then_some(ListedRead { site: place.read, given, bits }));
+        bits
+    }
+
+    /// Of a partly undef lane, the source can count only on `bits` and on what the target has read. What it reads
+    /// once for all uses cannot follow a live read.
+    fn read_any(&mut self, bits: Term, place: Place) -> Term {
+        let any = self.choice(place.read, place.live, self.terms.width(bits), Some(bits));
+        if self.undef != Undef::Bits {
+            return any;
+        }
+        let reads = self.target_reads.entry(bits).or_default();
+        if self.side == Side::Target {
+            reads.insert((any, place.live));
+            return any;
+        }
+        let known = reads.iter().filter(|(_, is_live)| place.live || !is_live);
+        known.fold(bits, |earlier, &(read, _)| {
+            let is_picked = self.terms.eq(any, read);
+            self.terms.ite(is_picked, read, earlier)
+        })
+    }
+
+    fn pick_given(&mut self, condition: Term, then: Given, otherwise: Given) -> Given {
+        let mut pick = |then: Term, otherwise: Term| self.terms.ite(condition, then, otherwise);
+        Given {
+            bits: pick(then.bits, otherwise.bits),
+            poison: pick(then.poison, otherwise.poison),
+            undef: pick(then.undef, otherwise.undef),
+            others: then.others.zip(otherwise.others).map(|([a, b], [c, d])| [pick(a, c), pick(b, d)]),
+        }
     }
 
     fn pick(&mut self, condition: Term, then: Lane, otherwise: Lane) -> Lane {

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::execute::{Call, Identity, Run};
-use super::{Choice, Encoder, Lane, TooLarge};
-use crate::ir::{Flags, InputKind, Op, Rewrite, Side, Site};
-use crate::term::{FALSE, TRUE, Term, Terms, Width};
+use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, TooLarge, Undef};
+use crate::ir::{Flags, InputKind, Op, Repetition, Rewrite, Side, Site, Value};
+use crate::term::{FALSE, TRUE, Term, Terms};
 
 /// The rewrite is right if and only if
 ///
@@ -22,22 +22,40 @@ pub struct Obligation {
     pub applies: Term,
     pub fault: Term,
     pub precondition: Term,
-    pub inputs: Vec<Vec<Lane>>,
-    /// What the callees do.
-    pub answers: Vec<(Site, Term)>,
-    /// The answers that say whether a call returns.
-    pub returns: Vec<Term>,
+    pub undef: Undef,
+    pub repetition: Option<Repetition>,
+    pub inputs: Vec<Vec<Given>>,
+    pub answers: Vec<Answer>,
+    /// Whether each call returns.
+    pub returns: Vec<(Site, Term)>,
+    pub listed_reads: Vec<ListedRead>,
     /// The variables that say an input is undef, each with the one for its bits otherwise.
     pub undef_flags: Vec<(Term, Term)>,
     /// Those on which `violation` depends.
     pub choices: Vec<Choice>,
+    /// Further sites at which the target makes one of those choices.
+    pub aliases: Vec<(Site, Term)>,
     /// The bits that are compared: the source's, then the target's.
     pub compared: Vec<(Term, Term)>,
 }
 
 /// Lane counts must be fixed; widths need not be.
-pub fn encode(rewrite: &Rewrite, undef_inputs: bool) -> Result<Obligation, TooLarge> {
-    let mut encoder = Encoder::new(rewrite, undef_inputs);
+pub fn encode(rewrite: &Rewrite, undef: Undef) -> Result<Obligation, TooLarge> {
+    obligation(rewrite, Encoder::new(rewrite, undef))
+}
+
+/// Fewer runs than [`encode`] allows, so that a violation stands on any reading of LangRef, and can be replayed.
+/// The target picks each NaN once, even if an operand is undef. A partly undef lane has at most three values.
+pub fn encode_to_refute(rewrite: &Rewrite, undef: Undef) -> Result<Obligation, TooLarge> {
+    obligation(rewrite, Encoder { is_for_refuting: true, ..Encoder::new(rewrite, undef) })
+}
+
+/// As [`encode`] at fixed sizes, with nothing simplified.
+pub fn encode_plainly(rewrite: &Rewrite, undef: Undef) -> Result<Obligation, TooLarge> {
+    obligation(rewrite, Encoder { terms: Terms::plain(), ..Encoder::new(rewrite, undef) })
+}
+
+fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, TooLarge> {
     let inputs = encoder.inputs(rewrite);
     let target = Run::of(&mut encoder, &rewrite.target, &inputs)?;
     encoder.side = Side::Source;
@@ -57,7 +75,7 @@ pub fn encode(rewrite: &Rewrite, undef_inputs: bool) -> Result<Obligation, TooLa
 
     let used = terms.vars_in(&[violation]);
     encoder.choices.retain(|choice| used.binary_search(&choice.var).is_ok());
-    let answers = encoder.answers.into_iter().map(|((site, _), var)| (site, var)).collect();
+    let answers = encoder.answers.into_iter().map(|((site, scalar), given)| Answer { site, given, scalar }).collect();
     let undef_flags = encoder
         .undef_flags
         .into_iter()
@@ -69,9 +87,13 @@ pub fn encode(rewrite: &Rewrite, undef_inputs: bool) -> Result<Obligation, TooLa
         applies,
         fault,
         undef_flags,
-        returns: encoder.returns,
+        returns: encoder.returns.into_iter().collect(),
         precondition,
+        undef: encoder.undef,
+        repetition: rewrite.repetition.clone(),
         inputs,
+        listed_reads: encoder.listed_reads,
+        aliases: encoder.aliases,
         answers,
         choices: encoder.choices,
         compared,
@@ -85,7 +107,7 @@ impl Obligation {
 }
 
 impl Encoder {
-    fn new(rewrite: &Rewrite, undef_inputs: bool) -> Encoder {
+    fn new(rewrite: &Rewrite, undef: Undef) -> Encoder {
         let mut approximations = Vec::new();
         rewrite.target.visit(&mut |node| match node.op {
             Op::Lane(op) | Op::Reduce(op) if op.rounds() => approximations.push(node.flags & Flags::APPROXIMATE),
@@ -94,28 +116,33 @@ impl Encoder {
         Encoder {
             terms: Terms::new(rewrite.domain.clone()),
             side: Side::Target,
-            undef_inputs,
+            undef,
+            is_for_refuting: false,
+            running: Value(0),
+            reading: Value(0),
+            aliases: Vec::new(),
+            listed_reads: Vec::new(),
+            target_reads: Default::default(),
             big_endian: rewrite.big_endian,
             choices: Vec::new(),
             chosen: Default::default(),
             answers: Default::default(),
             undef_flags: Default::default(),
-            returns: Vec::new(),
+            returns: Default::default(),
             approximations,
             chains: Default::default(),
             work: 0,
         }
     }
 
-    fn inputs(&mut self, rewrite: &Rewrite) -> Vec<Vec<Lane>> {
+    fn inputs(&mut self, rewrite: &Rewrite) -> Vec<Vec<Given>> {
         let inputs = rewrite.inputs.iter().map(|input| {
-            let lanes = input.ty.scalars().into_iter().map(|scalar| {
-                let width = self.width_of(scalar);
-                let bits = self.terms.fresh(width);
-                let mut flag = |wanted: bool| {
-                    if wanted && input.kind == InputKind::Value { self.terms.fresh(Width::BOOL) } else { FALSE }
-                };
-                Lane { bits, poison: flag(true), undef: flag(self.undef_inputs) }
+            let lanes = input.ty.scalars().into_iter().map(|scalar| match input.kind {
+                InputKind::Value => self.fresh_given(scalar),
+                _ => {
+                    let width = self.width_of(scalar);
+                    Given { bits: self.terms.fresh(width), poison: FALSE, undef: FALSE, others: None }
+                }
             });
             lanes.collect()
         });
@@ -135,7 +162,7 @@ impl Judge<'_> {
         for (source, target) in source.iter().zip(target) {
             self.compared.push((source.bits, target.bits));
             // Each lane that is left in becomes a case of its own, and most of a long function is unchanged.
-            if (source.bits, source.poison) == (target.bits, target.poison) {
+            if (source.bits, source.poison) == (target.bits, target.poison) && !self.terms.is_plain() {
                 continue;
             }
             let unequal = self.terms.ne(source.bits, target.bits);

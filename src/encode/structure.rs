@@ -81,6 +81,9 @@ impl Encoder {
                 for (lane, &next) in lanes.iter().enumerate().skip(1) {
                     total = self.scalar(*op, &Operation { args: &[total, next], ..operation(&lanes, lane) }).0;
                 }
+                if node.has_open_order(lanes.len()) {
+                    total.bits = self.in_any_order(&operation(&lanes, lanes.len()), total.bits);
+                }
                 vec![Lane { bits: self.regrouped(*op, total.bits), ..total }]
             }
             Op::Freeze => (args[0].iter().enumerate())
@@ -195,6 +198,12 @@ impl Encoder {
         let broken = match restriction {
             Restriction::NoFloatClass(mask) => {
                 terms.in_class(scalar.format().expect("`nofpclass` is on floats"), lane.bits, *mask)
+            }
+            Restriction::NonNull => terms.equals(lane.bits, 0),
+            Restriction::Aligned(bits) => {
+                let mask = terms.constant_like((1u64 << bits) - 1, lane.bits);
+                let low = terms.and(lane.bits, mask);
+                terms.is_nonzero(low)
             }
             Restriction::Ranges(ranges) => {
                 let inside: Vec<Term> = ranges

@@ -67,12 +67,21 @@ pub struct Builder<'t> {
     place: Place,
     /// Whether operations on constants are evaluated at once, and a shuffle drops an operand that it does not read.
     pub folds: bool,
+    /// Whether an input that cannot be undef goes without its `freeze`.
+    pub freezes_only_undef: bool,
     built: Vec<Option<Id>>,
 }
 
 impl<'t> Builder<'t> {
     pub fn new(template: &'t Template, inputs: &'t [Option<Id>], place: Place) -> Builder<'t> {
-        Builder { template, inputs, place, folds: true, built: vec![None; template.nodes.len()] }
+        Builder {
+            template,
+            inputs,
+            place,
+            folds: true,
+            freezes_only_undef: false,
+            built: vec![None; template.nodes.len()],
+        }
     }
 
     pub fn build(&mut self, dag: &mut Dag, value: Value) -> Id {
@@ -94,6 +103,10 @@ impl<'t> Builder<'t> {
         }
         match node.op {
             Op::Input(index) => return self.inputs[index].expect("a rule fires only with the inputs that it reads"),
+            Op::Freeze if self.freezes_only_undef && matches!(body[node.args[0]].op, Op::Input(_)) => {
+                let input = self.build(dag, node.args[0]);
+                return dag.settled(input, self.place);
+            }
             // The arm that a constant condition passes over is not built.
             Op::Lane(LaneOp::Select) if self.folds && node.flags.is_empty() => {
                 let condition = self.build(dag, node.args[0]);

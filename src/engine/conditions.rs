@@ -227,12 +227,12 @@ fn is_true(fact: &Fact) -> bool {
     matches!(fact, Fact::Exactly(lanes) if matches!(lanes.as_slice(), [Datum::Bits(bit)] if bit.bit(0)))
 }
 
-/// A proof takes a lane of an input to be undef wholly or not at all, but a computed value may be so in part.
-/// That is covered only if the target reads it once.
+/// A computed value may be undef in ways that a proof leaves out, as when its lanes vary together.
+/// Those are covered if the target reads it once.
 pub fn needs_freeze(dag: &Dag, id: Id, reads: Reads) -> bool {
     let is_join = || dag.op(id).is_some_and(|op| op.is_built_in("build_pair") || op.is_built_in("concat_vectors"));
     match (reads, dag[id].kind) {
-        (Reads::Once, _) | (_, Kind::Constant(_) | Kind::Given(Trust::Whole)) => false,
+        (Reads::Once, _) | (_, Kind::Constant(_) | Kind::Given(Trust::AsProved)) => false,
         (Reads::Halves, _) if is_join() => false,
         _ => dag.may_be_undef(id),
     }

@@ -25,8 +25,8 @@ pub type Args = SmallVec<[Id; 4]>;
 pub enum Trust {
     /// Neither undef nor poison.
     Defined,
-    /// As an input of a proof: a lane that is undef is wholly so.
-    Whole,
+    /// It is undef only in ways that the rules' proofs cover.
+    AsProved,
     None,
 }
 
@@ -87,6 +87,10 @@ struct Key(Kind, Flags, Ty, Args, u32);
 pub struct Dag {
     pub tables: Tables,
     pub big_endian: bool,
+    /// For each block that is reached, whether it may run more than once.
+    pub may_loop: Vec<bool>,
+    /// Float operations in this function do not mean what they do in rules.
+    pub has_odd_floats: bool,
     nodes: Vec<Node>,
     listed: FxHashMap<Key, Id>,
     /// Nodes that may have no use left.
@@ -121,18 +125,6 @@ impl Dag {
         self.listed = FxHashMap::with_capacity_and_hasher(statements, Default::default());
         self.orphans.clear();
         self.touched.clear();
-    }
-
-    /// Runs `look` on the graph as it was when `nodes` were copied from it.
-    pub fn as_before<T>(&mut self, nodes: &mut Vec<Node>, look: impl FnOnce(&Dag) -> T) -> T {
-        std::mem::swap(&mut self.nodes, nodes);
-        let seen = look(self);
-        std::mem::swap(&mut self.nodes, nodes);
-        seen
-    }
-
-    pub fn copy_nodes(&self) -> Vec<Node> {
-        self.nodes.clone()
     }
 
     /// The id that the next node will get.

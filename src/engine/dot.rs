@@ -49,7 +49,7 @@ pub fn function(dag: &Dag, name: &str, text: &str, outline: &Outline, reading: &
             let lanes = dag.tables[constant].iter().zip(dag.ty(id).scalars()).map(|(lane, scalar)| match lane {
                 Datum::Bits(bits) if scalar.format().is_some() => format!("{bits:#x}"),
                 Datum::Bits(bits) => word::signed(bits, scalar.width().fixed().max(2)).to_string(),
-                Datum::Undef => "undef".to_owned(),
+                Datum::Undef | Datum::OneOf(_) => "undef".to_owned(),
                 Datum::Poison => "poison".to_owned(),
             });
             lanes.collect::<Vec<_>>().join(", ")

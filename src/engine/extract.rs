@@ -24,6 +24,7 @@ pub fn push_constant(body: &mut Body, ty: &Type, lanes: &[Datum]) -> Value {
     let op = match lanes.first().filter(|_| is_uniform) {
         Some(Datum::Bits(bits)) => Op::Literal(bits.clone().into()),
         Some(Datum::Undef) => Op::Undef,
+        Some(Datum::OneOf(_)) => unreachable!("no constant is partly undef"),
         Some(Datum::Poison) => Op::Poison,
         None => Op::Aggregate,
     };

@@ -9,6 +9,7 @@ use super::instance::{Instance, Types};
 use super::matcher::Match;
 use super::tables::Ty;
 use super::{Cycle, Engine, Event};
+use crate::ir::{Node, Type};
 
 /// How many of the last firings are named when rules are found to undo each other.
 const CYCLE_WINDOW: usize = 96;
@@ -39,8 +40,16 @@ impl Engine<'_> {
             .operations()
             .any(|at| dag.can_trap(found.nodes[at]) && dag[found.nodes[at]].place.stretch != stretch)
             && instance.operations.iter().any(|&made| instance.target.body[made].has_effect());
+        // A choice that is made once before a loop must not be made in each iteration.
+        let block = dag[found.nodes[0]].place.block;
+        let sinks_choice = dag.may_loop.get(block as usize) == Some(&true)
+            && rule.pattern.operations().any(|at| {
+                let matched = &instance.source.body[rule.pattern.steps[at].0];
+                dag[found.nodes[at]].place.block != block && matched.contains(&Node::chooses)
+            });
+        let is_barred = moves_trap || sinks_choice || dag.has_odd_floats && instance.makes_floats;
         let is_usable =
-            !moves_trap && *instance.is_proved.get_or_init(|| self.rules.is_proved(found.rule, &instance.typing));
+            !is_barred && *instance.is_proved.get_or_init(|| self.rules.is_proved(found.rule, &instance.typing));
         is_usable.then_some(Ready { found, instance, binding })
     }
 
@@ -53,6 +62,9 @@ impl Engine<'_> {
         }
         let mut builder = Builder::new(&ready.instance.target, &inputs, place);
         builder.folds = folds;
+        // If a scalar is poison, any view of it is right, so its freeze is only against undef.
+        builder.freezes_only_undef =
+            self.rules[ready.found.rule].pattern.is_view() && matches!(dag.ty(ready.found.nodes[0]), Type::Scalar(_));
         let results: Args =
             self.rules[ready.found.rule].pattern.replacements.iter().map(|&it| builder.build(dag, it)).collect();
         let new = dag.bundle(dag[ready.found.nodes[0]].ty, results, place);

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::dag::Id;
 use super::write::Written;
-use super::{Cycle, Engine, dot, read, validate, write};
-use crate::ir::{Rewrite, Span};
+use super::{Cycle, Engine, dot, read, write};
+use crate::ir::Span;
 use crate::syntax::ll::{Outline, Role};
 use crate::syntax::{Diagnostic, Parsed};
 
@@ -16,7 +15,6 @@ const FOLDING: &str = "(constant folding)";
 #[derive(Clone, Copy, Default)]
 pub struct Requests {
     pub trace: bool,
-    pub claims: bool,
     pub graphs: bool,
 }
 
@@ -36,8 +34,6 @@ pub struct Record {
     pub trace: Vec<(Site, String, String)>,
     /// What the target lacks and no rule could remove.
     pub leftovers: Vec<(Site, String)>,
-    /// Each changed block's label, and the claim that it is right.
-    pub claims: Vec<(Site, String, Rewrite)>,
     /// In Graphviz's language, before and after.
     pub graphs: [String; 2],
 }
@@ -48,7 +44,6 @@ impl Record {
         next.firings.into_iter().for_each(|(rule, count)| *self.firings.entry(rule).or_default() += count);
         self.trace.extend(next.trace);
         self.leftovers.extend(next.leftovers);
-        self.claims.extend(next.claims);
         for side in 0..2 {
             self.instructions[side] += next.instructions[side];
             self.graphs[side] += &next.graphs[side];
@@ -67,7 +62,10 @@ impl Engine<'_> {
     ) -> Parsed<(Written, Record)> {
         self.dag.clear(outline.statements.len());
         self.events.clear();
-        let (reading, mut record) = (read::read(outline, &mut self.dag)?, Record { functions: 1, ..Record::default() });
+        let (reading, mut record) = (
+            read::read(outline, &mut self.dag, self.rules.proving.settings.undef)?,
+            Record { functions: 1, ..Record::default() },
+        );
         let site =
             |statement: u32| Site { function: name.to_owned(), span: outline.statements[statement as usize].span };
         let draw = |engine: &Engine| {
@@ -81,7 +79,6 @@ impl Engine<'_> {
                 .hint("one undoes another, or makes its own source; a `When:` can tell them apart")
         };
 
-        let mut before = if requests.claims { self.dag.copy_nodes() } else { Vec::new() };
         record.graphs[0] = draw(self);
         self.transform().map_err(endless)?;
         record.graphs[1] = draw(self);
@@ -100,15 +97,6 @@ impl Engine<'_> {
             );
         }
         record.firings = counts.into_iter().map(|(rule, count)| (rule.to_owned(), count)).collect();
-        let given = |id: Id| text[reading.given[&id].range()].to_owned();
-        for (block, claim) in validate::claims(&mut self.dag, &mut before, given) {
-            let label = outline.blocks[block as usize].0.start;
-            record.claims.push((
-                site(label as u32),
-                outline.statements[label].name.as_deref().unwrap_or("").to_owned(),
-                claim,
-            ));
-        }
 
         let written = write::write(text, outline, &reading, &self.dag)?;
         let all = outline.statements.iter().filter(|statement| statement.role == Role::Instruction).count();

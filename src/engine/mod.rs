@@ -26,7 +26,6 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod truth_table;
-mod validate;
 mod write;
 
 use std::rc::Rc;

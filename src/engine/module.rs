@@ -30,15 +30,19 @@ pub fn rewrite(
     if file.text.trim().is_empty() {
         return Err(Diagnostic::error(Span::default(), "this file is empty"));
     }
-    let (names, next): (Vec<&str>, _) =
-        (module.definitions.keys().copied().filter(|name| is_wanted(name)).collect(), AtomicUsize::new(0));
+    let big_endian = module.machine.is_big_endian().ok_or_else(|| {
+        let message = format!("the byte order of `{}` is not known", module.machine.architecture);
+        Diagnostic::error(Span::default(), message).hint("add a `target datalayout`")
+    })?;
+    let names = module.definitions.iter().map(|(key, definition)| (&**key, definition.name));
+    let (names, next) = (Vec::from_iter(names.filter(|(_, name)| is_wanted(name))), AtomicUsize::new(0));
     let work = || {
-        let (mut engine, mut done) = (Engine::new(rules, module.big_endian), Vec::new());
+        let (mut engine, mut done) = (Engine::new(rules, big_endian), Vec::new());
         loop {
             let number = next.fetch_add(1, Ordering::Relaxed);
-            let Some(name) = names.get(number) else { return done };
+            let Some((key, name)) = names.get(number) else { return done };
             let mut domain = Domain::default();
-            let result = Outline::of(&module, name, &mut domain)
+            let result = Outline::of(&module, key, &mut domain)
                 .and_then(|mut outline| engine.function(&file.text, name, &mut outline, requests));
             if result.is_err() {
                 next.store(names.len(), Ordering::Relaxed);

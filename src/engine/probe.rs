@@ -10,8 +10,7 @@ use super::pattern::Step;
 use super::{Cycle, Engine, Proving};
 use crate::eval::Datum;
 use crate::ir::{
-    Body, Condition, Exit, Flags, InputKind, LaneOp, Node, Op, Phase, Question, Rewrite, Scalar, Size, SizeKind, Span,
-    Type, Typing, word,
+    Body, Exit, Flags, InputKind, LaneOp, Node, Op, Phase, Question, Rewrite, Scalar, Size, Span, Type, Typing, word,
 };
 use crate::prove::{self, Settings, Verdict};
 use crate::syntax::Claim;
@@ -24,15 +23,7 @@ pub const ROOT: Place = Place { block: 0, stretch: 0, statement: 1 };
 
 /// The least typing at or above each of `SIZES`, as far as the rule allows.
 pub fn typings(rewrite: &Rewrite) -> IndexSet<Typing> {
-    let near = |(width, lanes): (u32, u32)| {
-        let domain = rewrite.domain.all_vars().fold(rewrite.domain.clone(), |domain, var| {
-            let least = if domain.vars[var.0].kind == SizeKind::Width { width } else { lanes };
-            let raised = domain.with(Condition::at_least(&Size::var(var), &Size::of(least)));
-            if prove::first_typing(&raised).is_some() { raised } else { domain }
-        });
-        prove::first_typing(&domain)
-    };
-    SIZES.into_iter().filter_map(near).collect()
+    SIZES.into_iter().filter_map(|(width, lanes)| prove::typing_near(&rewrite.domain, width, lanes)).collect()
 }
 
 /// Corner values, or now and then zeros, or lanes that count upward, as a mask's do.

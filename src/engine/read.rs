@@ -2,6 +2,7 @@
 
 use super::dag::{Args, Dag, Id, Kind, Place, Trust};
 use crate::ir::{Flags, LaneOp, Op, Span, Type};
+use crate::prove::Undef;
 use crate::syntax::ll::{Modelled, Outline, Role};
 use crate::syntax::{Diagnostic, Parsed};
 
@@ -30,10 +31,17 @@ struct Reader<'r> {
     is_seen: Vec<bool>,
 }
 
-pub fn read(outline: &mut Outline, dag: &mut Dag) -> Parsed<Reading> {
+/// `undef` is the model under which the rules were proved.
+pub fn read(outline: &mut Outline, dag: &mut Dag, undef: Undef) -> Parsed<Reading> {
     let count = outline.statements.len();
-    let given =
-        outline.parameters.iter().map(|(_, is_noundef)| if *is_noundef { Trust::Defined } else { Trust::Whole });
+    // A proof takes the lanes of a vector to vary each on its own, which a caller's need not.
+    let given = outline.parameters().iter().map(|parameter| match undef {
+        _ if parameter.attributes.is_noundef => Trust::Defined,
+        Undef::None => Trust::AsProved,
+        Undef::Bits if matches!(parameter.ty, Type::Scalar(_)) => Trust::AsProved,
+        _ => Trust::None,
+    });
+    (dag.may_loop, dag.has_odd_floats) = (outline.flow.may_loop(), !outline.has_usual_floats());
     let trusts: Vec<Trust> = std::iter::repeat_n(Trust::None, count).chain(given).collect();
     let reading = Reading { lines: (0..count).map(|_| Line::default()).collect(), given: Default::default() };
     let is_seen = (0..trusts.len()).map(|number| number >= count).collect();
@@ -86,11 +94,13 @@ impl Reader<'_> {
     /// A struct from elsewhere may have a name or be packed, which a type here does not say.
     fn can_spell(&self, modelled: &Modelled) -> bool {
         let mut structs = modelled.body.nodes.iter().filter(|node| matches!(node.ty, Type::Struct(_)));
-        structs.all(|node| match node.op {
-            Op::Input(index) => self.modelled(modelled.inputs[index].1).is_some(),
-            Op::Lane(op) => op != LaneOp::Select,
-            _ => node.op.nested().is_some(),
-        })
+        let inserts = modelled.body.nodes.iter().any(|node| matches!(node.op, Op::InsertValue(_)));
+        !inserts
+            && structs.all(|node| match node.op {
+                Op::Input(index) => self.modelled(modelled.inputs[index].1).is_some(),
+                Op::Lane(op) => op != LaneOp::Select,
+                _ => node.op.nested().is_some(),
+            })
     }
 
     fn add(&mut self, modelled: &Modelled, place: Place) -> Parsed<()> {

@@ -91,7 +91,7 @@ impl RuleSet {
             || is_total(BRIEF)
             || *typings.entry(typing.clone()).or_insert_with(|| {
                 let complaint = match attempt(rewrite.at(typing), half) {
-                    Verdict::Proved(_) => return true,
+                    Verdict::Proved(it) if it.is_total => return true,
                     Verdict::Refuted(_) => "is wrong",
                     _ if is_total(half) => return true,
                     _ => "could not be proved",

@@ -14,7 +14,7 @@ use crate::prove::Settings;
 use crate::syntax::{self, Source};
 
 const PROVING: Proving = Proving {
-    settings: Settings { undef: true, only_z3: false },
+    settings: Settings { undef: crate::prove::Undef::Bits, only_z3: false },
     timeout: Duration::from_secs(20),
     memory_mb: 400,
     is_steady: false,
@@ -146,11 +146,9 @@ fn validation_refutes_the_work_of_a_wrong_rule() {
         Rule::new("wrong", Phase::Combine, Standing::Proved, syntax::entries(&rules)[0].variants().unwrap().remove(0));
     let blocks = "%s = add i8 %x, 1\nbr label %next\nnext:\n%r = mul i8 %s, 3\nret i8 %r";
     let file = Source::new("a.ll", &format!("define i8 @f(i8 %x) {{\n{blocks}\n}}"));
-    let requests = super::Requests { claims: true, ..Default::default() };
-    let done = super::rewrite(&file, &RuleSet::new(vec![wrong.unwrap()], None, PROVING), |_| true, requests, 1)
-        .unwrap()
-        .record;
-    let outcomes = crate::batch::rewriting::validate(&file, &done, &crate::Options::default());
+    let rules = RuleSet::new(vec![wrong.unwrap()], None, PROVING);
+    let done = super::rewrite(&file, &rules, |_| true, Default::default(), 1).unwrap();
+    let outcomes = crate::batch::rewriting::validate(&file, &done.text, &crate::Options::default());
     assert_eq!(outcomes.iter().map(|it| (it.line, it.verdict)).collect::<Vec<_>>(), [(4, crate::Verdict::Refuted)]);
 }
 
@@ -194,7 +192,7 @@ fn a_lane_that_is_not_demanded_may_be_poison() {
         let module = syntax::ll::Module::read(&file);
         let mut outline = syntax::ll::Outline::of(&module, "f", &mut domain).unwrap();
         engine.dag.clear(outline.statements.len());
-        let reading = super::read::read(&mut outline, &mut engine.dag).unwrap();
+        let reading = super::read::read(&mut outline, &mut engine.dag, PROVING.settings.undef).unwrap();
         let (&input, _) = reading.given.iter().find(|(_, span)| text[span.range()].ends_with("%v0")).unwrap();
         let (demanded, function) = (engine.dag.demanded_lanes(input), syntax::ll::function(&file, "f").unwrap().source);
         let run = |lanes: Vec<Datum>, index: u8| {

@@ -47,10 +47,8 @@ pub fn write(text: &str, outline: &Outline, reading: &Reading, dag: &Dag) -> Par
     for (number, (line, statement)) in (0..).zip(reading.lines.iter().zip(&outline.statements)) {
         let Some(id) = line.node.map(|id| dag.successor(id).0) else { continue };
         if dag.op(id).is_some() && dag[id].place.statement == number {
-            let written = text[statement.span.range()].split_once('=').filter(|_| !statement.is_implicit);
-            let name = statement.name.as_deref().unwrap_or("");
-            let is_quoted = written.is_some_and(|(register, _)| register.starts_with("%\""));
-            writer.names.insert(id, if is_quoted { format!("%\"{name}\"") } else { format!("%{name}") });
+            let numbered = || format!("%{}", statement.name.as_deref().unwrap_or(""));
+            writer.names.insert(id, statement.written.map_or_else(numbered, str::to_owned));
         }
     }
     let mut placed: Vec<Vec<Id>> = vec![Vec::new(); reading.lines.len()];
@@ -157,8 +155,8 @@ impl Writer<'_> {
                 (Span { end: statement.span.start, ..statement.span }, statement.name.as_deref().unwrap_or(""));
             match statement.role {
                 Role::UseList => edits.push(self.removal(statement.span)),
-                Role::Label if statement.is_implicit => edits.push((start, format!("{name}: "))),
-                _ if statement.is_implicit && *is_kept => edits.push((start, format!("%{name} = "))),
+                Role::Label if statement.is_implicit() => edits.push((start, format!("{name}: "))),
+                _ if statement.is_implicit() && *is_kept => edits.push((start, format!("%{name} = "))),
                 _ => {}
             }
         }

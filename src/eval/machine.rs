@@ -1,14 +1,32 @@
 //! Runs a body: follows its branches, records its calls, and reads undef afresh at each use.
 
 use num_bigint::BigUint;
-use num_traits::{One, Zero};
+use num_traits::{One, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 
-use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position, Scalars, integer};
+use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position, Scalars, index_width, integer};
 use crate::ir::{BlockId, Body, Callee, Exit, LaneOp, Node, Op, Scalar, Site, Span, Type, Value, word};
 
 /// The lanes that one run may compute.
 const MOST_WORK: usize = 8_000_000;
+
+/// What a callee is asked of each lane that it returns. First, whether it is poison.
+const POISON_SLOT: usize = 1;
+/// Then 0 for a plain value, 1 for undef, or how many values a partly undef one has.
+const UNDEF_SLOT: usize = 2;
+const VALUE_SLOTS: [usize; 3] = [0, 3, 4];
+
+/// The answers, each with its site and width, that make a callee return `datum` in the lane at `site`.
+pub fn answers_for(site: Site, datum: &Datum, width: u32) -> Vec<((Site, u32), BigUint)> {
+    let (count, values) = match datum {
+        Datum::Poison => return vec![((site.slot(POISON_SLOT), 1), 1u8.into())],
+        Datum::Bits(bits) => (0, std::slice::from_ref(bits)),
+        Datum::Undef => (1, &[][..]),
+        Datum::OneOf(values) => (values.len(), &values[..]),
+    };
+    let values = VALUE_SLOTS.iter().zip(values).map(|(&slot, value)| ((site.slot(slot), width), value.clone()));
+    values.chain([((site.slot(UNDEF_SLOT), 2), count.into())]).collect()
+}
 
 /// Why a run ends early.
 pub(super) struct Halt(Ending);
@@ -69,6 +87,7 @@ impl<'a> Machine<'a> {
         let lane = |datum: &Datum| match datum {
             Datum::Bits(bits) => Lane::of(bits.clone()),
             Datum::Undef => Lane::of(0u8),
+            Datum::OneOf(values) => Lane::of(values[0].clone()),
             Datum::Poison => Lane { bits: None, varies: false },
         };
         let args: Vec<Vec<Lane>> = args.iter().map(|lanes| lanes.iter().map(lane).collect()).collect();
@@ -153,7 +172,7 @@ impl<'a> Machine<'a> {
                     self.evaluate(value, Site::ROOT, false)?;
                 }
             }
-            Op::Input(index) if self.inputs[*index].contains(&Datum::Undef) => {}
+            Op::Input(index) if self.inputs[*index].iter().any(Datum::varies) => {}
             Op::Undef => {}
             op if node.has_effect()
                 || *op == Op::Freeze
@@ -225,6 +244,11 @@ impl<'a> Machine<'a> {
                 Datum::Bits(bits) => Lane::of(bits.clone()),
                 Datum::Poison => Lane { bits: None, varies: false },
                 Datum::Undef => self.read_undef(at.lane(lane), scalar.width().fixed()),
+                Datum::OneOf(values) => {
+                    let index = self.read_undef(at.lane(lane), index_width(values.len())).bits;
+                    let index = index.and_then(|index| index.to_usize()).unwrap_or(0);
+                    Lane { bits: Some(values[index % values.len()].clone()), varies: true }
+                }
             })
             .collect()
     }
@@ -274,14 +298,18 @@ impl<'a> Machine<'a> {
         let lanes = node.ty.scalars().into_iter().enumerate().map(|(lane, scalar)| {
             let mut answer =
                 |slot: usize, width: u32| self.chooser.choose(site.lane(lane).slot(slot), Freedom::Answer, width);
-            match () {
-                _ if answer(1, 1).is_one() => Datum::Poison,
-                _ if answer(2, 1).is_one() => Datum::Undef,
-                _ => Datum::Bits(answer(0, scalar.width().fixed())),
+            if answer(POISON_SLOT, 1).is_one() {
+                return Datum::Poison;
+            }
+            match answer(UNDEF_SLOT, 2).to_usize().unwrap_or(0) {
+                1 => Datum::Undef,
+                count => Datum::one_of(
+                    VALUE_SLOTS[..count.max(1)].iter().map(|&slot| answer(slot, scalar.width().fixed())).collect(),
+                ),
             }
         });
         let lanes: Vec<Datum> = lanes.collect();
-        let is_settled = !lanes.contains(&Datum::Undef);
+        let is_settled = !lanes.iter().any(Datum::varies);
         self.call_results.insert(value, lanes);
         if is_settled {
             self.evaluate(value, Site::ROOT, false)?;

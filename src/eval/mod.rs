@@ -9,7 +9,7 @@ mod structure;
 use num_bigint::BigUint;
 
 pub use behaviour::{Difference, allows, difference, each_run};
-pub use machine::Machine;
+pub use machine::{Machine, answers_for};
 
 use crate::ir::{Flags, Scalar, Site, Span, Type, Value};
 
@@ -18,7 +18,28 @@ use crate::ir::{Flags, Scalar, Site, Span, Type, Value};
 pub enum Datum {
     Bits(BigUint),
     Undef,
+    /// Partly undef: each read gives any of these, as `(undef & 1) * 3` gives 0 or 3.
+    OneOf(Box<[BigUint]>),
     Poison,
+}
+
+impl Datum {
+    /// There must be at least one value.
+    pub fn one_of(mut values: Vec<BigUint>) -> Datum {
+        values.sort();
+        values.dedup();
+        if values.len() == 1 { Datum::Bits(values.remove(0)) } else { Datum::OneOf(values.into()) }
+    }
+
+    /// Whether two reads of it can differ.
+    pub fn varies(&self) -> bool {
+        matches!(self, Datum::Undef | Datum::OneOf(_))
+    }
+}
+
+/// The width of the choice that picks one of `count` values.
+pub fn index_width(count: usize) -> u32 {
+    count.next_power_of_two().ilog2()
 }
 
 /// A lane as one use sees it.
@@ -106,6 +127,11 @@ impl Position {
 
     fn node(self, node: usize) -> Position {
         Position { use_site: self.use_site.node(node), run_site: self.run_site.node(node), ..self }
+    }
+
+    /// Where an operation makes its own choice: at each use if an operand varies, and else once.
+    fn choice(self, varies: bool) -> (Site, Freedom) {
+        if varies { (self.use_site, self.freedom()) } else { (self.run_site, Freedom::Once) }
     }
 
     fn freedom(self) -> Freedom {

@@ -5,7 +5,7 @@ use num_traits::{One, ToPrimitive};
 
 use super::machine::{Halt, Machine};
 use super::{Failure, Freedom, Lane, Position, Scalars, float, integer};
-use crate::ir::{Body, LaneOp, Node, Op, Restriction, Scalar, Type, word};
+use crate::ir::{Body, LaneOp, Node, Op, Restriction, Scalar, Type, class, word};
 
 impl Machine<'_> {
     /// The lanes of a node that is given its operands.
@@ -47,6 +47,9 @@ impl Machine<'_> {
                 }
                 for (lane, next) in lanes.iter().enumerate().skip(1) {
                     [total, _] = self.scalar(*op, node, &[&total, next], types, at.lane(lane))?;
+                }
+                if node.has_open_order(lanes.len()) && total.bits.is_some() {
+                    total.bits = self.last_in_another_order(&lanes, types.0, at.lane(lanes.len())).or(total.bits);
                 }
                 vec![total]
             }
@@ -154,7 +157,7 @@ impl Machine<'_> {
                 None => Ok([None, None].map(|bits| Lane { bits, varies })),
             };
         };
-        let (site, freedom) = if varies { (at.use_site, at.freedom()) } else { (at.run_site, Freedom::Once) };
+        let (site, freedom) = at.choice(varies);
         let choose = &mut |slot: usize, width: u32| self.chooser.choose(site.slot(slot), freedom, width);
         let scalars = Scalars { args, flags: node.flags, from, to, choose };
         let is_float = from.format().or(to.format()).is_some();
@@ -163,6 +166,15 @@ impl Machine<'_> {
             Err(Failure::Poison(cause)) => Ok([self.poison(cause, varies), Lane { bits: None, varies }]),
             Err(Failure::Undefined(cause)) => Err(self.undefined(cause)),
         }
+    }
+
+    /// The number that a reduction with a signalling NaN takes last, unless it keeps to the written order.
+    fn last_in_another_order(&mut self, lanes: &[Lane], scalar: &Scalar, at: Position) -> Option<BigUint> {
+        let class = |lane: &Lane| Some(scalar.format()?.classify(lane.bits.as_ref()?.to_u128()?));
+        lanes.iter().find(|lane| class(lane) == Some(class::SNAN))?;
+        let (site, freedom) = at.choice(lanes.iter().any(|lane| lane.varies));
+        let last = lanes.get(self.chooser.choose(site.slot(0), freedom, 16).to_usize()?.checked_sub(1)?)?;
+        last.bits.clone().filter(|_| class(last).is_some_and(|class| class & class::NAN == 0))
     }
 
     fn select(&mut self, node: &Node, args: &[Vec<Lane>], at: Position) -> Result<Vec<Lane>, Halt> {
@@ -193,6 +205,11 @@ impl Machine<'_> {
                         if low <= high { low <= *bits && *bits < high } else { low <= *bits || *bits < high }
                     });
                     (!is_inside).then_some("the value is outside its `range`")
+                }
+                Restriction::NonNull => (bits.bits() == 0).then_some("a `nonnull` pointer is null"),
+                Restriction::Aligned(zeros) => {
+                    let is_misaligned = bits.trailing_zeros().is_some_and(|own| own < u64::from(*zeros));
+                    is_misaligned.then_some("the pointer lacks the alignment that `align` promises")
                 }
                 Restriction::NoFloatClass(mask) => {
                     let class = scalar.format().zip(bits.to_u128()).map_or(0, |(format, bits)| format.classify(bits));

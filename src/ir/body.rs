@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use num_bigint::BigInt;
 
-use super::{Flags, LaneOp, Op, Type};
+use super::{Flags, LaneOp, NanRule, Op, Type};
 
 /// Byte offsets into the file that the body was read from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -68,6 +68,14 @@ impl Node {
             Op::Lane(_) | Op::Reduce(_) => self.ty.element().is_some_and(|it| it.format().is_some()),
             _ => false,
         }
+    }
+
+    /// Whether it reduces by `minnum` or `maxnum`. LangRef gives those no order, and a signalling NaN makes one matter:
+    /// it spoils each partial result that it meets, so any lane that comes last is the result.
+    pub fn has_open_order(&self, lanes: usize) -> bool {
+        let is_extreme =
+            matches!(self.op, Op::Reduce(LaneOp::FMin(NanRule::IgnoreQuiet) | LaneOp::FMax(NanRule::IgnoreQuiet)));
+        is_extreme && lanes > 2 && !self.flags.contains(Flags::NNAN)
     }
 
     /// For each lane of a shuffle's result, how many earlier lanes copy the same one.
@@ -195,6 +203,22 @@ impl Body {
         let mut body = self.clone();
         body.forget_text();
         body
+    }
+
+    /// Whether the two differ only in how they are written.
+    pub fn is_alike(&self, other: &Body) -> bool {
+        self.nodes.len() == other.nodes.len() && self.without_text() == other.without_text()
+    }
+
+    /// Whether a rounding mode, a denormal mode or a fast-math attribute could change a result.
+    pub fn computes_floats(&self) -> bool {
+        let is_float = |value: &Value| self[*value].ty.element().is_some_and(|it| it.format().is_some());
+        (0..).map(Value).zip(&self.nodes).any(|(value, node)| match &node.op {
+            Op::Lane(op) | Op::Reduce(op) => op.takes_floats() || matches!(op, LaneOp::IntToFp { .. }),
+            // A machine's instruction has a dot in its name, and may be defined by its bits.
+            Op::Apply(it) if it.name.contains('.') && node.args.iter().chain([&value]).any(is_float) => true,
+            op => op.nested().is_some_and(Body::computes_floats),
+        })
     }
 
     /// Inserts `node` after its only operand, and makes that operand's users read it instead.

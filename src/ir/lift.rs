@@ -12,8 +12,8 @@ use super::{
 impl Rewrite {
     /// The narrowest width above 1 becomes `N`, and its multiples stay multiples. The constants
     /// 0, 1 and -1, the signed extremes, a width and a width less 1 follow; others must fit.
-    /// `Err` names what ties the functions to their widths.
-    pub fn lifted(&self) -> Result<Rewrite, String> {
+    /// It comes with its domain narrowed to the written widths. `Err` names what ties the functions to those.
+    pub fn lifted(&self) -> Result<(Rewrite, Domain), String> {
         let mut widths = BTreeSet::new();
         for body in [&self.source, &self.target] {
             let immediates = immediates(body);
@@ -63,7 +63,9 @@ impl Rewrite {
             }
             constrain(body, &written, &mut lifted.domain);
         }
-        Ok(lifted)
+        let as_written = sizes.iter().map(|(&width, size)| Condition::equal(size, &Size::of(width)));
+        let written = as_written.fold(lifted.domain.clone(), |domain, condition| domain.with(condition));
+        Ok((lifted, written))
     }
 }
 

@@ -19,6 +19,7 @@ mod size;
 mod types;
 pub mod word;
 mod work;
+mod wrapping;
 
 pub use body::{BlockId, Body, Exit, Node, Span, Value};
 pub use domain::{Condition, Domain, Relation, SizeKind, Typing};
@@ -27,7 +28,7 @@ pub use float::{FloatFormat, Rounding, class};
 pub use infer::{Inference, Mismatch, Slot};
 pub use lane_index::Choices;
 pub use op::{Callee, Expansion, Flags, FloatPredicate, IntPredicate, LaneOp, NanRule, Op, Restriction};
-pub use rewrite::{Input, InputKind, Rewrite, Side};
+pub use rewrite::{Input, InputKind, Repetition, Rewrite, Side};
 pub use site::Site;
 pub use size::{Size, SizeVar};
 pub use types::{Scalar, Type};

@@ -73,6 +73,9 @@ pub enum Restriction {
     Ranges(Vec<(BigInt, BigInt)>),
     /// A mask of forbidden float classes.
     NoFloatClass(u32),
+    NonNull,
+    /// This many low bits of a pointer are zero.
+    Aligned(u32),
 }
 
 bitflags::bitflags! {
@@ -491,6 +494,8 @@ impl Op {
             Op::Phi(_) => "phi",
             Op::Restrict(Restriction::Ranges(_)) => "range",
             Op::Restrict(Restriction::NoFloatClass(_)) => "nofpclass",
+            Op::Restrict(Restriction::NonNull) => "nonnull",
+            Op::Restrict(Restriction::Aligned(_)) => "align",
             Op::NoUndef => "noundef",
             Op::Assume => "assume",
             Op::Holds => "precondition",

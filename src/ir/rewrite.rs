@@ -25,6 +25,17 @@ pub struct Input {
     pub kind: InputKind,
 }
 
+/// Part of a claim may run many times for each run of the rest, as a loop does after what comes before it.
+#[derive(Clone, Debug, Hash)]
+pub struct Repetition {
+    /// For each node of the source, whether what it chooses must do for all those runs.
+    pub carried: Vec<bool>,
+    /// For each node of the target, whether it may choose anew in each.
+    pub repeated: Vec<bool>,
+    /// For each input, whether it may differ in each.
+    pub inputs: Vec<bool>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Rewrite {
     pub domain: Domain,
@@ -39,6 +50,9 @@ pub struct Rewrite {
     /// The choices that set this apart from the rule's other variants, such as `op=add`.
     pub variant: Vec<(String, String)>,
     pub firing: Firing,
+    /// Why no counterexample counts: the source may be allowed more than is modelled.
+    pub doubt: Option<String>,
+    pub repetition: Option<Repetition>,
 }
 
 impl Rewrite {
@@ -62,7 +76,7 @@ impl Rewrite {
 
     /// Whether the sides differ only in how they are written. Whatever a body means, it refines itself.
     pub fn changes_nothing(&self) -> bool {
-        self.source.nodes.len() == self.target.nodes.len() && self.source.without_text() == self.target.without_text()
+        self.repetition.is_none() && self.source.is_alike(&self.target)
     }
 
     /// Whether it names a back end, or has a vendor's instruction, whose name has a dot.

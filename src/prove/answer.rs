@@ -18,16 +18,24 @@ bitflags::bitflags! {
         const Z3 = 1 << 9;
         const TOKENS = 1 << 10;
         const DOUBLE_ROUNDING = 1 << 11;
+        /// Not a method but an assumption: the source needs all of an undef lane's bits to be undef.
+        const WHOLE_LANES = 1 << 12;
     }
 }
 
 impl Provers {
     pub fn names(self) -> Vec<String> {
-        let mut names: Vec<String> = self.iter_names().map(|(name, _)| name.to_lowercase().replace('_', "-")).collect();
-        if (self - Provers::ONE_LANE - Provers::LANE_INDEX).is_empty() {
+        let methods = self - Provers::WHOLE_LANES;
+        let mut names: Vec<String> =
+            methods.iter_names().map(|(name, _)| name.to_lowercase().replace('_', "-")).collect();
+        if (methods - Provers::ONE_LANE - Provers::LANE_INDEX).is_empty() {
             names.push("simplifier".to_owned());
         }
         names
+    }
+
+    pub fn assumes_whole_lanes(self) -> bool {
+        self.contains(Provers::WHOLE_LANES)
     }
 }
 
@@ -63,6 +71,10 @@ impl Answer {
             };
         }
         total
+    }
+
+    pub fn assuming(self, assumption: Provers) -> Answer {
+        if let Answer::Unsat(provers) = self { Answer::Unsat(provers | assumption) } else { self }
     }
 
     pub fn is_unknown(&self) -> bool {

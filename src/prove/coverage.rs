@@ -5,8 +5,8 @@ use indexmap::IndexSet;
 use super::answer::Provers;
 use super::budget::Budget;
 use super::task::Task;
-use super::{Settings, typings};
-use crate::ir::{Domain, Relation, SizeKind, SizeVar};
+use super::{Settings, Undef, typings};
+use crate::ir::{Domain, Relation, Rewrite, SizeKind, SizeVar};
 use crate::syntax::Claim;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct Part {
 
 pub struct Coverage {
     pub every_width: bool,
-    /// No width and no lane count of the domain is left out.
+    /// No width, no lane count and no kind of undef that was asked for is left out.
     pub is_total: bool,
     /// The rule claims widths without end, and was proved only up to the usual limit.
     pub stops_short: bool,
@@ -63,14 +63,25 @@ impl Coverage {
             (claim.variants.len() > 1)
                 .then(|| format!("all {} variants by {}", claim.variants.len(), names.join(", "))),
         );
-        clauses.extend((!settings.undef).then(|| "inputs not undef".to_owned()));
         let provers = parts.iter().fold(Provers::empty(), |all, part| all | part.provers);
+        match settings.undef {
+            Undef::None => clauses.push("inputs not undef".to_owned()),
+            Undef::Bits if !provers.assumes_whole_lanes() => {}
+            _ => clauses.push("undef only in whole lanes".to_owned()),
+        }
+        clauses.extend(
+            claim
+                .variants
+                .iter()
+                .any(Rewrite::has_wrapping_size)
+                .then(|| "a size wraps in a type that is too narrow".to_owned()),
+        );
         let stops_short = parts.iter().any(Part::stops_short);
         let omits_lanes = parts.iter().any(|part| matches!(part.lanes, Lanes::Listed { is_all: false, .. }));
         Coverage {
             every_width: parts.iter().any(Part::is_unbounded)
                 && parts.iter().all(|part| part.is_unbounded() || part.is_of_floats),
-            is_total: !stops_short && !omits_lanes,
+            is_total: !stops_short && !omits_lanes && !provers.assumes_whole_lanes(),
             stops_short,
             text: clauses.join("; "),
             provers,

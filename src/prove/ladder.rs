@@ -7,8 +7,8 @@ use super::budget::Budget;
 use super::coverage::{Coverage, Lanes, Part, Widths};
 use super::task::{Failure, Reach, Task};
 use super::vacuity::{self, Applies};
-use super::{Settings, Verdict, choices, typings};
-use crate::ir::{Choices, Node, Op, Rewrite, SizeKind, limits};
+use super::{Settings, Undef, Verdict, choices, typings};
+use crate::ir::{Choices, Condition, Node, Op, Rewrite, Size, SizeKind, SizeVar, limits};
 use crate::syntax::Claim;
 
 /// How many of the smallest lane counts get a full search for faults.
@@ -43,9 +43,27 @@ impl Plan {
     }
 
     fn by_lane_count(rewrite: &Rewrite, settings: Settings) -> Plan {
+        Plan::listing(rewrite, settings, |var| typings::values(&rewrite.domain, var))
+    }
+
+    /// Each suggested count of one variable, with the first few counts that the others can then take.
+    pub fn at_suggested_lane_counts(rewrite: &Rewrite, settings: Settings) -> impl Iterator<Item = Task> {
+        let domain = &rewrite.domain;
+        let vars = domain.all_vars().filter(|var| domain.vars[var.0].kind != SizeKind::Width);
+        let counts = vars
+            .flat_map(|var| typings::suggested_lane_counts(rewrite, var).into_iter().map(move |count| (var, count)));
+        counts.flat_map(move |(var, count)| {
+            let fixed = domain.with(Condition::equal(&Size::var(var), &Size::of(count)));
+            let list = |other: SizeVar| if other == var { vec![count] } else { typings::values(&fixed, other).0 };
+            Plan::listing(rewrite, settings, |other| (list(other).into_iter().take(2).collect(), false)).tasks
+        })
+    }
+
+    /// `values` gives a variable's counts, and whether those are all that it can take.
+    fn listing(rewrite: &Rewrite, settings: Settings, values: impl Fn(SizeVar) -> (Vec<u32>, bool)) -> Plan {
         let domain = &rewrite.domain;
         let vars: Vec<_> = domain.all_vars().filter(|var| domain.vars[var.0].kind != SizeKind::Width).collect();
-        let (lists, are_complete): (Vec<_>, Vec<_>) = vars.iter().map(|&var| typings::values(domain, var)).unzip();
+        let (lists, are_complete): (Vec<_>, Vec<_>) = vars.iter().map(|&var| values(var)).unzip();
         let (mut tasks, mut counts) = (Vec::new(), vec![Vec::new(); vars.len()]);
         let mut combinations = typings::combinations(lists);
         let mut is_whole = true;
@@ -208,6 +226,8 @@ fn establish(
         && !matches!(plan.lanes, Lanes::Listed { .. });
     let is_listed = matches!(plan.lanes, Lanes::Listed { .. }) && !settings.only_z3;
     let by_index = is_listed.then(|| prove_any_lane(rewrite, settings, &budget.share(0.3).at_most(4000))).flatten();
+    // Each lane count is then tried, so that a fault for partly undef lanes is found.
+    let by_index = by_index.filter(|provers| !provers.assumes_whole_lanes());
     if let Some(provers) = by_index {
         part.provers |= provers | Provers::LANE_INDEX;
         if let Lanes::Listed { is_all: false, .. } = plan.lanes {
@@ -221,7 +241,9 @@ fn establish(
         {
             continue;
         }
-        match task.establish(budget) {
+        // Once one lane count has had to assume whole lanes, more would be wasted on the others.
+        let by_whole_lanes = part.provers.assumes_whole_lanes().then(|| task.by_whole_lanes());
+        match by_whole_lanes.as_ref().unwrap_or(task).establish(budget) {
             Reach::EveryWidth(provers) => part.provers |= provers,
             Reach::EachTyping(provers) => {
                 part.provers |= provers;
@@ -265,14 +287,14 @@ pub fn prove_any_lane(rewrite: &Rewrite, settings: Settings, budget: &Budget) ->
         })
     };
     // What only the precondition chooses, it claims of every choice.
-    let is_determined =
-        !rewrite.source.results_contain(&Node::chooses) && (!settings.undef || choices::reads_inputs_once(rewrite));
+    let is_determined = !rewrite.source.results_contain(&Node::chooses)
+        && (settings.undef == Undef::None || choices::reads_inputs_once(rewrite));
     let has_undef = rewrite.source.results_contain(&|node| node.op == Op::Undef);
     let ways = [(Choices::Own, is_determined && has_undef), (Choices::None, is_determined), (Choices::All, true)];
     ways.into_iter().filter(|(_, is_open)| *is_open).find_map(|(choices, _)| {
         by_scalars(
             rewrite.at_any_lane(choices, &|| budget.is_spent())?,
-            Settings { undef: settings.undef && choices == Choices::All, ..settings },
+            Settings { undef: if choices == Choices::All { settings.undef } else { Undef::None }, ..settings },
         )
     })
 }
@@ -284,7 +306,6 @@ pub fn generalise(
     settings: Settings,
     budget: &Budget,
 ) -> Option<(crate::ir::Domain, Provers)> {
-    use crate::ir::{Condition, Size};
     let written = |name: &str| widths.iter().find(|(own, _)| own == name).map(|(_, width)| *width);
     let sizes: Vec<Option<u32>> = erased.domain.vars.iter().map(|info| written(&info.name)).collect();
     let rest = erased.domain.specialise(&sizes).0;
@@ -305,6 +326,7 @@ pub fn generalise(
         let [task] = plan.tasks.as_slice() else { return None };
         let is_general = !matches!(plan.lanes, Lanes::Listed { .. } | Lanes::TooMany)
             && task.search(&budget.at_most(GENERAL_SEARCH_MILLISECONDS)).is_none();
-        is_general.then(|| Some((task.domain().clone(), task.prove_every_width(&budget.share(0.7))?)))?
+        let provers = is_general.then(|| task.prove_every_width(&budget.share(0.7)))??;
+        (!provers.assumes_whole_lanes()).then(|| (task.domain().clone(), provers))
     })
 }

@@ -1,7 +1,9 @@
 //! Proves a claim, or refutes it with a counterexample that the interpreter has replayed.
 
 mod answer;
+mod audit;
 mod bdd;
+mod beyond;
 mod budget;
 mod cases;
 mod choices;
@@ -10,36 +12,41 @@ mod every;
 mod fixed;
 mod ladder;
 mod lower;
+mod needs;
 mod polynomial;
 mod repair;
 mod replay;
 mod ring;
 mod safe_widths;
 mod sample;
+mod scene;
 mod shrink;
 mod smt;
 mod task;
 #[cfg(test)]
 mod tests;
 mod typings;
+mod undef;
 mod vacuity;
 
 pub use answer::{GaveUp, Provers};
+pub use audit::{Audit, Auditor, SecondSolver};
 pub use budget::{Budget, interrupt, is_interrupted};
 pub use coverage::Coverage;
 pub use ladder::climb;
+pub use needs::Needs;
 pub use replay::{Counterexample, Run};
 pub use smt::{stop_workers, version as solver_version};
-pub use typings::{first_typing, is_always_covered};
+pub use typings::{first_typing, is_always_covered, near as typing_near};
 
-use crate::encode::encode;
+pub use crate::encode::Undef;
+use crate::encode::{encode, encode_plainly};
 use crate::ir::Rewrite;
 use crate::syntax::Claim;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
-    /// Whether inputs may be undef.
-    pub undef: bool,
+    pub undef: Undef,
     /// A baseline for benchmarks: Z3 alone, at each width.
     pub only_z3: bool,
 }
@@ -60,7 +67,10 @@ pub fn prove(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
         .then(|| climb(&Claim::of_rule(claim.suspects.clone()), settings, &budget.share(0.3)));
     let verdict = match suspected {
         Some(Verdict::Refuted(found)) => Verdict::Refuted(Box::new(Counterexample { is_smallest: false, ..*found })),
-        _ => climb(claim, settings, budget),
+        _ => match climb(claim, settings, budget) {
+            Verdict::Proved(coverage) => beyond::check(claim, coverage, settings, budget),
+            verdict => verdict,
+        },
     };
     match verdict {
         Verdict::Refuted(mut counterexample) if !settings.only_z3 => {
@@ -73,8 +83,10 @@ pub fn prove(claim: &Claim, settings: Settings, budget: &Budget) -> Verdict {
 }
 
 /// The query for a rewrite at fixed sizes, in SMT-LIB. `unsat` means that it is right.
-pub fn query(rewrite: &Rewrite, settings: Settings) -> Option<String> {
-    let mut obligation = encode(rewrite, settings.undef).ok()?;
+/// A plain one has not been simplified, and keeps to the standard, so that any solver can check the whole claim.
+pub fn query(rewrite: &Rewrite, undef: Undef, is_plain: bool) -> Option<String> {
+    let mut obligation = if is_plain { encode_plainly(rewrite, undef) } else { encode(rewrite, undef) }.ok()?;
     let problem = choices::whole(&obligation);
-    Some(smt::script(&mut obligation.terms, obligation.violation, &problem.prefix()) + "(check-sat)\n")
+    let script = smt::script(&mut obligation.terms, obligation.violation, &problem.prefix());
+    Some(format!("{}{script}(check-sat)\n", if is_plain { "(set-logic ALL)\n" } else { "" }))
 }

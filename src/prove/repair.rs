@@ -60,7 +60,8 @@ pub fn find(claim: &Claim, counterexample: &Counterexample, settings: Settings, 
             is_rule: claim.is_rule,
             ..Claim::default()
         };
-        !budget.is_spent() && matches!(climb(&fixed, settings, &budget.share(0.6)), Verdict::Proved(_))
+        !budget.is_spent()
+            && matches!(climb(&fixed, settings, &budget.share(0.6)), Verdict::Proved(it) if !it.provers.assumes_whole_lanes())
     };
     singles.take(MOST_TRIES).chain(several.into_iter().flatten()).find(is_proved).map(|fix| fix.describe(rewrite))
 }

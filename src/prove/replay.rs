@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 use num_bigint::BigUint;
-use rustc_hash::FxHashMap;
 
 use super::answer::GaveUp;
 use super::choices::Witness;
+use super::needs::{self, Needs};
+use super::scene::{Scene, Table};
 use crate::encode::Obligation;
 use crate::eval::{self, Chooser, Datum, Difference, Ending, Freedom, Lane, Machine, Outcome};
-use crate::ir::{BlockId, Flags, Op, Rewrite, Side, Site, Value, word};
-use crate::term::Term;
+use crate::ir::{BlockId, Body, Flags, Op, Rewrite, Scalar, Side, Site, Value, class, word};
 
 /// Up to this many ways to choose, the source is run on all of them; past it, on a sample.
 const MOST_RUNS: usize = 64;
@@ -31,6 +31,9 @@ pub struct Counterexample {
     /// Every narrower typing was decided.
     pub is_smallest: bool,
     pub inputs: Vec<Vec<Datum>>,
+    /// The lanes that callees return, and some that no call asked for, which are zero.
+    pub answers: Vec<(Datum, Scalar)>,
+    pub needs: Needs,
     pub source: Run,
     pub target: Run,
     /// Another use of the target's results, which the source can match only by choosing otherwise.
@@ -43,33 +46,12 @@ pub struct Counterexample {
 }
 
 pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> Result<Counterexample, GaveUp> {
-    let terms = &obligation.terms;
-    let value = |term: Term| terms.as_var(term).and_then(|var| witness.model.get(&var)).cloned().unwrap_or_default();
-    let datum = |lane: &crate::encode::Lane| match () {
-        _ if value(lane.poison).bit(0) => Datum::Poison,
-        _ if value(lane.undef).bit(0) => Datum::Undef,
-        _ => Datum::Bits(value(lane.bits)),
-    };
-    let inputs: Vec<Vec<Datum>> = obligation.inputs.iter().map(|lanes| lanes.iter().map(datum).collect()).collect();
-    let table = |entries: &mut dyn Iterator<Item = (Site, Term)>| -> FxHashMap<(Site, u32), BigUint> {
-        entries.map(|(site, var)| ((site, terms.bits(var)), value(var))).collect()
-    };
-    let answers = || obligation.answers.iter().copied();
-    let first_use = || answers().chain(obligation.choices_of(Side::Target).map(|choice| (choice.site, choice.var)));
-    let lookup = |table: FxHashMap<(Site, u32), BigUint>| {
-        move |site: Site, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default()
-    };
-
-    let mut targets = vec![run(&rewrite, Side::Target, &inputs, &mut lookup(table(&mut first_use())))];
-    if !witness.second_use.is_empty() {
-        targets.push(run(
-            &rewrite,
-            Side::Target,
-            &inputs,
-            &mut lookup(table(&mut first_use().chain(witness.second_use.iter().copied()))),
-        ));
-    }
-    let mut world = lookup(table(&mut answers()));
+    let Scene { inputs, answers, world, first_use, second_use } = Scene::of(obligation, witness);
+    let lookup =
+        |table: Table| move |site: Site, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default();
+    let uses = [first_use].into_iter().chain(second_use);
+    let mut targets: Vec<Run> = uses.map(|table| run(&rewrite, Side::Target, &inputs, &mut lookup(table))).collect();
+    let mut world = lookup(world);
     let source = run(&rewrite, Side::Source, &inputs, &mut world);
     if let Some(doubt) = doubt(&rewrite, &source, &targets[0]) {
         return Err(doubt);
@@ -103,7 +85,9 @@ pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> 
         targets.remove(position),
         source.choices.iter().any(|(freedom, _)| matches!(freedom, Freedom::Live | Freedom::Once)),
     );
-    Ok(Counterexample {
+    let found = Counterexample {
+        answers,
+        needs: Needs::Plain,
         rewrite,
         sizes: Vec::new(),
         is_smallest: false,
@@ -115,7 +99,8 @@ pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> 
         source_chooses,
         safe_widths: None,
         fix: None,
-    })
+    };
+    Ok(Counterexample { needs: Needs::of(&found), ..found })
 }
 
 fn run(rewrite: &Rewrite, side: Side, inputs: &[Vec<Datum>], chooser: &mut dyn Chooser) -> Run {
@@ -137,8 +122,14 @@ fn observed(outcome: &Outcome) -> Vec<Option<BigUint>> {
 
 /// What LLVM may know, or be allowed, that would make the counterexample a false alarm.
 fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
+    if let Some(doubt) = &rewrite.doubt {
+        return Some(GaveUp::because(doubt));
+    }
     if rewrite.source.has_licences() {
         return Some(GaveUp::because("the results differ, but the source's fast-math flags may allow that"));
+    }
+    if depends_on_order(&rewrite.source, source) || depends_on_order(&rewrite.target, target) {
+        return Some(GaveUp::because("the results differ by the order of a reduction, which LangRef leaves open"));
     }
     let mut calls = [(Side::Source, source), (Side::Target, target)]
         .into_iter()
@@ -149,6 +140,17 @@ fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
             callee.name
         ))),
         _ => None,
+    })
+}
+
+fn depends_on_order(body: &Body, run: &Run) -> bool {
+    let reductions = body
+        .nodes
+        .iter()
+        .filter(|node| node.args.first().is_some_and(|&it| node.has_open_order(body[it].ty.lane_count())));
+    let reduced: Vec<Value> = reductions.map(|node| node.args[0]).collect();
+    run.trace.iter().filter(|(value, ..)| reduced.contains(value)).any(|(value, lanes, _)| {
+        needs::float_lanes(lanes, &body[*value].ty).any(|(format, bits)| format.classify(bits) == class::SNAN)
     })
 }
 

@@ -25,10 +25,11 @@ pub fn describe(claim: &Claim, settings: Settings, budget: &Budget) -> Option<St
             .iter()
             .filter(|task| task.domain().admits(&[width]))
             .map(|task| task.check(&[width], Effort::Full, &budget.at_most(40)));
-        match checks.into_iter().find(|check| !matches!(check, Check::Holds(_))) {
+        match checks.into_iter().find(|check| !matches!(check, Check::Holds(provers) if !provers.assumes_whole_lanes()))
+        {
             None => safe.push(width),
-            Some(Check::Open(_)) => undecided += 1,
-            Some(_) => {}
+            Some(Check::Fails(_)) => {}
+            Some(_) => undecided += 1,
         }
         let run = safe.chunk_by(|a, b| a + 1 == *b).next_back().unwrap_or(&[]);
         if run.len() == RUN && run.last() == Some(&width) && tries < 3 {
@@ -56,5 +57,5 @@ fn holds_from(task: &Task, least: u32, budget: &Budget) -> bool {
     let wide = Task { rewrite: Rewrite { domain, ..task.rewrite.clone() }, lanes: Vec::new(), settings: task.settings };
     task.domain().maximum(SizeVar(0)).is_none()
         && wide.search(budget).is_none()
-        && wide.prove_every_width(budget).is_some()
+        && wide.prove_every_width(budget).is_some_and(|provers| !provers.assumes_whole_lanes())
 }

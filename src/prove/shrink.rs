@@ -31,7 +31,7 @@ pub fn simplify(obligation: &mut Obligation, witness: &mut Witness, budget: &Bud
     let identify = |var: Term| (terms.as_var(var).expect("it is a variable"), terms.bits(var));
     let (flags, words): (Vec<_>, Vec<_>) =
         problem.given(terms).into_iter().map(identify).partition(|(_, width)| *width == 1);
-    let returns: FxHashSet<Var> = obligation.returns.iter().map(|&var| identify(var).0).collect();
+    let returns: FxHashSet<Var> = obligation.returns.iter().map(|&(_, var)| identify(var).0).collect();
     let mut program = Program::new(terms, &[problem.violation()]);
     let mut attempt = |model: &mut Assignment, changes: Vec<(Var, BigUint)>| {
         if budget.is_spent() {

@@ -4,15 +4,21 @@ use super::answer::{GaveUp, Provers};
 use super::budget::Budget;
 use super::choices::{self, Finding, Witness};
 use super::fixed::Effort;
+use super::needs::{self, Needs};
 use super::replay::{self, Counterexample};
-use super::{Settings, every, shrink, typings};
-use crate::encode::{Obligation, TooLarge, encode};
+use super::undef::{self, Decision};
+use super::{Settings, shrink, typings};
+use crate::encode::{Obligation, TooLarge, Undef};
 use crate::ir::{Domain, Rewrite, Typing};
 
 /// How many of the narrowest typings are tried before anything else.
 const NARROW: usize = 10;
 /// How many typings are checked side by side.
 const BATCH: usize = 16;
+const THOROUGH_MILLISECONDS: u64 = 30;
+const PARTIAL_UNDEF_MILLISECONDS: u64 = 3000;
+/// For each search for a counterexample that needs less.
+const PLAINER_MILLISECONDS: u64 = 150;
 
 pub struct Task {
     /// Its only variables are widths.
@@ -56,40 +62,25 @@ impl Task {
         &self.rewrite.domain
     }
 
+    pub fn by_whole_lanes(&self) -> Task {
+        let settings = Settings { undef: self.settings.undef.min(Undef::Lanes), ..self.settings };
+        Task { rewrite: self.rewrite.clone(), lanes: self.lanes.clone(), settings }
+    }
+
     pub fn check(&self, typing: &[u32], effort: Effort, budget: &Budget) -> Check {
         budget.enforce(|| self.decide_at(typing, effort, budget)).unwrap_or_else(Check::Open)
     }
 
-    /// Without undef first: that is often enough, and gives the plainer counterexample.
     fn decide_at(&self, typing: &[u32], effort: Effort, budget: &Budget) -> Check {
         let fixed = (!typing.is_empty()).then(|| self.rewrite.at(typing));
-        let rewrite = fixed.as_ref().unwrap_or(&self.rewrite);
-        let mut provers = Provers::empty();
-        let mut gave_up = None;
-        for undef in [false, true].into_iter().filter(|&undef| {
-            if self.settings.only_z3 { undef == self.settings.undef } else { !undef || self.settings.undef }
-        }) {
-            let mut obligation = match encode(rewrite, undef) {
-                Ok(obligation) => obligation,
-                Err(too_large) => return Check::Open(too_large.into()),
-            };
-            let is_last = undef || !self.settings.undef || choices::undef_is_harmless(rewrite, &obligation);
-            let finding = match self.settings.only_z3 {
-                true => choices::check_with_z3(&mut obligation, budget),
-                false => choices::check(&mut obligation, effort, &budget.share(if is_last { 1.0 } else { 0.8 })),
-            };
-            match finding {
-                Finding::Holds(used) => provers |= used,
-                Finding::Fails(witness) => {
-                    return Check::Fails(Box::new(Failure { typing: typing.to_vec(), obligation, witness }));
-                }
-                Finding::Open(reason) => gave_up = gave_up.or(Some(reason)),
-            }
-            if is_last {
-                break;
+        match undef::decide(fixed.as_ref().unwrap_or(&self.rewrite), self.settings, effort, budget) {
+            Decision::Holds(provers) => Check::Holds(provers),
+            Decision::Open(reason) => Check::Open(reason),
+            Decision::Fails(found) => {
+                let (obligation, witness) = *found;
+                Check::Fails(Box::new(Failure { typing: typing.to_vec(), obligation, witness }))
             }
         }
-        gave_up.map_or(Check::Holds(provers), Check::Open)
     }
 
     /// Looks for a fault at the narrowest widths and at a few wide ones.
@@ -101,25 +92,28 @@ impl Task {
         })
     }
 
+    /// As [`Task::search`], with every method at one roomy typing too.
+    pub fn search_thoroughly(&self, budget: &Budget) -> Option<Box<Failure>> {
+        let typing = typings::near(self.domain(), 8, 1)?;
+        match self.check(&typing, Effort::Full, &budget.share(0.5)) {
+            Check::Fails(failure) => Some(failure),
+            _ if self.domain().vars.is_empty() => None,
+            _ => self.search(&budget.at_most(THOROUGH_MILLISECONDS)),
+        }
+    }
+
     pub fn prove_every_width(&self, budget: &Budget) -> Option<Provers> {
         budget.enforce(|| self.refute_every_violation(budget)).ok()?
     }
 
     fn refute_every_violation(&self, budget: &Budget) -> Option<Provers> {
-        let mut obligation = encode(&self.rewrite, false).ok()?;
-        if self.settings.undef && !choices::undef_is_harmless(&self.rewrite, &obligation) {
-            obligation = encode(&self.rewrite, true).ok()?;
-        }
         // Narrow typings have the odd corners; a roomier one keeps guesses from fitting by luck.
         let lessons: Vec<Typing> = typings::ascending(self.domain(), budget).take(NARROW).collect();
         let lessons: Vec<Typing> = [4, 1, 0]
             .into_iter()
             .filter_map(|position| lessons.get(position.min(lessons.len().saturating_sub(1))).cloned())
             .collect();
-        let formulas = choices::eliminate(&mut obligation, &lessons, &budget.share(0.5))?;
-        formulas.into_iter().try_fold(Provers::empty(), |provers, formula| {
-            Some(provers | every::refute(&mut obligation.terms, formula, budget)?)
-        })
+        undef::prove_every_width(&self.rewrite, self.settings.undef, &lessons, budget)
     }
 
     pub fn establish(&self, budget: &Budget) -> Reach {
@@ -130,9 +124,25 @@ impl Task {
         // In a small domain, one proof for all widths only saves time.
         let is_small = self.domain().vars.len() == 1 && typings::is_bounded(self.domain());
         let patience = budget.share(0.4).at_most(if is_small { 400 } else { 8000 });
-        if let Some(provers) = is_general.then(|| self.prove_every_width(&patience)).flatten() {
-            return Reach::EveryWidth(provers);
+        match is_general.then(|| self.prove_every_width(&patience)).flatten() {
+            Some(provers) if provers.assumes_whole_lanes() => self.look_for_partial_undef(provers, budget),
+            Some(provers) => Reach::EveryWidth(provers),
+            None => self.check_each_typing(is_general, budget),
         }
+    }
+
+    /// A proof for all widths has assumed whole lanes. Without that, single widths may be proved or refuted.
+    fn look_for_partial_undef(&self, whole: Provers, budget: &Budget) -> Reach {
+        match self.check_each_typing(true, &budget.share(0.5).at_most(PARTIAL_UNDEF_MILLISECONDS)) {
+            refuted @ Reach::Refuted(_) => refuted,
+            Reach::EachTyping(provers) if !provers.assumes_whole_lanes() && typings::is_bounded(self.domain()) => {
+                Reach::EachTyping(provers)
+            }
+            _ => Reach::EveryWidth(whole),
+        }
+    }
+
+    fn check_each_typing(&self, is_general: bool, budget: &Budget) -> Reach {
         let (mut provers, mut proved, mut gave_up) = (Provers::empty(), 0, None);
         let mut remaining = typings::ascending(self.domain(), budget).peekable();
         while remaining.peek().is_some() && !budget.is_spent() {
@@ -140,7 +150,10 @@ impl Task {
             // Once one width is open the rule cannot be proved, but a wider one may still refute it.
             let effort = if gave_up.is_some() { Effort::Quick } else { Effort::Full };
             let slice = budget.share(if is_general { 0.8 } else { 1.0 });
-            for checked in budget.map(&batch, |_, typing| self.check(typing, effort, &slice)) {
+            // Once one width has had to assume whole lanes, more would be wasted on the others.
+            let by_whole_lanes = provers.assumes_whole_lanes().then(|| self.by_whole_lanes());
+            let task = by_whole_lanes.as_ref().unwrap_or(self);
+            for checked in budget.map(&batch, |_, typing| task.check(typing, effort, &slice)) {
                 match checked {
                     Check::Fails(failure) => return Reach::Refuted(failure),
                     Check::Open(reason) => gave_up = gave_up.or(Some(reason)),
@@ -207,15 +220,51 @@ impl Task {
             }
         }
 
-        let Failure { typing, mut obligation, mut witness } = *failure;
-        let patience = budget.at_most(300);
-        // The witness is a whole one after each step, so it may be left at any.
-        patience.enforce(|| shrink::simplify(&mut obligation, &mut witness, &patience)).ok();
-        witness.model = witness.problem.complete(&obligation.terms, witness.model);
-        let mut counterexample = replay::confirm(self.rewrite.at(&typing), &obligation, &witness)?;
+        let Failure { typing, obligation, witness } = *failure;
+        let mut counterexample = plainest(self.rewrite.at(&typing), obligation, witness, budget)?;
         let widths = self.domain().vars.iter().map(|info| info.name.clone()).zip(typing);
         counterexample.sizes = widths.chain(self.lanes.iter().cloned()).collect();
         counterexample.is_smallest = is_smallest && !self.domain().vars.is_empty();
         Ok(counterexample)
     }
+}
+
+/// Replays the witness or, if there is one at the same typing, a counterexample that needs less.
+fn plainest(
+    rewrite: Rewrite,
+    mut obligation: Obligation,
+    witness: Witness,
+    budget: &Budget,
+) -> Result<Counterexample, GaveUp> {
+    let mut best = shrink_and_replay(&rewrite, &mut obligation, witness, budget);
+    for (least, restriction) in needs::restrictions(&rewrite, &obligation) {
+        let patience = budget.at_most(PLAINER_MILLISECONDS);
+        // One that is in doubt may have a plainer one that is not.
+        let is_better = |needs: Needs| best.as_ref().map_or(true, |best| needs < best.needs);
+        if !is_better(least) {
+            continue;
+        }
+        let mut restricted = restriction();
+        if let Ok(Finding::Fails(witness)) =
+            patience.enforce(|| choices::check(&mut restricted, Effort::Full, &patience))
+            && let Ok(found) = shrink_and_replay(&rewrite, &mut restricted, witness, budget)
+            && is_better(found.needs)
+        {
+            best = Ok(found);
+        }
+    }
+    best
+}
+
+fn shrink_and_replay(
+    rewrite: &Rewrite,
+    obligation: &mut Obligation,
+    mut witness: Witness,
+    budget: &Budget,
+) -> Result<Counterexample, GaveUp> {
+    let patience = budget.at_most(300);
+    // The witness is a whole one after each step, so it may be left at any.
+    patience.enforce(|| shrink::simplify(obligation, &mut witness, &patience)).ok();
+    witness.model = witness.problem.complete(&obligation.terms, witness.model);
+    replay::confirm(rewrite.clone(), obligation, &witness)
 }

@@ -1,11 +1,16 @@
 //! The widths and lane counts at which a rule is tried, smallest first.
 
+use indexmap::IndexSet;
+
 use super::budget::Budget;
-use crate::ir::{Domain, Op, Rewrite, SizeKind, SizeVar, Typing, limits};
+use crate::ir::{Body, Condition, Domain, LaneOp, Op, Rewrite, Size, SizeKind, SizeVar, Typing, limits};
 
 /// An unbounded width is checked at least up to this.
 pub const WIDEST: u32 = 128;
 const LANE_COUNTS: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
+/// Each `vscale` up to this is proved. SVE goes no further.
+const SCALES: u32 = 16;
+const MOST_SUGGESTIONS: usize = 16;
 /// Where machine words end, and far beyond.
 const PROBES: [u32; 6] = [65, 127, 128, 129, 256, 1024];
 
@@ -29,6 +34,7 @@ pub fn values(domain: &Domain, var: SizeVar) -> (Vec<u32>, bool) {
                 .filter(is_possible)
                 .take(4)
                 .chain(LANE_COUNTS.into_iter().filter(is_possible))
+                .chain((1..=SCALES).filter(|_| domain.vars[var.0].kind == SizeKind::Scale).filter(is_possible))
                 .collect();
             counts.sort_unstable();
             counts.dedup();
@@ -94,9 +100,60 @@ pub fn first_typing(domain: &Domain) -> Option<Typing> {
     ascending(domain, &Budget::new(std::time::Duration::from_secs(1), 0)).next()
 }
 
+/// The least typing with widths and lane counts of at least these, as far as the domain allows.
+pub fn near(domain: &Domain, width: u32, lanes: u32) -> Option<Typing> {
+    let raised = domain.all_vars().fold(domain.clone(), |domain, var| {
+        let least = if domain.vars[var.0].kind == SizeKind::Width { width } else { lanes };
+        let raised = domain.with(Condition::at_least(&Size::var(var), &Size::of(least)));
+        if first_typing(&raised).is_some() { raised } else { domain }
+    });
+    first_typing(&raised)
+}
+
+/// The literals that are a lane's index, or that meet a size, a bit count or a lane's number in an operation.
+fn telling_numbers(rewrite: &Rewrite) -> IndexSet<u32> {
+    fn collect(body: &Body, index: Option<usize>, numbers: &mut IndexSet<u32>) {
+        let mut counts: Vec<bool> = Vec::new();
+        for node in &body.nodes {
+            let meets_count = node.args.iter().any(|arg| counts[arg.0]);
+            let picks_lane = matches!(node.op, Op::ExtractElement | Op::InsertElement | Op::Apply(_));
+            let literals = node.args.iter().filter(|_| meets_count || picks_lane).map(|&arg| &body[arg].op);
+            numbers.extend(literals.filter_map(|op| {
+                if let Op::Literal(value) = op { u32::try_from(value.magnitude()).ok() } else { None }
+            }));
+            if let Some(inner) = node.op.nested() {
+                collect(inner, matches!(node.op, Op::Lanes(_)).then_some(node.args.len()), numbers);
+            }
+            let is_count =
+                matches!(node.op, Op::Size(_) | Op::Lane(LaneOp::Ctpop | LaneOp::Ctlz | LaneOp::Cttz) | Op::Reduce(_));
+            counts.push(meets_count || is_count || index.is_some_and(|index| node.op == Op::Input(index)));
+        }
+    }
+    let mut numbers = IndexSet::new();
+    [&rewrite.source, &rewrite.target].into_iter().for_each(|body| collect(body, None, &mut numbers));
+    numbers
+}
+
+/// Counts that a proof by listing leaves out, at which the variable, or a multiple of it, passes such a literal.
+pub fn suggested_lane_counts(rewrite: &Rewrite, var: SizeVar) -> Vec<u32> {
+    let (listed, is_all) = values(&rewrite.domain, var);
+    let mut factors = IndexSet::from([1]);
+    let lanes = rewrite.leaf_types().into_iter().filter_map(|ty| ty.lanes().linear()).flatten();
+    factors.extend(lanes.filter(|(own, _)| *own == var).filter_map(|(_, factor)| u32::try_from(factor).ok()));
+    let numbers = telling_numbers(rewrite);
+    // As in `vscale * 4 == 80`.
+    factors.extend(numbers.iter().filter(|number| (2..=SCALES).contains(number)));
+    let quotients = factors.iter().flat_map(|factor| numbers.iter().map(move |number| number / factor));
+    let counts = quotients.flat_map(|count| [count, count.saturating_add(1)]);
+    let is_new = |count: &u32| !is_all && (1..=limits::WIDTH).contains(count) && !listed.contains(count);
+    counts.filter(is_new).collect::<IndexSet<u32>>().into_iter().take(MOST_SUGGESTIONS).collect()
+}
+
 /// A few wide typings: the usual suspects, and those near a number that the rule mentions.
 pub fn probes(rewrite: &Rewrite) -> Vec<Typing> {
     let mut widths = PROBES.to_vec();
+    let telling = telling_numbers(rewrite).into_iter().filter(|number| (WIDEST..limits::WIDTH).contains(number));
+    widths.extend(telling.flat_map(|number| [number, number + 1]));
     for body in [&rewrite.source, &rewrite.target] {
         body.visit(&mut |node| {
             let Op::Literal(value) = &node.op else { return };

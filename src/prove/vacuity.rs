@@ -5,7 +5,7 @@ use super::budget::Budget;
 use super::fixed::{self, Effort};
 use super::task::Task;
 use super::{every, typings};
-use crate::encode::encode;
+use crate::encode::{Undef, encode};
 use crate::ir::{Domain, Typing};
 use crate::term::{FALSE, Substitution};
 
@@ -32,7 +32,7 @@ pub fn applies(task: &Task, budget: &Budget) -> Applies {
 }
 
 fn meets_precondition(task: &Task, budget: &Budget) -> Applies {
-    let mut obligation = match encode(&task.rewrite, false) {
+    let mut obligation = match encode(&task.rewrite, Undef::None) {
         Ok(obligation) => obligation,
         Err(too_large) => return Applies::Unknown(too_large.into()),
     };

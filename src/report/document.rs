@@ -1,5 +1,6 @@
 //! A whole report. As JSON it is also what `merge` and later runs read. Within a schema version, fields are only added.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::finding::{Finding, Level};
 use super::{Outcome, Rewriting, Verdict};
 use crate::ir::Span;
+use crate::prove::Needs;
 use crate::syntax::{Diagnostic, Parsed};
 
 const SCHEMA: u32 = 1;
@@ -78,6 +80,15 @@ impl Report {
 
     pub fn findings(&self) -> impl Iterator<Item = (&Outcome, &Finding)> {
         self.results.iter().flat_map(|outcome| outcome.findings.iter().map(move |finding| (outcome, finding)))
+    }
+
+    /// The refutations by what they need, the plain ones first.
+    pub fn by_needs(&self) -> BTreeMap<Needs, Vec<&Outcome>> {
+        let mut groups: BTreeMap<Needs, Vec<&Outcome>> = BTreeMap::new();
+        for (needs, outcome) in self.results.iter().filter_map(|outcome| Some((outcome.needs()?, outcome))) {
+            groups.entry(needs).or_default().push(outcome);
+        }
+        groups
     }
 
     pub fn count(&self, level: Level) -> usize {

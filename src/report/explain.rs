@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::value;
 use crate::eval::{Datum, Difference, Ending, Freedom, Lane};
 use crate::ir::{Body, Exit, Op, Side, Span, Type};
-use crate::prove::{self, Run};
+use crate::prove::{self, Needs, Run};
 use crate::syntax::{Entry, Excerpt};
 
 /// How many reads of one undef value are shown.
@@ -25,6 +25,9 @@ pub struct Counterexample {
     /// The first lane that differs, in a vector.
     pub lane: Option<usize>,
     pub cause: String,
+    /// Older reports lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Needs>,
     pub source: Vec<Binding>,
     pub target: Vec<Binding>,
     pub safe_widths: Option<String>,
@@ -41,7 +44,7 @@ pub struct Binding {
     pub name: String,
     #[serde(rename = "type")]
     pub ty: String,
-    /// Each lane in decimal, or `poison` or `undef`.
+    /// Each lane in decimal, or `poison`, `undef`, or `0|3` for a partly undef one.
     pub lanes: Vec<String>,
     pub hex: Vec<Option<String>>,
     #[serde(skip)]
@@ -96,6 +99,7 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Co
         inputs: inputs.collect(),
         lane: explainer.lane.map(|(lane, _)| lane),
         cause,
+        needs: Some(found.needs),
         source: explainer.values(Side::Source),
         target: explainer.values(Side::Target),
         safe_widths: found.safe_widths.clone(),
@@ -325,7 +329,9 @@ impl Explainer<'_> {
         let mut notes: Vec<(Span, String)> = Vec::new();
         for (node, seen) in reads.into_iter().map(|(index, seen)| (&body.nodes[index], seen)) {
             match (&node.op, &node.name) {
-                (Op::Input(index), _) if side == Side::Target && self.found.inputs[*index].contains(&Datum::Undef) => {
+                (Op::Input(index), _)
+                    if side == Side::Target && self.found.inputs[*index].iter().any(Datum::varies) =>
+                {
                     let span = if self.entry.is_rule { body.blocks[0].exit_span } else { node.span };
                     notes.push((
                         span,
@@ -343,7 +349,9 @@ impl Explainer<'_> {
         }
         let block = &body.blocks[run.last_block.0];
         match (&run.outcome.ending, &block.exit, run.outcome.calls.last()) {
-            (Ending::Returned(values), Exit::Return(returned), _) if !self.entry.is_rule && !values.is_empty() => {
+            (Ending::Returned(values), Exit::Return(returned), _)
+                if !values.is_empty() && !self.found.rewrite.results[0].starts_with('%') && !self.entry.is_rule =>
+            {
                 notes.push((
                     block.exit_span,
                     format!("returns {}", self.show(&value::data(&values[0]), &body[returned[0]].ty)),

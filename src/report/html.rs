@@ -5,6 +5,7 @@ use std::io::{Result, Write};
 use serde::Serialize;
 
 use super::{Finding, Report, Verdict};
+use crate::prove::Needs;
 
 const PAGE: &str = include_str!("page/page.html");
 
@@ -18,6 +19,7 @@ struct Row<'r> {
     seconds: f64,
     summary: &'r str,
     provers: &'r [String],
+    needs: Option<&'static str>,
     explanation: Option<&'r str>,
     findings: &'r [Finding],
 }
@@ -32,10 +34,12 @@ pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
         seconds: it.seconds,
         summary: it.reason.as_ref().unwrap_or(&it.covered),
         provers: &it.provers,
+        needs: it.needs().map(Needs::words),
         explanation: it.explanation.as_deref(),
         findings: &it.findings,
     });
-    let data = serde_json::to_string(&(report.conclusion(), Vec::from_iter(rows), &report.changes))?;
+    let needs = Vec::from_iter(report.by_needs().into_keys().map(Needs::words));
+    let data = serde_json::to_string(&(report.conclusion(), Vec::from_iter(rows), &report.changes, needs))?;
     let (style, script) = (include_str!("page/page.css"), include_str!("page/page.js"));
     // With no `<`, nothing in the data can end its element or open a comment.
     let data = data.replace('<', "\\u003c");

@@ -17,7 +17,7 @@ fn plain(text: &str) -> String {
 pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
     writeln!(out, "## foldproof {}\n\n{}.", report.conclusion(), report.totals(|_, count| count))?;
     let mut findings: Vec<_> = report.findings().collect();
-    findings.sort_by_key(|(_, finding)| finding.level as u8);
+    findings.sort_by_key(|(outcome, finding)| (finding.level as u8, outcome.needs().is_none(), outcome.needs()));
     let (shown, others) = findings.split_at(findings.len().min(MOST_FINDINGS));
     if !shown.is_empty() {
         writeln!(out, "\n| level | check | rule | place | what |\n|---|---|---|---|---|")?;

@@ -73,6 +73,8 @@ pub struct Outcome {
     pub(crate) findings: Vec<Finding>,
     #[serde(default)]
     pub(crate) cached: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) audit: Option<prove::Audit>,
     /// In a corpus: the verdicts that its file allows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) expected: Option<Vec<Verdict>>,
@@ -85,6 +87,9 @@ pub struct Outcome {
     /// No width and no lane count that it claims is left out.
     #[serde(skip)]
     pub(crate) is_total: bool,
+    /// Partly undef inputs were asked for, and the proof leaves them out.
+    #[serde(skip)]
+    pub(crate) assumes_whole_lanes: bool,
 }
 
 /// Where an input is wrong or unsupported.
@@ -158,16 +163,22 @@ impl Outcome {
             explanation: None,
             findings: findings.into_iter().collect(),
             cached: false,
+            audit: None,
             expected: None,
             case: None,
             stops_short: false,
             is_total: false,
+            assumes_whole_lanes: false,
         }
     }
 
     /// Its name or, with none, its place.
     pub(crate) fn title(&self) -> String {
         if self.name.is_empty() { format!("{}:{}", self.file, self.line) } else { self.name.clone() }
+    }
+
+    pub(crate) fn needs(&self) -> Option<prove::Needs> {
+        self.counterexample.as_ref()?.needs
     }
 
     /// Its file as a repository's host names it.
@@ -194,15 +205,25 @@ impl Outcome {
     }
 
     /// For a claim that was made from the input, and so is in no file that a command could replay.
-    pub(crate) fn moved_to(mut self, file: &Source, span: Span, name: String) -> Outcome {
+    pub(crate) fn moved_to(mut self, file: &Source, span: Span) -> Outcome {
         self.counterexample.iter_mut().for_each(|found| found.commands.clear());
         let line = file.position(span.start).0;
         self.findings.iter_mut().for_each(|finding| finding.line = line);
-        Outcome { file: file.path.clone(), line, name, ..self }.explained()
+        Outcome { file: file.path.clone(), line, ..self }.explained()
     }
 
     pub(crate) fn undecided(entry: &Entry, reason: String) -> Outcome {
         Outcome::bare(entry, Verdict::Unknown, Some(reason))
+    }
+
+    pub(crate) fn failed_audit(entry: &Entry, reason: String) -> Outcome {
+        let mut outcome = Outcome::undecided(entry, reason);
+        outcome.findings[0].check = Check::Audit;
+        outcome
+    }
+
+    pub(crate) fn has_failed_audit(&self) -> bool {
+        self.findings.iter().any(|finding| finding.check == Check::Audit)
     }
 
     pub(crate) fn unread(entry: &Entry, diagnostic: Diagnostic) -> Outcome {
@@ -222,6 +243,7 @@ impl Outcome {
                 every_width: coverage.every_width,
                 stops_short: coverage.stops_short,
                 is_total: coverage.is_total,
+                assumes_whole_lanes: coverage.provers.assumes_whole_lanes(),
                 covered: coverage.text,
                 provers: coverage.provers.names(),
                 ..Outcome::bare(entry, Verdict::Proved, None)

@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::explain::{Counterexample, Listing, Row};
 use super::{Fault, Outcome, Report, Verdict};
+use crate::prove::Audit;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -157,9 +158,9 @@ fn counterexample(out: &mut impl Write, found: &Counterexample) -> Result<()> {
         .iter()
         .enumerate()
         .map(|(index, command)| (if index == 0 { "Replay:" } else { "" }, Some(command)));
-    for (label, text) in
-        [("Safe widths:", found.safe_widths.as_ref()), ("Proved fix:", found.fix.as_ref())].into_iter().chain(commands)
-    {
+    let needs = found.needs.map(|needs| needs.words().to_owned());
+    let remarks = [("Needs:", &needs), ("Safe widths:", &found.safe_widths), ("Proved fix:", &found.fix)];
+    for (label, text) in remarks.into_iter().map(|(label, text)| (label, text.as_ref())).chain(commands) {
         if let Some(text) = text {
             writeln!(out, "  {BOLD}{label:<12}{BOLD:#} {}", tame(text))?;
         }
@@ -221,7 +222,42 @@ fn listing(out: &mut impl Write, listing: &Listing) -> Result<()> {
 pub fn summary(out: &mut impl Write, report: &Report, seconds: f64) -> Result<()> {
     let totals = report.totals(|verdict, count| format!("{0}{count}{0:#}", colour(verdict)));
     let cached = Some(report.results.iter().filter(|outcome| outcome.cached).count()).filter(|count| *count > 0);
-    writeln!(out, "{totals} in {seconds:.2} s{}", cached.map_or(String::new(), |it| format!(", {it} from the cache")))
+    writeln!(out, "{totals} in {seconds:.2} s{}", cached.map_or(String::new(), |it| format!(", {it} from the cache")))?;
+    let audits = Vec::from_iter(report.results.iter().filter_map(|outcome| outcome.audit.as_ref()));
+    let total = |count: fn(&Audit) -> usize| audits.iter().copied().map(count).sum::<usize>();
+    if audits.is_empty() {
+        return Ok(());
+    }
+    let [typings, agreed, undecided, runs] = [
+        total(|it| it.typings),
+        total(|it| it.queries_agreed),
+        total(|it| it.queries_undecided),
+        total(|it| it.runs_agreed),
+    ];
+    writeln!(
+        out,
+        "audited {} at {typings} typings: {agreed} queries and {runs} runs agree, {undecided} queries undecided",
+        audits.len()
+    )
+}
+
+/// The surprises of a corpus run: refutations by what they need, the plain ones first, and then the rest.
+pub fn corpus(out: &mut impl Write, report: &Report, seconds: f64) -> Result<()> {
+    let (groups, is_notable) = (report.by_needs(), |outcome: &&Outcome| !outcome.findings.is_empty());
+    for (needs, outcomes) in &groups {
+        let notable: Vec<&Outcome> = outcomes.iter().copied().filter(is_notable).collect();
+        if !notable.is_empty() {
+            writeln!(out, "{BOLD}Refuted by {}: {}{BOLD:#}\n", needs.words(), notable.len())?;
+        }
+        notable.into_iter().try_for_each(|it| outcome(out, it))?;
+    }
+    report.results.iter().filter(is_notable).filter(|it| it.needs().is_none()).try_for_each(|it| outcome(out, it))?;
+    summary(out, report, seconds)?;
+    let counts = Vec::from_iter(groups.iter().map(|(needs, all)| format!("{} by {}", all.len(), needs.words())));
+    if !counts.is_empty() {
+        writeln!(out, "refuted: {}", counts.join(", "))?;
+    }
+    conclusion(out, report)
 }
 
 /// What has changed since an earlier report, and whether the run has passed.

@@ -30,10 +30,15 @@ pub fn hex(bits: &BigUint, scalar: &Scalar) -> String {
     format!("0x{bits:0digits$x}", digits = scalar.width().fixed().div_ceil(4) as usize)
 }
 
+fn each(values: &[BigUint], separator: &str, show: impl Fn(&Datum) -> String) -> String {
+    values.iter().map(|bits| show(&Datum::Bits(bits.clone()))).collect::<Vec<_>>().join(separator)
+}
+
 /// Integers are signed, as in LLVM IR.
 pub fn short(datum: &Datum, scalar: &Scalar) -> String {
     match (datum, scalar) {
         (Datum::Undef, _) => "undef".to_owned(),
+        (Datum::OneOf(values), _) => each(values, "|", |lane| short(lane, scalar)),
         (Datum::Poison, _) => "poison".to_owned(),
         (Datum::Bits(bits), Scalar::Float(format)) => {
             float(*format, bits.to_u128().expect("a float has at most 128 bits"))
@@ -47,6 +52,9 @@ pub fn short(datum: &Datum, scalar: &Scalar) -> String {
 pub fn long(datum: &Datum, scalar: &Scalar) -> String {
     let (text, width) = (short(datum, scalar), scalar.width().fixed());
     match datum {
+        Datum::OneOf(values) => {
+            format!("partly undef: each read gives {}", each(values, " or ", |lane| long(lane, scalar)))
+        }
         Datum::Bits(bits) if width > 128 && text.len() > 24 => hex(bits, scalar),
         Datum::Bits(bits) if width > 128 => {
             format!("{text} (0x{bits:x})").chars().take(text.len() + if bits.bits() > 128 { 0 } else { 40 }).collect()
@@ -91,15 +99,19 @@ pub fn whole(lanes: &[Datum], ty: &Type, marked: Option<usize>) -> String {
 
 /// As an argument of `run`: floats by their bits, and lanes joined by commas.
 pub fn argument(lanes: &[Datum], ty: &Type) -> String {
-    let texts = lanes.iter().zip(ty.scalars()).map(|(lane, scalar)| match lane {
-        Datum::Bits(bits) if scalar.format().is_some() || word::signed(bits, scalar.width().fixed()).bits() > 32 => {
-            hex(bits, scalar)
-        }
-        _ => short(lane, scalar),
-    });
-    let mut texts: Vec<String> = texts.collect();
+    let mut texts: Vec<String> = lanes.iter().zip(ty.scalars()).map(|(lane, scalar)| exact(lane, scalar)).collect();
     if texts.iter().all(|text| *text == texts[0]) && matches!(ty, Type::Vector(..)) {
         texts.truncate(1);
     }
     texts.join(",")
+}
+
+fn exact(lane: &Datum, scalar: &Scalar) -> String {
+    match lane {
+        Datum::OneOf(values) => each(values, "|", |lane| exact(lane, scalar)),
+        Datum::Bits(bits) if scalar.format().is_some() || word::signed(bits, scalar.width().fixed()).bits() > 32 => {
+            hex(bits, scalar)
+        }
+        _ => short(lane, scalar),
+    }
 }

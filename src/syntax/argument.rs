@@ -6,7 +6,8 @@ use num_traits::Num;
 use crate::ir::{Scalar, Type, ieee, word};
 
 pub enum Lane {
-    Bits(BigUint),
+    /// More than one value is a partly undef lane.
+    OneOf(Vec<BigUint>),
     Undef,
     Poison,
 }
@@ -22,7 +23,9 @@ pub fn value(text: &str, ty: &Type) -> Result<Vec<Lane>, String> {
         match text.strip_prefix(&format!("{} ", Type::Scalar(scalar.clone()))).unwrap_or(text) {
             "undef" => Ok(Lane::Undef),
             "poison" => Ok(Lane::Poison),
-            number => bits(number, scalar).map(Lane::Bits),
+            numbers => {
+                numbers.split('|').map(|number| bits(number.trim(), scalar)).collect::<Result<_, _>>().map(Lane::OneOf)
+            }
         }
     });
     lanes.collect()

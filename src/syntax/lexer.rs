@@ -8,7 +8,7 @@ pub enum Dialect {
     Llvm,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Word,
     /// `%x`

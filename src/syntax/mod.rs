@@ -23,6 +23,8 @@ pub struct Claim {
     pub erased: Vec<(Rewrite, Vec<(String, u32)>)>,
     /// The variants narrowed by `Try:`. They can refute the claim, and no proof reads them.
     pub suspects: Vec<Rewrite>,
+    /// For functions that were lifted to all widths, the variants narrowed to the widths that they were written at.
+    pub written: Vec<Rewrite>,
     /// A rule's target may read the source's registers; a function's cannot.
     pub is_rule: bool,
 }
@@ -100,5 +102,9 @@ pub fn wording(entry: &Entry) -> Vec<String> {
     if entry.is_rule {
         return opt::wording(&source.file.text, source.span);
     }
-    [source, target].iter().flat_map(|side| ll::Module::read(side.file).wording(&side.name)).collect()
+    let of_function = |side: &&Excerpt| {
+        let module = ll::Module::read(side.file);
+        module.wording(module.find(&side.name).unwrap_or(&side.name))
+    };
+    [source, target].iter().flat_map(of_function).collect()
 }

@@ -23,7 +23,14 @@ pub struct Source {
 impl Source {
     pub fn new(path: impl Into<String>, text: &str) -> Source {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
-        Source { path: path.into(), text, fault: None, line_starts: OnceLock::new() }
+        let file = Source { path: path.into(), text, fault: None, line_starts: OnceLock::new() };
+        if !file.is_mir() {
+            return file;
+        }
+        let fault = Diagnostic::error(Span::default(), "this is MIR, LLVM's machine IR, which foldproof does not read");
+        let fault =
+            fault.hint("the LLVM IR at its top is what went into the back end, so checking that would show nothing");
+        Source { text: String::new(), fault: Some(fault), ..file }
     }
 
     pub fn unreadable(path: impl Into<String>, fault: Diagnostic) -> Source {
@@ -48,6 +55,12 @@ impl Source {
 
     fn has_line_starting(&self, starts: &[&str]) -> bool {
         self.text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
+    }
+
+    /// A YAML stream: a module as a block of text, or machine functions.
+    fn is_mir(&self) -> bool {
+        let has_line = |start: &str| self.text.lines().any(|line| line.starts_with(start));
+        self.extension() == Some("mir") || has_line("--- |") || has_line("---") && has_line("body:")
     }
 
     fn is_c(&self) -> bool {

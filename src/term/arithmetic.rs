@@ -8,6 +8,9 @@ use crate::ir::{Size, limits, word};
 
 impl Terms {
     pub fn add(&mut self, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Add, &[a, b], self.width(a));
+        }
         let (a, b) = self.ordered(a, b);
         let width = self.width(a);
         if let (Some(left), Some(right)) = (self.as_const(a), self.as_const(b)) {
@@ -41,6 +44,9 @@ impl Terms {
     }
 
     pub fn sub(&mut self, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Sub, &[a, b], self.width(a));
+        }
         let width = self.width(a);
         debug_assert_eq!(width, self.width(b));
         if a == b {
@@ -73,6 +79,9 @@ impl Terms {
     }
 
     pub fn mul(&mut self, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Mul, &[a, b], self.width(a));
+        }
         let (a, b) = self.ordered(a, b);
         let width = self.width(a);
         if let (Some(left), Some(right)) = (self.as_const(a), self.as_const(b))
@@ -111,6 +120,9 @@ impl Terms {
     }
 
     pub fn divide(&mut self, op: Op, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(op, &[a, b], self.width(a));
+        }
         let width = self.width(a);
         let is_quotient = matches!(op, Op::UDiv | Op::SDiv);
         if self.is_const(b, 1) {
@@ -138,6 +150,9 @@ impl Terms {
     }
 
     pub fn shift(&mut self, op: Op, a: Term, amount: Term) -> Term {
+        if self.is_plain {
+            return self.make(op, &[a, amount], self.width(a));
+        }
         let width = self.width(a);
         debug_assert_eq!(width, self.width(amount));
         if self.is_zero_const(amount) || self.is_zero_const(a) || op == Op::AShr && self.is_const(a, -1) {
@@ -184,6 +199,7 @@ impl Terms {
         match op {
             Op::Ctlz | Op::Cttz if width == Width::BOOL => self.not(a),
             _ if width == Width::BOOL => a,
+            _ if self.is_plain => self.make(op, &[a], width),
             Op::Bswap | Op::BitReverse if self[a].op == op => self[a].args()[0],
             Op::Ctlz | Op::Cttz if self.is_zero_const(a) => self.number(&self.size(width), width),
             _ if self.is_zero_const(a) => a,

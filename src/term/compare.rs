@@ -12,6 +12,9 @@ fn truth(holds: bool) -> Term {
 
 impl Terms {
     pub fn eq(&mut self, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Eq, &[a, b], Width::BOOL);
+        }
         let (a, b) = self.ordered(a, b);
         if a == b {
             return TRUE;
@@ -113,6 +116,9 @@ impl Terms {
     }
 
     pub fn ult(&mut self, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Ult, &[a, b], Width::BOOL);
+        }
         debug_assert_eq!(self.width(a), self.width(b));
         if a == b || self.is_zero_const(b) || self.is_const(a, -1) {
             return FALSE;
@@ -156,6 +162,9 @@ impl Terms {
     }
 
     pub fn slt(&mut self, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Slt, &[a, b], Width::BOOL);
+        }
         debug_assert_eq!(self.width(a), self.width(b));
         if a == b || b == self.sign_bit(self.width(a)) || a == self.signed_max(self.width(a)) {
             return FALSE;
@@ -207,6 +216,9 @@ impl Terms {
     }
 
     pub fn overflows(&mut self, kind: Overflow, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Overflows(kind), &[a, b], Width::BOOL);
+        }
         let (a, b) = if kind == Overflow::SSub { (a, b) } else { self.ordered(a, b) };
         let by_one =
             self.is_const(b, 1) && (kind == Overflow::UMul || kind == Overflow::SMul && self.least(self.width(a)) > 1);

@@ -12,7 +12,9 @@ impl Terms {
         let width = Width::Fixed(format.width());
         match op {
             // An extension keeps the number.
-            FloatOp::FromInt { signed } if self[args[0]].op == Op::ZExt || signed && self[args[0]].op == Op::SExt => {
+            FloatOp::FromInt { signed }
+                if !self.is_plain && (self[args[0]].op == Op::ZExt || signed && self[args[0]].op == Op::SExt) =>
+            {
                 let extended = self[args[0]];
                 self.float(FloatOp::FromInt { signed: extended.op == Op::SExt }, format, extended.args())
             }

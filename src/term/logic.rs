@@ -4,6 +4,9 @@ use super::{FALSE, Op, TRUE, Term, Terms};
 
 impl Terms {
     pub fn not(&mut self, a: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Not, &[a], self.width(a));
+        }
         if let Some(value) = self.as_const(a) {
             return self.constant_like(!value, a);
         }
@@ -27,6 +30,9 @@ impl Terms {
 
     /// `and` and `or`, which are each other's duals.
     fn lattice(&mut self, op: Op, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(op, &[a, b], self.width(a));
+        }
         let (a, b) = self.ordered(a, b);
         let (dual, neutral) = if op == Op::And { (Op::Or, -1) } else { (Op::And, 0) };
         if a == b || self.is_const(b, neutral) || self.is_const(a, !neutral) {
@@ -62,6 +68,9 @@ impl Terms {
     }
 
     pub fn xor(&mut self, a: Term, b: Term) -> Term {
+        if self.is_plain {
+            return self.make(Op::Xor, &[a, b], self.width(a));
+        }
         let (a, b) = self.ordered(a, b);
         if a == b {
             return self.constant_like(0, a);
@@ -90,6 +99,10 @@ impl Terms {
 
     pub fn ite(&mut self, condition: Term, mut a: Term, mut b: Term) -> Term {
         debug_assert!(self.is_bool(condition) && self.width(a) == self.width(b));
+        // The encoder must see that a choice between lanes that are never undef is not undef.
+        if self.is_plain && (a, b) != (FALSE, FALSE) {
+            return self.make(Op::Ite, &[condition, a, b], self.width(a));
+        }
         if let Some([inner]) = self.operands(condition, Op::Not) {
             return self.ite(inner, b, a);
         }

@@ -145,6 +145,7 @@ pub struct Terms {
     sizes: IndexSet<Size, FxBuildHasher>,
     bounds: FxHashMap<Size, Option<i64>>,
     vars: u32,
+    is_plain: bool,
 }
 
 impl std::ops::Index<Term> for Terms {
@@ -164,10 +165,20 @@ impl Terms {
             sizes: IndexSet::default(),
             bounds: FxHashMap::default(),
             vars: 0,
+            is_plain: false,
         };
         terms.zero(Width::BOOL);
         terms.ones(Width::BOOL);
         terms
+    }
+
+    /// At fixed widths. Its constructors compute on numbers, and simplify nothing else.
+    pub fn plain() -> Terms {
+        Terms { is_plain: true, ..Terms::new(Domain::default()) }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
     }
 
     pub fn domain(&self) -> &Domain {

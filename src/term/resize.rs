@@ -12,6 +12,9 @@ impl Terms {
         if self.width(a) == width {
             return a;
         }
+        if self.is_plain {
+            return self.make(Op::ZExt, &[a], width);
+        }
         if let Some(value) = self.unsigned_value(a) {
             return self.constant(value, width);
         }
@@ -28,6 +31,9 @@ impl Terms {
     pub fn sext(&mut self, a: Term, width: Width) -> Term {
         if self.width(a) == width {
             return a;
+        }
+        if self.is_plain {
+            return self.make(Op::SExt, &[a], width);
         }
         if let Some(value) = self.signed_value(a) {
             return self.constant(value, width);
@@ -73,6 +79,9 @@ impl Terms {
     fn extract_within(&mut self, a: Term, offset: &Size, width: Width, depth: u32) -> Term {
         if self.width(a) == width {
             return a;
+        }
+        if self.is_plain {
+            return self.make(Op::Extract(Width::Fixed(offset.fixed())), &[a], width);
         }
         stacker::maybe_grow(64 << 10, 1 << 20, || self.push_extract(a, offset, width, depth)).unwrap_or_else(|| {
             let offset = self.intern_size(offset);
@@ -159,6 +168,9 @@ impl Terms {
     pub fn concat(&mut self, high: Term, low: Term) -> Term {
         let seam = self.size_of(low);
         let width = self.intern_size(&(&self.size_of(high) + &seam));
+        if self.is_plain {
+            return self.make(Op::Concat, &[high, low], width);
+        }
         if self.is_zero_const(high) {
             return self.zext(low, width);
         }

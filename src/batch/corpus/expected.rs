@@ -75,6 +75,8 @@ pub fn judge(outcome: &mut Outcome, expected: &[Verdict]) {
         .map_or(String::new(), |reason| format!(": {reason}"));
     let message = format!("expected {}, but it is {}{why}", words.join(" or "), outcome.verdict.word());
     let finding = Finding { check: Check::Unexpected, level: Level::Error, line: outcome.line, message };
-    outcome.findings = Vec::from_iter((!expected.contains(&outcome.verdict)).then_some(finding));
+    if !outcome.has_failed_audit() {
+        outcome.findings = Vec::from_iter((!expected.contains(&outcome.verdict)).then_some(finding));
+    }
     outcome.expected = Some(expected.to_vec());
 }

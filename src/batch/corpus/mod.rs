@@ -65,7 +65,8 @@ impl Request<'_> {
         let mut journal = Journal::lock(self.file("journal", "jsonl"))?;
         let mut inputs = inputs::find(self.paths, self.folder, self.pass.is_some());
         let texts = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(Input::digest));
-        let run = digest::of((texts(&inputs), self.options.key(), self.filter.map(Regex::as_str), self.pass));
+        let audit = (self.options.audits, &self.options.second_solver);
+        let run = digest::of((texts(&inputs), self.options.key(), audit, self.filter.map(Regex::as_str), self.pass));
         let passed = self.pass.map(|command| pass::run_on_all(&mut inputs, command, self).map(|()| texts(&inputs)));
         let passed = passed.transpose()?;
         let cases = self.cases(&inputs);

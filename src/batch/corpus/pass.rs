@@ -1,17 +1,13 @@
 //! Runs an optimiser over each module. The module goes by standard input, so no file's name reaches the shell.
 
 use std::fs::File;
-use std::io::{Read, Seek, Write};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::super::{Refusal, digest, schedule};
+use super::super::{Refusal, digest, schedule, shell};
 use super::Request;
 use super::inputs::{Input, Kind};
 use crate::ir::Span;
-use crate::prove;
 use crate::syntax::{Diagnostic, Source};
 
 /// Below the results, where the outputs stay so that a counterexample can be replayed.
@@ -46,31 +42,11 @@ pub fn run_on_all(inputs: &mut [Input], command: &str, request: &Request) -> Res
 }
 
 fn run(command: &str, module: &str, output: &Path, patience: Duration) -> std::io::Result<()> {
-    let (mut input, mut errors, end) = (tempfile::tempfile()?, tempfile::tempfile()?, Instant::now() + patience);
-    input.write_all(module.as_bytes()).and_then(|()| input.rewind())?;
     // A new file, since the pass of a run that was killed may still be writing the old one.
     std::fs::remove_file(output).ok();
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]).stdin(input).stdout(File::create(output)?).stderr(errors.try_clone()?);
-    let mut child = shell.process_group(0).spawn()?;
-    let status = loop {
-        match child.try_wait()? {
-            Some(status) => break status,
-            None if Instant::now() < end && !prove::is_interrupted() => std::thread::sleep(Duration::from_millis(2)),
-            None => {
-                // SAFETY: the group is the child's own, and the child has not been reaped.
-                unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
-                child.wait()?;
-                return Err(std::io::Error::other(format!("it did not end within {patience:?}")));
-            }
-        }
-    };
-    let mut said = Vec::new();
-    errors.rewind().and_then(|()| errors.take(600).read_to_end(&mut said))?;
-    match () {
-        _ if !status.success() => {
-            Err(std::io::Error::other(format!("{status}. {}", String::from_utf8_lossy(&said).trim())))
-        }
+    match shell::run(command, module, File::create(output)?, patience)? {
+        None => Err(std::io::Error::other(format!("it did not end within {patience:?}"))),
+        Some(ended) if !ended.status.success() => Err(ended.failure()),
         _ if output.metadata()?.len() == 0 => Err(std::io::Error::other("it wrote no module to standard output")),
         _ => Ok(()),
     }

@@ -27,9 +27,9 @@ struct Open {
     digest: String,
 }
 
-/// Whatever the file says, a wrong or unreadable rule fails.
+/// Whatever the file says, a wrong or unreadable rule fails, and so does a proof that the audit disputes.
 fn is_excusable(finding: &Finding) -> bool {
-    finding.level == Level::Error && !matches!(finding.check, Check::Refuted | Check::Unreadable)
+    finding.level == Level::Error && !matches!(finding.check, Check::Refuted | Check::Unreadable | Check::Audit)
 }
 
 fn wording(entry: &Entry) -> String {

@@ -80,6 +80,7 @@ pub fn find(claim: &Claim, assumptions: &[Assumption], every_width: bool, option
         // A proof up to 128 bits does not show that wider ones can do without it.
         if let Verdict::Proved(coverage) = prove::climb(&weaker, options.settings(), &budget)
             && !(every_width && coverage.stops_short)
+            && !coverage.provers.assumes_whole_lanes()
         {
             needless.push(at);
         }

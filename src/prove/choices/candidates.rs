@@ -24,8 +24,27 @@ fn by_kind(terms: &Terms, choices: &[Choice]) -> FxHashMap<Kind, Vec<Term>> {
     kinds
 }
 
-/// For each choice, terms with no choice of the source in them; the likeliest is first.
-pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Term>> {
+pub struct Candidates {
+    /// For each choice, terms with no choice of the source in them; the likeliest is first.
+    pub lists: Vec<Vec<Term>>,
+    /// Each choice with those of its terms that are open to it even if its input is only partly undef.
+    pub always_open: FxHashSet<(Term, Term)>,
+}
+
+/// Whether `term` is always one of `words`.
+fn is_one_of(terms: &Terms, term: Term, words: &[Term]) -> bool {
+    let (mut pending, mut seen) = (vec![term], FxHashSet::default());
+    while let Some(term) = pending.pop() {
+        match terms.operands(term, Op::Ite) {
+            _ if words.contains(&term) || !seen.insert(term) => {}
+            Some([_, then, otherwise]) => pending.extend([then, otherwise]),
+            None => return false,
+        }
+    }
+    true
+}
+
+pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Candidates {
     let in_problem: FxHashSet<Term> = obligation.terms.reachable(&[problem.violation]).into_iter().collect();
     let target: Vec<Choice> =
         obligation.choices_of(Side::Target).filter(|choice| in_problem.contains(&choice.var)).copied().collect();
@@ -67,11 +86,14 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
         inverter.steps = 0;
         inverter.solve(terms, old, new);
     }
-    let routed = by_paths(terms, &compared, &chosen, &aligned, &obligation.undef_flags);
+    let twins = problem.source.iter().filter(|choice| choice.reads.is_some());
+    let twins = twins.map(|choice| (choice.var, alike(&kind(terms, choice)))).collect();
+    let routed = by_paths(terms, &compared, &twins, &aligned, &obligation.undef_flags);
     let hidden: Substitution = problem.hidden.iter().map(|&var| (var, terms.constant_like(0, var))).collect();
 
     let all_slices = slices(terms, problem.violation);
     let (mut merges, mut align, mut hide) = (FxHashMap::default(), remembering(&aligned), remembering(&hidden));
+    let mut always_open = FxHashSet::default();
     let lists = problem.source.iter().map(|choice| {
         let (width, kind) = (terms.width(choice.var), kind(terms, choice));
         let reads = &alike(&kind)[..alike(&kind).len().min(MOST_CANDIDATES)];
@@ -125,13 +147,16 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Vec<Vec<Ter
         list.extend(given.iter().filter(|&&var| terms.width(var) == width).take(MOST_CANDIDATES));
         let mut distinct = FxHashSet::default();
         let list = list.into_iter().map(|term| if choice.live { term } else { hide(terms, term) });
-        list.enumerate()
-            .filter(|&(position, term)| distinct.insert(term) || position == 1)
-            .map(|(_, term)| term)
-            .take(MOST_CANDIDATES)
-            .collect()
+        let list = list.enumerate().filter(|&(position, term)| distinct.insert(term) || position == 1);
+        let list: Vec<Term> = list.map(|(_, term)| term).take(MOST_CANDIDATES).collect();
+        if let Some(input) = choice.reads {
+            let words = [alike(&kind), &[input]].concat();
+            let open = list.iter().filter(|&&term| is_one_of(terms, term, &words));
+            always_open.extend(open.map(|&term| (choice.var, term)));
+        }
+        list
     });
-    lists.collect()
+    Candidates { lists: lists.collect(), always_open }
 }
 
 /// Substitutes once in each term, however many choices want it.
@@ -140,11 +165,12 @@ fn remembering(substitution: &Substitution) -> impl FnMut(&mut Terms, Term) -> T
     move |terms, term| *done.entry(term).or_insert_with(|| terms.substitute(term, substitution))
 }
 
-/// Where an index may send a choice to one of several lanes: the target's value in the lane that each does reach.
+/// Where an index may send a choice to one of several lanes: the target's value in the lane that each does reach,
+/// or the one read of the same input that this value is made from. `twins` has the target's reads for each of the source's.
 fn by_paths(
     terms: &mut Terms,
     compared: &[(Term, Term)],
-    chosen: &FxHashSet<Term>,
+    twins: &FxHashMap<Term, &[Term]>,
     aligned: &Substitution,
     undef_flags: &[(Term, Term)],
 ) -> Substitution {
@@ -153,7 +179,7 @@ fn by_paths(
     while let Some(((path, old, new), _)) = pending.pop().zip(steps.next()) {
         let node = terms[old];
         match (node.op, node.args()) {
-            (Op::Var(_), _) if chosen.contains(&old) => routes.entry(old).or_default().push((path, new)),
+            (Op::Var(_), _) if aligned.contains_key(&old) => routes.entry(old).or_default().push((path, new)),
             (Op::Ite, &[flag, read, _]) if undef_flags.iter().any(|(own, _)| *own == flag) => {
                 pending.push((path, read, new));
             }
@@ -172,8 +198,16 @@ fn by_paths(
     }
     let mut routes = Vec::from_iter(routes);
     routes.sort_unstable();
+    let mut vars: FxHashMap<Term, Vec<Term>> = FxHashMap::default();
     let word = |(choice, routes): (Term, Vec<(Term, Term)>)| {
-        (choice, routes.into_iter().fold(aligned[&choice], |other, (path, new)| terms.ite(path, new, other)))
+        let word = routes.into_iter().fold(aligned[&choice], |other, (path, new)| {
+            let vars = vars.entry(new).or_insert_with(|| terms.vars_in(&[new]));
+            let mut reads =
+                twins.get(&choice).copied().unwrap_or(&[]).iter().filter(|read| vars.binary_search(read).is_ok());
+            let only = reads.next().filter(|_| reads.next().is_none());
+            terms.ite(path, *only.unwrap_or(&new), other)
+        });
+        (choice, word)
     };
     routes.into_iter().map(word).collect()
 }

@@ -6,11 +6,11 @@
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::answer::{Answer, GaveUp};
+use super::super::answer::{Answer, GaveUp, Provers};
 use super::super::budget::Budget;
 use super::super::fixed::{self, Effort};
 use super::Problem;
-use super::candidates::candidates;
+use super::candidates::{Candidates, candidates};
 use crate::encode::Obligation;
 use crate::term::{Assignment, Op, Program, Substitution, TRUE, Term, Terms, Var};
 
@@ -31,6 +31,7 @@ struct Group {
 pub struct Instances<'p> {
     problem: &'p Problem,
     candidates: Vec<Vec<Term>>,
+    always_open: FxHashSet<(Term, Term)>,
     groups: Vec<Group>,
     /// Each undef flag, with the bits that it overrides.
     flags: Vec<(Term, Term)>,
@@ -39,11 +40,22 @@ pub struct Instances<'p> {
 impl<'p> Instances<'p> {
     pub fn new(obligation: &mut Obligation, problem: &'p Problem) -> Self {
         let groups = vec![Group { ways: vec![vec![0; problem.source.len()]], copies: Substitution::default() }];
-        Instances {
-            problem,
-            candidates: candidates(obligation, problem),
-            groups,
-            flags: obligation.undef_flags.clone(),
+        let Candidates { lists, always_open } = candidates(obligation, problem);
+        Instances { problem, candidates: lists, always_open, groups, flags: obligation.undef_flags.clone() }
+    }
+
+    /// What a proof by the present ways assumes: nothing, if each read of an input is one that the target's
+    /// reads show to be possible.
+    pub fn assumption(&self) -> Provers {
+        let is_open = |picks: &Picks| {
+            self.problem.source.iter().zip(picks).zip(&self.candidates).all(|((choice, &pick), list)| {
+                !self.problem.wide_reads.contains(&choice.var) || self.always_open.contains(&(choice.var, list[pick]))
+            })
+        };
+        if self.groups.iter().flat_map(|group| &group.ways).all(is_open) {
+            Provers::empty()
+        } else {
+            Provers::WHOLE_LANES
         }
     }
 
@@ -68,7 +80,8 @@ impl<'p> Instances<'p> {
 
     /// The formulas for the likeliest ways, each alone: the first two candidates of operations'
     /// choices and of the others, in each combination. The last is left in place.
-    pub fn first_guesses(&mut self, terms: &mut Terms) -> Vec<Term> {
+    /// Each comes with what it assumes.
+    pub fn first_guesses(&mut self, terms: &mut Terms) -> Vec<(Term, Provers)> {
         let mut guesses = Vec::new();
         for (of_operations, of_others) in [(0, 0), (0, 1), (1, 1), (1, 0)] {
             self.groups[0].ways[0] = self
@@ -79,7 +92,7 @@ impl<'p> Instances<'p> {
                 .zip(&self.candidates)
                 .map(|(pick, list)| (list.len() - 1).min(pick))
                 .collect();
-            let guess = self.formula(terms);
+            let guess = (self.formula(terms), self.assumption());
             guesses.extend((!guesses.contains(&guess)).then_some(guess));
         }
         guesses
@@ -151,7 +164,7 @@ impl<'p> Instances<'p> {
             let (mut fixed, roots) = terms.at(typing, &roots);
             let mut model = match fixed::decide(&mut fixed, roots[0], effort, budget) {
                 Answer::Sat(model) => model,
-                answer => return answer,
+                answer => return answer.assuming(self.assumption()),
             };
             model.extend(always_undef.keys().map(|&flag| (var(terms, flag), BigUint::from(1u8))));
             self.problem.source.iter().for_each(|choice| drop(model.remove(&var(terms, choice.var))));

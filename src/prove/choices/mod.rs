@@ -4,6 +4,7 @@
 //! avoids it is a proof, and the source's choices are first guessed from the target's.
 
 mod candidates;
+mod carried;
 mod instances;
 mod shortcut;
 
@@ -11,14 +12,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use shortcut::{reads_inputs_once, undef_is_harmless};
 
-use super::answer::{Answer, GaveUp};
+use super::answer::{Answer, GaveUp, Provers};
 use super::bdd;
 use super::budget::Budget;
 use super::fixed::{self, Effort};
 use super::sample::sample;
 use super::smt::{self, Quantifier, Strategy};
-use crate::encode::{Choice, Obligation};
-use crate::ir::{Side, Site, Typing};
+use crate::encode::{Choice, Obligation, Undef};
+use crate::ir::{Side, Typing};
 use crate::term::{Assignment, FALSE, Substitution, TRUE, Term, Terms};
 use instances::Instances;
 
@@ -31,6 +32,8 @@ pub struct Problem {
     source: Vec<Choice>,
     /// The target's live choices, if the source has once-made ones that must not depend on them.
     hidden: Vec<Term>,
+    /// The source's reads of a wholly undef lane of several bits, which a partly undef one would restrict.
+    wide_reads: FxHashSet<Term>,
     /// The undef flags that this case has fixed.
     assumed: Substitution,
 }
@@ -39,12 +42,12 @@ pub struct Problem {
 pub struct Witness {
     pub model: Assignment,
     pub problem: Problem,
-    /// The target's live choices at a second use of its results, if it takes two to see the fault.
-    pub second_use: Vec<(Site, Term)>,
+    /// If it takes two uses of the results to see the fault: each live choice of the target, and its twin at the second.
+    pub second_use: Vec<(Term, Term)>,
 }
 
 pub enum Finding {
-    Holds(super::Provers),
+    Holds(Provers),
     Fails(Witness),
     Open(GaveUp),
 }
@@ -55,8 +58,12 @@ impl Problem {
         let used = |side: Side| obligation.choices_of(side).filter(|choice| vars.contains(&choice.var));
         let source: Vec<Choice> = used(Side::Source).copied().collect();
         let has_order = source.iter().any(|choice| !choice.live);
+        let is_wide_read = |choice: &&Choice| {
+            obligation.undef == Undef::Lanes && choice.reads.is_some() && !obligation.terms.is_bool(choice.var)
+        };
         Problem {
             violation,
+            wide_reads: source.iter().filter(is_wide_read).map(|choice| choice.var).collect(),
             source,
             hidden: used(Side::Target).filter(|choice| has_order && choice.live).map(|choice| choice.var).collect(),
             assumed: Substitution::default(),
@@ -172,14 +179,14 @@ impl Problem {
     }
 
     /// The violation at either of two uses of the results, which share only the once-made choices.
-    fn used_twice(&self, obligation: &mut Obligation) -> (Problem, Vec<(Site, Term)>) {
+    fn used_twice(&self, obligation: &mut Obligation) -> (Problem, Vec<(Term, Term)>) {
         let (mut source, mut second_use, mut renamed) = (self.source.clone(), Vec::new(), Substitution::default());
         let own: FxHashSet<Term> = self.source.iter().map(|choice| choice.var).chain(self.hidden.clone()).collect();
         let is_own = |choice: &&Choice| own.contains(&choice.var);
         for choice in obligation.choices.clone().iter().filter(|choice| choice.live).filter(is_own) {
             let again = Choice { var: obligation.terms.fresh(obligation.terms.width(choice.var)), ..*choice };
             renamed.insert(choice.var, again.var);
-            if choice.side == Side::Source { source.push(again) } else { second_use.push((choice.site, again.var)) }
+            if choice.side == Side::Source { source.push(again) } else { second_use.push((choice.var, again.var)) }
         }
         let again = obligation.terms.substitute(self.violation, &renamed);
         (
@@ -187,7 +194,7 @@ impl Problem {
                 violation: obligation.terms.or(self.violation, again),
                 source,
                 hidden: Vec::new(),
-                assumed: self.assumed.clone(),
+                ..self.clone()
             },
             second_use,
         )
@@ -200,13 +207,15 @@ impl Problem {
         }
         let mut instances = Instances::new(obligation, self);
         let terms = &mut obligation.terms;
-        for guess in instances.first_guesses(terms) {
+        for (guess, assumption) in instances.first_guesses(terms) {
             if let unsat @ Answer::Unsat(_) = fixed::decide(terms, guess, Effort::Quick, budget) {
-                return unsat;
+                return unsat.assuming(assumption);
             }
         }
+        // A quantifier ranges over all that a read can be.
+        let quantified = if self.wide_reads.is_empty() { Provers::empty() } else { Provers::WHOLE_LANES };
         if let Some(answer) = bdd::decide(terms, self.violation, &self.prefix(), 100_000, budget) {
-            return answer;
+            return answer.assuming(quantified);
         }
         if effort == Effort::Full
             && let Some(model) = self.plain_counterexample(terms, &instances, budget)
@@ -217,21 +226,23 @@ impl Problem {
         if !learned.is_unknown() || effort == Effort::Quick {
             return learned;
         }
-        bdd::decide(terms, self.violation, &self.prefix(), 3_000_000, &budget.share(0.5)).unwrap_or_else(|| {
-            if !super::fixed::pay_for_circuits(terms, self.violation, budget) {
-                return Answer::Unknown(super::GaveUp::Time);
-            }
-            match smt::solve(smt::script(terms, self.violation, &self.prefix()), Strategy::Quantified, budget) {
-                // A model of a quantified formula cannot simply be evaluated, so it is checked again.
-                Answer::Sat(model)
-                    if self.hidden.is_empty()
-                        && !matches!(self.escape(terms, &model, effort, budget), Answer::Unsat(_)) =>
-                {
-                    learned
+        let answer =
+            bdd::decide(terms, self.violation, &self.prefix(), 3_000_000, &budget.share(0.5)).unwrap_or_else(|| {
+                if !super::fixed::pay_for_circuits(terms, self.violation, budget) {
+                    return Answer::Unknown(super::GaveUp::Time);
                 }
-                answer => answer,
-            }
-        })
+                match smt::solve(smt::script(terms, self.violation, &self.prefix()), Strategy::Quantified, budget) {
+                    // A model of a quantified formula cannot simply be evaluated, so it is checked again.
+                    Answer::Sat(model)
+                        if self.hidden.is_empty()
+                            && !matches!(self.escape(terms, &model, effort, budget), Answer::Unsat(_)) =>
+                    {
+                        learned
+                    }
+                    answer => answer,
+                }
+            });
+        answer.assuming(quantified)
     }
 
     /// Corner values often leave the source so little to choose from that no solver is needed.
@@ -271,7 +282,14 @@ impl Problem {
 
 /// Decides an obligation at fixed widths.
 pub fn check(obligation: &mut Obligation, effort: Effort, budget: &Budget) -> Finding {
-    let (mut provers, mut open) = (super::Provers::empty(), Problem::parts(obligation));
+    match obligation.repetition.clone() {
+        Some(repetition) => carried::check(obligation, &repetition, effort, budget),
+        None => check_one_run(obligation, effort, budget),
+    }
+}
+
+fn check_one_run(obligation: &mut Obligation, effort: Effort, budget: &Budget) -> Finding {
+    let (mut provers, mut open) = (Provers::empty(), Problem::parts(obligation));
     let mut gave_up = GaveUp::Time;
     // A quick pass over all parts first, so that a hard one cannot hide a fault in another.
     let has_two_passes = effort == Effort::Full && open.len() > 1;
@@ -292,17 +310,18 @@ pub fn check(obligation: &mut Obligation, effort: Effort, budget: &Budget) -> Fi
 
 /// Formulas with no choices of the source, which prove the obligation if none has a model.
 /// The choices are learned at `typings`, but as terms, so they serve at any width.
-pub fn eliminate(obligation: &mut Obligation, typings: &[Typing], budget: &Budget) -> Option<Vec<Term>> {
+/// Each comes with what it assumes.
+pub fn eliminate(obligation: &mut Obligation, typings: &[Typing], budget: &Budget) -> Option<Vec<(Term, Provers)>> {
     let formulas = Problem::parts(obligation).into_iter().map(|problem| {
         if problem.source.is_empty() {
-            return Some(problem.violation);
+            return Some((problem.violation, Provers::empty()));
         }
         let mut instances = Instances::new(obligation, &problem);
         let terms = &mut obligation.terms;
         instances.first_guesses(terms);
         let is_refuted =
             |typing: &Typing| matches!(instances.refine(terms, typing, Effort::Full, budget), Answer::Unsat(_));
-        typings.iter().all(is_refuted).then(|| instances.formula(terms))
+        typings.iter().all(is_refuted).then(|| (instances.formula(terms), instances.assumption()))
     });
     formulas.collect()
 }
@@ -314,6 +333,9 @@ pub fn whole(obligation: &Obligation) -> Problem {
 
 /// The baseline that benchmarks compare with: one query, with no preparation.
 pub fn check_with_z3(obligation: &mut Obligation, budget: &Budget) -> Finding {
+    if obligation.repetition.is_some() {
+        return Finding::Open(GaveUp::because("Z3 alone is not asked about loops"));
+    }
     let problem = whole(obligation);
     let terms = &mut obligation.terms;
     let has_floats = terms.contains(problem.violation, |term| matches!(terms[term].op, crate::term::Op::Float(..)));
@@ -336,7 +358,7 @@ mod tests {
     #[test]
     fn each_mix_of_undef_and_defined_inputs_is_a_case() {
         let file = Source::new("a.opt", "%r = fadd half %x, %y\n=>\n%r = fsub %x, %y");
-        let mut obligation = crate::encode::encode(&entries(&file)[0].variants().unwrap()[0], true).unwrap();
+        let mut obligation = crate::encode::encode(&entries(&file)[0].variants().unwrap()[0], Undef::Lanes).unwrap();
         let cases = whole(&obligation).by_undef_inputs(&mut obligation);
         let mix = |case: &Problem| Vec::from_iter(obligation.undef_flags.iter().map(|(flag, _)| case.assumed[flag]));
         assert_eq!(cases.iter().map(mix).collect::<FxHashSet<_>>().len(), 4);

@@ -27,7 +27,7 @@ struct Request {
     script: String,
     strategy: Strategy,
     milliseconds: u32,
-    /// Z3's `rlimit`. With one, the query gets a context of its own, so that no earlier query changes its course.
+    /// Z3's `rlimit`.
     steps: Option<u32>,
 }
 

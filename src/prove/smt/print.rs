@@ -19,12 +19,14 @@ struct Printer<'t> {
     terms: &'t Terms,
     names: FxHashMap<Term, String>,
     functions: BTreeSet<String>,
+    /// What the functions that stand in for `fp.to_ieee_bv` must satisfy.
+    axioms: Vec<String>,
 }
 
 /// Declares the free variables of `formula`, and asserts it under `prefix`, outermost first.
 pub fn script(terms: &mut Terms, formula: Term, prefix: &[(Quantifier, Vec<Term>)]) -> String {
     let formula = lower(terms, formula);
-    let mut printer = Printer { terms, names: FxHashMap::default(), functions: BTreeSet::new() };
+    let mut printer = Printer { terms, names: FxHashMap::default(), functions: BTreeSet::new(), axioms: Vec::new() };
     let (mut declarations, mut body, mut depth) = (String::new(), String::from("(assert"), 1);
     let binding = |var: Term| format!("v{}", terms.as_var(var).expect("only variables are bound").0);
     for (quantifier, vars) in prefix.iter().filter(|(_, vars)| !vars.is_empty()) {
@@ -52,7 +54,13 @@ pub fn script(terms: &mut Terms, formula: Term, prefix: &[(Quantifier, Vec<Term>
         printer.names.insert(term, name);
     }
     let functions: String = printer.functions.iter().map(String::as_str).collect();
-    format!("{functions}{declarations}{body}\n {}{}\n", printer.names[&formula], ")".repeat(depth))
+    let claim = &printer.names[&formula];
+    let claim = if printer.axioms.is_empty() {
+        claim.clone()
+    } else {
+        format!("(and {claim}\n {})", printer.axioms.join("\n "))
+    };
+    format!("{functions}{declarations}{body}\n {claim}{}\n", ")".repeat(depth))
 }
 
 /// A word of one bit is a `Bool`.
@@ -142,11 +150,19 @@ impl Printer<'_> {
                 format!("({} RNE {})", to_fp(format, if signed { "to_fp" } else { "to_fp_unsigned" }), args[0])
             }
         };
+        let mut to_bits = "fp.to_ieee_bv".to_owned();
+        // That is Z3's own. The standard has only the other direction.
+        if self.terms.is_plain() {
+            to_bits = format!("bits.{}", format.name());
+            self.functions.insert(format!(
+                "(declare-fun {to_bits} ({}) {})\n",
+                to_fp(format, "FloatingPoint"),
+                sort(format.width())
+            ));
+            self.axioms.push(format!("(let ((f {result})) (= ({} ({to_bits} f)) f))", to_fp(format, "to_fp")));
+        }
         // SMT-LIB has a single NaN, whose bits are unspecified.
-        format!(
-            "(let ((f {result})) (ite (fp.isNaN f) (_ bv{} {}) (fp.to_ieee_bv f)))",
-            format.preferred_nan(),
-            format.width()
-        )
+        let nan = format!("(_ bv{} {})", format.preferred_nan(), format.width());
+        format!("(let ((f {result})) (ite (fp.isNaN f) {nan} ({to_bits} f)))")
     }
 }

@@ -44,10 +44,8 @@ fn serve(megabytes: u64) -> ! {
     };
     if std::thread::Builder::new().stack_size(64 << 10).spawn(listen).is_ok() {
         for request in requests.iter().map_while(|line| serde_json::from_str(&line).ok()) {
-            let response = match request {
-                Request { steps: Some(_), .. } => z3::with_z3_config(&Config::new(), || answer(request)),
-                _ => answer(request),
-            };
+            // In a context of its own, so that no earlier query changes its course.
+            let response = z3::with_z3_config(&Config::new(), || answer(request));
             let response = serde_json::to_string(&response).expect("a response is plain data");
             if writeln!(std::io::stdout(), "{response}").is_err() {
                 break;

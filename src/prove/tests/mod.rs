@@ -20,14 +20,14 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::{Budget, Settings};
+use super::{Budget, Settings, Undef};
 use crate::ir::Rewrite;
 use crate::syntax::{self, Source};
 
 /// Whether one method takes a formula to have no model.
 pub type Refuter = fn(&mut crate::term::Terms, crate::term::Term, &Budget) -> bool;
 
-const SETTINGS: Settings = Settings { undef: true, only_z3: false };
+const SETTINGS: Settings = Settings { undef: Undef::Bits, only_z3: false };
 const USUAL_CASES: usize = 600;
 
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.

@@ -69,7 +69,8 @@ fn against_wanted_result(rewrite: &Rewrite) -> Rewrite {
 
 /// Encodes at symbolic widths, as a proof does, and only then fixes them.
 fn check(instruction: &str, symbolic: &Rewrite, typing: &[u32], rng: &mut fastrand::Rng) {
-    let (obligation, rewrite) = (encode(&against_wanted_result(symbolic), true).unwrap(), symbolic.at(typing));
+    let (obligation, rewrite) =
+        (encode(&against_wanted_result(symbolic), crate::encode::Undef::Lanes).unwrap(), symbolic.at(typing));
     let choices: Vec<_> = obligation.choices_of(Side::Target).collect();
     let (terms, roots) = obligation.terms.at(typing, &[obligation.violation]);
     let mut program = Program::new(&terms, &roots);
@@ -135,7 +136,7 @@ fn check(instruction: &str, symbolic: &Rewrite, typing: &[u32], rng: &mut fastra
             match datum {
                 Datum::Bits(bits) => set(&mut model, lane.bits, bits.clone()),
                 Datum::Poison => set(&mut model, lane.poison, 1u8.into()),
-                Datum::Undef => set(&mut model, lane.undef, 1u8.into()),
+                Datum::Undef | Datum::OneOf(_) => set(&mut model, lane.undef, 1u8.into()),
             }
         }
         for choice in &choices {

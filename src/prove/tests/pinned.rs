@@ -103,7 +103,7 @@ impl Pinned {
         let rewrite = pick(rng, &all).one_lane().unwrap_or_else(|| all[0].clone());
         let task = Plan::of(&rewrite, SETTINGS).tasks.into_iter().next()?;
         let typing = rng.choice(Vec::from_iter(typings::ascending(task.domain(), &budget(100)).take(9)))?;
-        let obligation = encode(&task.rewrite, false).ok()?;
+        let obligation = encode(&task.rewrite, crate::encode::Undef::None).ok()?;
         let roots: Vec<Term> = obligation.compared.iter().flat_map(|&(old, new)| [old, new]).collect();
         let roots = [roots, vec![obligation.applies, obligation.fault]].concat();
         let (fixed, applies) = obligation.terms.at(&typing, &[obligation.applies]);

@@ -138,7 +138,10 @@ fn behaviours(
 /// those that are tried show no fault.
 pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
     let options = |kind: InputKind, width: u32| {
-        let odd = [Datum::Poison, Datum::Undef].into_iter().filter(move |_| kind == InputKind::Value);
+        // At two bits, every set of values.
+        let members = |set: u8| (0..4u8).filter(|value| set >> value & 1 == 1).map(BigUint::from).collect();
+        let partial = (3..15u8).filter(|set| width == 2 && set.count_ones() > 1).map(|set| Datum::one_of(members(set)));
+        let odd = [Datum::Poison, Datum::Undef].into_iter().chain(partial).filter(move |_| kind == InputKind::Value);
         (0..1u32 << width.min(16)).map(|value| Datum::Bits(value.into())).chain(odd).collect::<Vec<_>>()
     };
     let lanes = rewrite
@@ -157,7 +160,7 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
         let inputs: Vec<Vec<Datum>> =
             rewrite.inputs.iter().map(|input| digits.by_ref().take(input.ty.lane_count()).collect()).collect();
         // Undef is the usual cause, and giving up is what takes longest.
-        if failures > 1 || failures > 0 && inputs.concat().contains(&Datum::Undef) {
+        if failures > 1 || failures > 0 && inputs.concat().iter().any(Datum::varies) {
             continue;
         }
         let is_callees = |freedom| matches!(freedom, Freedom::Returns | Freedom::Answer);

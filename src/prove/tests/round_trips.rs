@@ -81,7 +81,10 @@ fn a_constant_reads_back_from_llvm_and_from_a_replay_command() {
 
         let typed = value::argument(&vec![Datum::Bits(bits.clone()); ty.lane_count()], &ty);
         let lanes = argument::value(&typed, &ty).unwrap();
-        assert!(lanes.iter().all(|lane| matches!(lane, argument::Lane::Bits(own) if *own == bits)), "{ty} {typed}");
+        assert!(
+            lanes.iter().all(|lane| matches!(lane, argument::Lane::OneOf(own) if *own == [bits.clone()])),
+            "{ty} {typed}"
+        );
 
         let rule = format!("%r = {ty} {bits:#x}\n=>\n%r = {ty} {bits:#x}");
         let text = ll::print(&variants(&rule).unwrap()[0]).unwrap();

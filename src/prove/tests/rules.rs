@@ -9,11 +9,11 @@ use crate::ir::Rewrite;
 use crate::prove::fixed::Effort;
 use crate::prove::ladder::{Plan, generalise, prove_any_lane};
 use crate::prove::task::{Check, Task};
-use crate::prove::{Settings, Verdict, choices, climb, every, fixed};
+use crate::prove::{Provers, Settings, Undef, Verdict, choices, climb, every, fixed};
 
 /// The ladder would refute these before any prover saw them, and so hide its faults.
 fn assert_no_prover_proves(task: &Task, text: &str) {
-    let mut obligation = encode(&task.rewrite, false).unwrap();
+    let mut obligation = encode(&task.rewrite, Undef::None).unwrap();
     let problem = choices::whole(&obligation);
     let at_one_width = fixed::each_method().into_iter().filter(|_| task.domain().vars.is_empty());
     for (name, refutes) in every::each_prover().into_iter().chain(at_one_width).filter(|_| !problem.has_choices()) {
@@ -38,19 +38,29 @@ fn random_rules_get_the_verdict_of_brute_force() {
             is_admitted.then(|| is_right(&task.rewrite.at(&typing))).flatten(),
             is_admitted.then(|| task.check(&typing, Effort::Full, &budget(3000))),
         ) {
+            // Brute force tries partly undef inputs only at two bits.
+            (Some(true), Some(Check::Fails(_))) if typing.iter().any(|width| *width > 2) => {
+                let whole = task.by_whole_lanes().check(&typing, Effort::Full, &budget(3000));
+                assert!(!matches!(whole, Check::Fails(_)), "a right rule is refuted at {typing:?}:\n{text}");
+                [0, 1, 1, 0]
+            }
+            (_, Some(Check::Holds(provers))) if provers.assumes_whole_lanes() => [0, 0, 0, 1],
             (Some(true), Some(Check::Fails(_))) => panic!("a right rule is refuted at {typing:?}:\n{text}"),
             (Some(false), Some(Check::Holds(_))) => panic!("a wrong rule is proved at {typing:?}:\n{text}"),
             (_, Some(Check::Holds(_))) => [1, 0, 0, 0],
             (_, Some(Check::Fails(failure))) => {
                 let confirmed = task.confirm(failure, &budget(3000));
                 assert!(confirmed.is_ok(), "the replay fails: {:?}\n{text}", confirmed.err());
-                let plain = Task { settings: Settings { undef: false, ..SETTINGS }, ..task };
+                let plain = Task { settings: Settings { undef: Undef::None, ..SETTINGS }, ..task };
                 let is_plainly_wrong = matches!(plain.check(&typing, Effort::Full, &budget(3000)), Check::Fails(_));
                 if is_plainly_wrong {
                     assert_no_prover_proves(&plain, &text);
                 }
                 let with_undef = Task { settings: SETTINGS, ..plain };
-                assert!(with_undef.prove_every_width(&budget(25)).is_none(), "proved with undef:\n{text}");
+                assert!(
+                    with_undef.prove_every_width(&budget(25)).is_none_or(Provers::assumes_whole_lanes),
+                    "proved with undef:\n{text}"
+                );
                 [0, 1, usize::from(!is_plainly_wrong), 0]
             }
             _ => [0, 0, 0, 1],

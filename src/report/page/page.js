@@ -1,7 +1,7 @@
 "use strict";
 /** @typedef {{level: string, check: string, message: string}} Finding */
 /** @typedef {{file: string, line: number, name: string, verdict: string, every_width: boolean, seconds: number,
- *    summary: string, provers: string[], explanation: ?string, findings: Finding[]}} Row */
+ *    summary: string, provers: string[], needs: ?string, explanation: ?string, findings: Finding[]}} Row */
 /** @typedef {{file: string, name: string, before: ?string, after: ?string}} Change */
 
 const PAGE_SIZE = 200;
@@ -11,16 +11,19 @@ const BARS = 13;
 
 /** @type {(selector: string) => any} */
 const find = selector => document.querySelector(selector);
-/** @type {[string, Row[], ?Change[]]} */
-const [conclusion, rows, changes] = JSON.parse(find("#data").textContent);
+/** @type {[string, Row[], ?Change[], string[]]} */
+const [conclusion, rows, changes, needs] = JSON.parse(find("#data").textContent);
 /** @type {(row: Row) => boolean} */
 const fails = row => row.findings.some(finding => finding.level === "error");
+/** Plain refutations come first. @type {(row: Row) => number} */
+const oddness = row => row.needs ? needs.indexOf(row.needs) : needs.length;
 /** @type {Record<string, (row: Row) => boolean>} */
 const filters = {
   all: () => true,
   failing: fails,
   ...Object.fromEntries(VERDICTS.map(verdict => [verdict, (/** @type {Row} */ row) => row.verdict === verdict])),
   "every width": row => row.every_width,
+  ...Object.fromEntries(needs.map(words => [`by ${words}`, (/** @type {Row} */ row) => row.needs === words])),
 };
 // The address holds the view, so that a link can share it.
 const view = new URLSearchParams(location.hash.slice(1));
@@ -79,7 +82,9 @@ function show(most = PAGE_SIZE) {
   const shown = rows.filter(filters[filter]).filter(row => words.every(word =>
     [row.name, row.file, row.summary, ...row.findings.map(it => it.message)].join(" ").toLowerCase().includes(word)));
   if (view.get("order") === "slow") shown.sort((a, b) => b.seconds - a.seconds);
-  else if (!view.get("order")) shown.sort((a, b) => +fails(b) - +fails(a) || b.findings.length - a.findings.length);
+  else if (!view.get("order")) {
+    shown.sort((a, b) => +fails(b) - +fails(a) || b.findings.length - a.findings.length || oddness(a) - oddness(b));
+  }
   for (const button of find("#totals").children) button.ariaPressed = button.value === filter;
   find("#count").textContent = `${shown.length} of ${rows.length}`;
   find("#cases").replaceChildren(...shown.slice(0, most).map(showCase));
@@ -97,7 +102,7 @@ function choose(key, value) {
 Object.assign(find("#conclusion"), { textContent: conclusion, className: conclusion.split(":")[0] });
 for (const [name, test] of Object.entries(filters)) {
   const count = rows.filter(test).length;
-  const button = make("button", name, make("b", "", `${count}`), name);
+  const button = make("button", name.startsWith("by ") ? "refuted" : name, make("b", "", `${count}`), name);
   if (count) find("#totals").append(Object.assign(button, { value: name, onclick: () => choose("only", name) }));
 }
 for (const key of ["search", "order"]) {

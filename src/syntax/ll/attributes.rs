@@ -1,4 +1,4 @@
-//! Attributes. A few have a meaning here; of the rest, a target may only keep what its source had.
+//! Reads attributes. Those with a meaning here become restrictions; the others are kept, to be compared.
 
 use std::collections::BTreeSet;
 
@@ -6,112 +6,43 @@ use num_bigint::BigInt;
 
 use super::super::cursor::Cursor;
 use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
-use super::constant::starts_value;
-use super::module::Module;
+use super::super::lexer::Kind;
+use super::annotations::{self, Annotation, Change, Section};
+use super::constant::{skip_constant, starts_value};
+use super::instruction::is_opcode;
+use super::spelling::word;
 use super::types::{TypeReader, starts_type};
 use crate::ir::{Restriction, Scalar, Span, Type, class, word};
 
-type Ranges = Vec<(BigInt, BigInt)>;
-
-/// The function attributes that make some behaviour UB.
-const FUNCTION_PROMISES: [&str; 20] = [
-    "nounwind",
-    "willreturn",
-    "mustprogress",
-    "memory",
-    "readnone",
-    "readonly",
-    "writeonly",
-    "argmemonly",
-    "inaccessiblememonly",
-    "inaccessiblemem_or_argmemonly",
-    "nofree",
-    "nosync",
-    "norecurse",
-    "nocallback",
-    "nodivergencesource",
-    "speculatable",
-    "nocreateundeforpoison",
-    "vscale_range",
-    "naked",
-    "prologue",
-];
-/// What may stand before a result's type and say nothing of its value.
-const LINKAGE: [&str; 19] = [
-    "private",
-    "internal",
-    "available_externally",
-    "linkonce",
-    "weak",
-    "common",
-    "extern_weak",
-    "linkonce_odr",
-    "weak_odr",
-    "external",
-    "dso_local",
-    "dso_preemptable",
-    "default",
-    "hidden",
-    "protected",
-    "dllimport",
-    "dllexport",
-    "ccc",
-    "immarg",
-];
-
-/// The attributes of a parameter or a result.
+/// The attributes of a parameter or a result, and what stands beside them.
 #[derive(Clone, Default)]
 pub struct ValueAttributes {
     pub is_noundef: bool,
     /// With the width that a `range` is written at.
     pub restrictions: Vec<(Restriction, Option<Type>, Span)>,
-    pub others: Vec<String>,
-    pub span: Span,
+    pub others: Vec<Annotation>,
+    /// The value's type, as [`TypeReader::spell`] gives it.
+    pub spelled: String,
 }
 
 #[derive(Clone, Default)]
 pub struct FunctionAttributes {
-    words: BTreeSet<String>,
+    pub all: BTreeSet<Annotation>,
     /// Subnormals may be flushed, or the rounding mode changed.
     pub odd_floats: Option<Span>,
-}
-
-pub struct Header {
-    pub result: (Type, ValueAttributes),
-    pub parameters: Vec<(Type, ValueAttributes, Option<String>, Span)>,
-    pub attributes: FunctionAttributes,
-}
-
-impl Header {
-    /// A parameter with no name takes the next number.
-    pub fn parameter_names(&self) -> Vec<String> {
-        let mut unnamed = 0;
-        let names = self.parameters.iter().map(|(_, _, name, _)| {
-            let name = name.clone().unwrap_or_else(|| unnamed.to_string());
-            unnamed = name.parse().map_or(unnamed, |number: usize| number.saturating_add(1));
-            name
-        });
-        names.collect()
-    }
-
-    /// The attributes of the result, and then of each parameter.
-    pub fn values(&self) -> impl Iterator<Item = &ValueAttributes> {
-        [&self.result.1].into_iter().chain(self.parameters.iter().map(|(_, attributes, ..)| attributes))
-    }
-
-    /// The number of the first value or block in the body that has no name.
-    pub fn first_unnamed(&self) -> usize {
-        let last = self.parameter_names().iter().rev().find_map(|name| name.parse::<usize>().ok());
-        last.map_or(0, |number| number.saturating_add(1))
-    }
 }
 
 impl ValueAttributes {
     pub fn merge(&mut self, other: &ValueAttributes) {
         self.is_noundef |= other.is_noundef;
         self.restrictions.extend(other.restrictions.iter().cloned());
-        self.others.extend(other.others.iter().cloned());
+    }
+
+    /// What `dereferenceable` implies, unless null is a valid address.
+    pub fn rule_out_null(&mut self, span: Span) {
+        if self.spelled == "ptr" && self.others.iter().any(|it| it.name == "dereferenceable") {
+            self.restrictions.push((Restriction::NonNull, None, span));
+        }
     }
 
     pub fn check(&self, ty: &Type) -> Parsed<()> {
@@ -121,6 +52,7 @@ impl ValueAttributes {
                     matches!(ty.element(), Some(Scalar::Int(_)))
                         && written.as_ref().and_then(Type::element) == ty.element()
                 }
+                Restriction::NonNull | Restriction::Aligned(_) => ty.element() == Some(&Scalar::Pointer),
                 Restriction::NoFloatClass(_) => {
                     ty.leaves().iter().all(|leaf| leaf.element().and_then(Scalar::format).is_some())
                 }
@@ -140,190 +72,206 @@ impl ValueAttributes {
 }
 
 impl FunctionAttributes {
-    pub fn has(&self, word: &str) -> bool {
-        self.words.contains(word)
-    }
-
-    pub fn merge(&mut self, other: &FunctionAttributes) {
-        self.words.extend(other.words.iter().cloned());
-    }
-
-    pub fn promises(&self) -> BTreeSet<String> {
-        self.words
-            .iter()
-            .filter(|word| FUNCTION_PROMISES.contains(&word.split('(').next().unwrap_or(word)))
-            .cloned()
-            .collect()
-    }
-
-    /// Whether LLVM may drop or merge calls with these attributes.
-    pub fn writes_nothing(&self) -> bool {
-        self.words.iter().any(|word| {
-            word == "readnone"
-                || word == "readonly"
-                || word == "speculatable"
-                || word.starts_with("memory(") && !word.contains("write")
-        })
-    }
-
-    /// Reads up to a `{`, `[` or `,`, or to the end of the line if `one_line`.
-    pub fn read(&mut self, module: &Module, cursor: &mut Cursor, one_line: bool) {
-        loop {
-            let token = cursor.peek();
-            let ends_call =
-                one_line && (token.starts_line || token.kind == Kind::Local || super::instruction::is_opcode(token));
-            match token.kind {
-                _ if ends_call || cursor.is_done() || ["{", "[", ",", "}"].iter().any(|text| token.is(text)) => return,
-                // A group that was left out of a pasted function is taken to be empty.
-                Kind::Hash => {
-                    if let Some(mut group) = module
-                        .named(cursor.next().text)
-                        .filter(|group| group.rest().iter().all(|it| it.kind != Kind::Hash))
-                    {
-                        group.eat("{");
-                        self.read(module, &mut group, false);
-                    }
-                }
-                Kind::Word => {
-                    let is_odd = token.is("strictfp") || token.is("denormal_fpenv");
-                    self.odd_floats = self.odd_floats.or(is_odd.then_some(token.span));
-                    self.words.insert(cursor.attribute());
-                }
-                Kind::String
-                    if token.name().starts_with("denormal-fp-math")
-                        && cursor.ahead(2).name().split(',').any(|mode| mode != "ieee") =>
-                {
-                    self.odd_floats = Some(cursor.next().span);
-                }
-                Kind::String if token.name().starts_with("no-builtin") => {
-                    cursor.next();
-                    self.words.insert("no-builtins".to_owned());
-                }
-                _ => drop(cursor.skip_group()),
-            }
-        }
+    pub fn has(&self, name: &str) -> bool {
+        self.all.iter().any(|annotation| annotation.name == name)
     }
 }
 
 impl<'a> TypeReader<'_, 'a> {
+    /// Reads up to a `{`, `[` or `,`, or to the end of the instruction if `is_call`.
+    pub fn function_attributes(&mut self, cursor: &mut Cursor<'_, 'a>, is_call: bool) -> FunctionAttributes {
+        let mut found = Vec::new();
+        self.read_function_attributes(cursor, is_call, &mut found);
+        let is_odd = |it: &Annotation| {
+            ["strictfp", "denormal_fpenv"].contains(&&*it.name) || it.name.starts_with("\"denormal-fp-math")
+        };
+        let odd_floats = found.iter().find(|(annotation, _)| is_odd(annotation)).map(|(_, span)| *span);
+        let single =
+            found.iter().map(|(it, _)| it).filter(|it| it.change != Change::Either && !it.name.contains(['*', '!']));
+        let repeated = annotations::repeated(single.map(|it| (it.name.clone(), it.text.clone())));
+        FunctionAttributes { all: found.into_iter().map(|(it, _)| it).chain(repeated).collect(), odd_floats }
+    }
+
+    fn read_function_attributes(
+        &mut self,
+        cursor: &mut Cursor<'_, 'a>,
+        is_call: bool,
+        found: &mut Vec<(Annotation, Span)>,
+    ) {
+        loop {
+            let token = cursor.peek();
+            let starts_statement = token.kind == Kind::Local || is_opcode(token) || token.text.starts_with("#dbg_");
+            match token.kind {
+                _ if is_call && starts_statement || ["{", "[", ",", "}"].iter().any(|text| token.is(text)) => return,
+                Kind::End => return,
+                // As in LLVM, a group that is not defined is empty.
+                Kind::Hash => {
+                    for mut group in self.module.group(&cursor.next()) {
+                        if group.eat("{") && group.rest().iter().all(|it| it.kind != Kind::Hash) {
+                            self.read_function_attributes(&mut group, false, found);
+                        }
+                        let is_whole = group.eat("}") && group.is_done();
+                        found.extend(
+                            (!is_whole).then(|| (Annotation::equal(token.text.to_owned()).unknown(), token.span)),
+                        );
+                    }
+                }
+                // More likely a misspelt instruction than an attribute.
+                _ if is_call
+                    && token.starts_line
+                    && token.kind != Kind::String
+                    && !annotations::is_known(Section::Function, token.text) =>
+                {
+                    return;
+                }
+                Kind::Metadata if !is_call => found.push((self.attachment(cursor), token.span)),
+                _ => {
+                    let annotation = self.attribute(cursor, &[Section::Function, Section::Symbol]);
+                    let is_default =
+                        [r#"="false""#, r#"="ieee""#, r#"="ieee,ieee""#].iter().any(|it| annotation.text.ends_with(it));
+                    found.extend((!(is_default && annotation.name.contains("fp"))).then_some((annotation, token.span)));
+                }
+            }
+        }
+    }
+
+    /// A word or a string, with its arguments.
+    fn attribute(&mut self, cursor: &mut Cursor<'_, 'a>, sections: &[Section]) -> Annotation {
+        let first = cursor.next();
+        let (name, before) = (word(&first), cursor.rest());
+        let arguments = match first.text {
+            _ if first.kind == Kind::String && cursor.eat("=") => format!("={}", word(&cursor.next())),
+            _ if first.kind != Kind::Word => String::new(),
+            "byval" | "byref" | "inalloca" | "preallocated" | "sret" | "elementtype" if cursor.peek().is("(") => {
+                let ty = self.spell(&Cursor::new(&cursor.skip_group()[1..]));
+                format!("({ty})")
+            }
+            "prefix" | "prologue" | "personality" => {
+                let ty = self.speller.ty(self.module, cursor);
+                let constant: Vec<String> = skip_constant(cursor).iter().map(word).collect();
+                format!(" {ty} {}", constant.join(" "))
+            }
+            "section" | "partition" | "gc" => format!(" {}", word(&cursor.next())),
+            "align" | "alignstack" | "cc" if cursor.eat("=") || cursor.peek().kind == Kind::Number => {
+                format!("({})", word(&cursor.next()))
+            }
+            _ if cursor.peek().is("(") => {
+                cursor.skip_group();
+                let words = before[..before.len() - cursor.rest().len()].iter().map(word);
+                words.map(|word| if word == "," { ", ".to_owned() } else { word }).collect()
+            }
+            _ => String::new(),
+        };
+        match (name.as_str(), arguments.as_str(), name.strip_prefix("cc").and_then(|it| it.parse::<u32>().ok())) {
+            ("cc", "(0)", _) | (.., Some(0)) => Annotation::new(sections, "ccc", ""),
+            (.., Some(number)) => Annotation::new(sections, "cc", &format!("({number})")),
+            ("nocapture", ..) => Annotation::new(sections, "captures", "(none)"),
+            _ => Annotation::new(sections, &name, &arguments),
+        }
+    }
+
     /// The attributes before a result's type, or between a parameter's type and its value.
-    pub fn attributes(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<ValueAttributes> {
-        let mut attributes = ValueAttributes { span: cursor.peek().span, ..ValueAttributes::default() };
+    fn attributes(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<ValueAttributes> {
+        let (mut attributes, mut written, mut alignment) = (ValueAttributes::default(), Vec::new(), None);
         while cursor.peek().kind == Kind::Word
             && !starts_type(cursor.peek())
             && !starts_value(cursor)
             && !cursor.peek().is("...")
             || cursor.peek().kind == Kind::String
         {
-            let first = cursor.peek();
-            if cursor.eat("noundef") {
-                attributes.is_noundef = true;
-            } else if cursor.eat("range") {
-                cursor.expect("(")?;
-                let (ty, low) = (self.read(cursor)?, cursor.integer()?);
-                cursor.expect(",")?;
-                let high = cursor.integer()?;
-                cursor.expect(")")?;
-                attributes.restrictions.push((
-                    Restriction::Ranges(vec![(low, high)]),
-                    Some(ty),
-                    cursor.since(first.span),
-                ));
-            } else if cursor.eat("nofpclass") {
-                attributes.restrictions.push((
-                    Restriction::NoFloatClass(class_mask(cursor)?),
-                    None,
-                    cursor.since(first.span),
-                ));
-            } else {
-                let mut text = cursor.attribute();
-                if (first.is("align") || first.is("cc")) && cursor.peek().kind == Kind::Number
-                    || first.kind == Kind::String && cursor.eat("=")
-                {
-                    text = format!("{text} {}", cursor.next().text);
+            let mut arguments = cursor.clone();
+            let first = arguments.next();
+            let annotation = self.attribute(cursor, &[Section::Value, Section::Convention, Section::Symbol]);
+            let span = cursor.since(first.span);
+            written.push((annotation.name.clone(), annotation.text.clone()));
+            match first.text {
+                "noundef" | "dereferenceable" | "dereferenceable_or_null" => attributes.is_noundef = true,
+                "nonnull" => attributes.restrictions.push((Restriction::NonNull, None, span)),
+                "align" => alignment = Some((aligned(&mut arguments)?, span)),
+                "nofpclass" => {
+                    attributes.restrictions.push((Restriction::NoFloatClass(class_mask(&mut arguments)?), None, span))
                 }
-                attributes.is_noundef |= first.is("dereferenceable");
-                attributes.others.extend((!LINKAGE.contains(&first.text)).then_some(text));
+                "range" => {
+                    arguments.expect("(")?;
+                    let (ty, low) = (self.read(&mut arguments)?, arguments.integer()?);
+                    let high = arguments.expect(",").and_then(|()| arguments.integer())?;
+                    arguments.expect(")")?;
+                    attributes.restrictions.push((Restriction::Ranges(vec![(low, high)]), Some(ty), span));
+                }
+                _ => {}
             }
+            attributes.others.extend((annotation.change != Change::Modelled).then_some(annotation));
         }
-        attributes.span = cursor.since(attributes.span);
+        match alignment {
+            Some((bits, _)) if attributes.others.iter().any(Annotation::is_in_memory) => {
+                attributes.others.push(Annotation::equal(format!("align({})", 1u64 << bits)));
+            }
+            Some((bits, span)) => attributes.restrictions.push((Restriction::Aligned(bits), None, span)),
+            None => {}
+        }
+        attributes.others.extend(annotations::repeated(written));
         Ok(attributes)
     }
 
-    /// A parameter's or an argument's type and attributes. Its address spaces count as attributes of the ABI.
+    /// A parameter's or an argument's type and attributes.
     pub fn passed(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Type, ValueAttributes)> {
-        let (before, ty) = (cursor.rest(), self.value_type(cursor)?);
-        let spaces = address_spaces(before, cursor);
-        let mut attributes = self.attributes(cursor)?;
-        attributes.others.extend(spaces);
-        Ok((ty, attributes))
+        let (spelled, ty) = (self.spell(cursor), self.value_type(cursor)?);
+        Ok((ty, ValueAttributes { spelled, ..self.attributes(cursor)? }))
     }
 
-    /// As [`TypeReader::passed`], for a result.
+    /// As [`TypeReader::passed`], for a result. In a call, the spelling may be that of the whole function type.
     pub fn returned(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Type, ValueAttributes)> {
-        let (mut attributes, before, ty) = (self.attributes(cursor)?, cursor.rest(), self.read(cursor)?);
-        attributes.others.extend(address_spaces(before, cursor));
-        Ok((ty, attributes))
+        let (attributes, spelled) = (self.attributes(cursor)?, self.spell(cursor));
+        Ok((self.read(cursor)?, ValueAttributes { spelled, ..attributes }))
     }
 
-    /// From `define` or `declare` to the body.
-    pub fn header(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Header> {
+    /// A kind of metadata and its operand.
+    pub fn attachment(&mut self, cursor: &mut Cursor<'_, 'a>) -> Annotation {
+        let (kind, before) = (cursor.next(), cursor.rest());
         cursor.next();
-        while cursor.peek().kind == Kind::Metadata {
-            cursor.next();
+        if cursor.peek().is("(") || before.first().is_some_and(|first| first.is("!")) {
+            cursor.skip_group();
         }
-        let (ty, returned) = self.returned(cursor)?;
-        returned.check(&ty)?;
-        cursor.take(Kind::Global, "the function's name")?;
-        cursor.expect("(")?;
-        let parameters = cursor.list(")", |cursor| {
-            if cursor.eat("...") {
-                return Ok(None);
-            }
-            let (start, (ty, attributes)) = (cursor.peek().span, self.passed(cursor)?);
-            attributes.check(&ty)?;
-            let name = (cursor.peek().kind == Kind::Local).then(|| cursor.next().name().to_owned());
-            Ok(Some((ty, attributes, name, cursor.since(start))))
-        })?;
-        let mut attributes = FunctionAttributes::default();
-        attributes.read(self.module, cursor, false);
-        Ok(Header { result: (ty, returned), parameters: parameters.into_iter().flatten().collect(), attributes })
+        let bare = Annotation::new(&[Section::Metadata], kind.text, "");
+        if matches!(bare.change, Change::Either | Change::Modelled) {
+            return bare;
+        }
+        let operand = self.speller.metadata(self.module, &before[..before.len() - cursor.rest().len()]);
+        Annotation::new(&[Section::Metadata], kind.text, &format!(" {operand}"))
     }
 
     /// The pairs of a `!range` node.
-    pub fn ranges(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Ranges, Option<Type>)> {
+    pub fn ranges(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<(Vec<(BigInt, BigInt)>, Type)> {
         let span = cursor.peek().span;
         let bounds = self.numbers(cursor)?;
         if bounds.is_empty() || bounds.len() % 2 != 0 {
             return Err(Diagnostic::error(span, "`!range` needs pairs of bounds"));
         }
-        Ok((bounds.chunks(2).map(|pair| (pair[0].1.clone(), pair[1].1.clone())).collect(), Some(bounds[0].0.clone())))
+        Ok((bounds.chunks(2).map(|pair| (pair[0].1.clone(), pair[1].1.clone())).collect(), bounds[0].0.clone()))
     }
 
     /// A metadata node of typed integers, in line or by name.
-    pub fn numbers(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Vec<(Type, BigInt)>> {
+    fn numbers(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Vec<(Type, BigInt)>> {
         let name = cursor.peek();
-        let mut read = |cursor: &mut Cursor<'_, 'a>| {
+        if name.kind != Kind::Metadata {
             cursor.expect("!")?;
             cursor.expect("{")?;
-            cursor.list("}", |cursor| Ok((self.read(cursor)?, cursor.integer()?)))
-        };
-        if name.kind != Kind::Metadata {
-            return read(cursor);
+            return cursor.list("}", |cursor| Ok((self.read(cursor)?, cursor.integer()?)));
         }
         cursor.next();
-        let node = self.module.named(name.text);
+        let node = self.module.named(&name);
         self.numbers(&mut node.filter(|node| node.peek().is("!")).ok_or_else(|| {
             Diagnostic::error(name.span, format!("`{}` is not defined as a list of numbers", name.text))
         })?)
     }
 }
 
-/// Those other than 0 among the tokens that `cursor` has taken since `before` was left.
-fn address_spaces(before: &[Token], cursor: &Cursor) -> Vec<String> {
-    let taken = before[..before.len() - cursor.rest().len()].windows(3);
-    let spaces = taken.filter(|tokens| tokens[0].is("addrspace") && tokens[2].text != "0");
-    spaces.map(|tokens| format!("addrspace({})", tokens[2].text)).collect()
+/// How many low bits an alignment clears.
+fn aligned(cursor: &mut Cursor) -> Parsed<u32> {
+    cursor.eat("(");
+    let (span, bytes) = (cursor.peek().span, cursor.integer()?);
+    let bytes = u64::try_from(bytes).ok().filter(|bytes| bytes.is_power_of_two() && *bytes <= 1 << 32);
+    bytes.map(u64::ilog2).ok_or_else(|| Diagnostic::error(span, "an alignment must be a power of two, up to 2^32"))
 }
 
 fn class_mask(cursor: &mut Cursor) -> Parsed<u32> {

@@ -6,14 +6,19 @@ use rustc_hash::FxHashMap;
 
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
+use super::header::key_or_number;
+use super::names::key;
+use super::statements::{TERMINATORS, has_value, starts_instruction};
 use crate::ir::{BlockId, Span};
-
-const TERMINATORS: [&str; 4] = ["ret", "br", "switch", "unreachable"];
 
 /// The blocks that control can reach, each after all that lead to it.
 #[derive(Default)]
 pub struct Layout<'t, 'a> {
     pub blocks: Vec<&'t [Token<'a>]>,
+    /// The numbers that each block's values may take.
+    pub numbers: Vec<Range<usize>>,
+    /// Whether a block after the first takes its number by counting.
+    pub has_unnamed_blocks: bool,
     /// `None` for a block that is never reached.
     labels: FxHashMap<String, Option<BlockId>>,
     /// In ascending order.
@@ -24,7 +29,9 @@ pub struct Layout<'t, 'a> {
 
 struct Written<'t, 'a> {
     label: String,
+    is_unnamed: bool,
     tokens: &'t [Token<'a>],
+    numbers: Range<usize>,
     span: Span,
 }
 
@@ -44,7 +51,7 @@ impl<'t, 'a> Layout<'t, 'a> {
         let successors = written.iter().map(|block| {
             let targets = block.tokens.windows(2).filter(|pair| pair[0].is("label") && pair[1].kind == Kind::Local);
             targets
-                .map(|pair| Ok((*numbers.get(pair[1].name()).ok_or_else(|| no_such_label(pair[1]))?, pair[1].span)))
+                .map(|pair| Ok((*numbers.get(&*key(&pair[1])).ok_or_else(|| no_such_label(pair[1]))?, pair[1].span)))
                 .collect()
         });
         let successors: Vec<Vec<(usize, Span)>> = successors.collect::<Parsed<_>>()?;
@@ -73,6 +80,8 @@ impl<'t, 'a> Layout<'t, 'a> {
         let blocks = order.iter().map(|&number| written[number].tokens).collect();
         Ok(Layout {
             blocks,
+            numbers: order.iter().map(|&number| written[number].numbers.clone()).collect(),
+            has_unnamed_blocks: written.iter().skip(1).any(|block| block.is_unnamed),
             labels: written.into_iter().map(|block| block.label).zip(ids).collect(),
             predecessors,
             subtrees: subtrees(&dominators),
@@ -80,7 +89,7 @@ impl<'t, 'a> Layout<'t, 'a> {
     }
 
     pub fn block(&self, label: Token) -> Parsed<Option<BlockId>> {
-        self.labels.get(label.name()).copied().ok_or_else(|| no_such_label(label))
+        self.labels.get(&*key(&label)).copied().ok_or_else(|| no_such_label(label))
     }
 
     pub fn dominates(&self, above: BlockId, block: BlockId) -> bool {
@@ -107,39 +116,37 @@ fn no_such_label(label: Token) -> Diagnostic {
     Diagnostic::error(label.span, format!("there is no block `{}`", label.text))
 }
 
-/// A block starts at a label, or on the line after a terminator, where it takes the next number.
+/// A block starts at a label or after a terminator, where it takes the next number.
 fn split<'t, 'a>(tokens: &'t [Token<'a>], mut unnamed: usize, end: Span) -> Vec<Written<'t, 'a>> {
-    let mut starts: Vec<(String, usize, Span)> = Vec::new();
-    let (mut depth, mut has_ended) = (0, true);
+    let mut blocks: Vec<Written> = Vec::new();
+    let (mut depth, mut has_ended, mut start) = (0, true, 0);
     for (index, token) in tokens.iter().enumerate() {
         let is_label = depth == 0 && token.kind == Kind::Label;
-        let continues = index > 0 && tokens[index - 1].is(",") || token.is("[") || token.is(",");
-        if is_label || has_ended && depth == 0 && (token.starts_line && !continues || index == 0) {
-            let label = if is_label { token.name().to_owned() } else { unnamed.to_string() };
-            unnamed = label.parse().map_or(unnamed, |number: usize| number.saturating_add(1));
-            starts.push((label, index + usize::from(is_label), token.span));
-            has_ended = false;
+        let is_named = token.kind == Kind::Local && tokens.get(index + 1).is_some_and(|next| next.is("="));
+        let is_instruction = depth == 0 && starts_instruction(tokens, index);
+        if is_label || index == 0 || has_ended && (is_named || is_instruction || token.text.starts_with("#dbg_")) {
+            let label = key_or_number(Some(token).filter(|_| is_label), &mut unnamed);
+            blocks.push(Written {
+                label,
+                is_unnamed: !is_label,
+                tokens: &[],
+                numbers: unnamed..unnamed,
+                span: token.span,
+            });
+            (start, has_ended) = (index + usize::from(is_label), false);
         }
-        if token.kind == Kind::Local && tokens.get(index + 1).is_some_and(|next| next.is("=")) {
-            unnamed = token.name().parse().map_or(unnamed, |number: usize| number.saturating_add(1));
+        if is_named || is_instruction && !(index > 0 && tokens[index - 1].is("=")) && has_value(&tokens[index..]) {
+            key_or_number(Some(token).filter(|_| is_named), &mut unnamed);
         }
-        has_ended |= token.kind == Kind::Word && TERMINATORS.contains(&token.text);
+        has_ended |= is_instruction && TERMINATORS.contains(&token.text);
         depth += token.nesting();
+        let block = blocks.last_mut().expect("the first token starts a block");
+        (block.tokens, block.numbers.end) = (&tokens[start..index + 1], unnamed);
     }
-    if starts.is_empty() {
-        starts.push((String::new(), 0, end));
+    if blocks.is_empty() {
+        blocks.push(Written { label: String::new(), is_unnamed: true, tokens, numbers: 0..0, span: end });
     }
-    let ends: Vec<usize> = starts
-        .iter()
-        .skip(1)
-        .map(|(_, start, _)| start - usize::from(tokens[start - 1].kind == Kind::Label))
-        .chain([tokens.len()])
-        .collect();
-    starts
-        .into_iter()
-        .zip(ends)
-        .map(|((label, start, span), end)| Written { label, tokens: &tokens[start..end], span })
-        .collect()
+    blocks
 }
 
 fn topological_order(successors: &[Vec<(usize, Span)>]) -> Parsed<Vec<usize>> {

@@ -1,34 +1,53 @@
 //! Calls: to intrinsics, to functions with a built-in definition, and to unknown functions.
 
+use std::collections::BTreeSet;
+
 use super::super::cursor::{Cursor, check_flags};
 use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::Kind;
+use super::super::lexer::{Kind, Token};
 use super::super::opt::expand_builtin;
+use super::annotations::{self, Annotation, Change, Doubt, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::function::Reader;
+use super::header::placed;
+use super::library;
+use super::names::key;
+use super::spelling::word;
+use super::types::skip_base;
 use crate::ir::{Callee, Flags, LaneOp, Node, Op, Span, Type, Value};
 
 /// Intrinsics that say something to a debugger or an optimiser, and nothing about values.
-const NO_EFFECT: [&str; 5] =
-    ["llvm.dbg.", "llvm.donothing", "llvm.sideeffect", "llvm.pseudoprobe", "llvm.experimental.noalias.scope.decl"];
+const NO_EFFECT: [&str; 9] = [
+    "llvm.dbg.value",
+    "llvm.dbg.declare",
+    "llvm.dbg.assign",
+    "llvm.dbg.addr",
+    "llvm.dbg.label",
+    "llvm.donothing",
+    "llvm.sideeffect",
+    "llvm.pseudoprobe",
+    "llvm.experimental.noalias.scope.decl",
+];
 const TRAPS: [&str; 2] = ["llvm.trap", "llvm.ubsantrap"];
-/// The attributes from which LLVM knows a call's result, or that it is poison or UB.
-const TELLING: [&str; 4] = ["returned", "nonnull", "dereferenceable", "align"];
-/// LLVM folds calls to these, and to their `f` and `l` forms, by what it knows of the C library.
-const LIBRARY: &str = "abs acos acosh asin asinh atan atan2 atanh atoi atol atoll cabs cbrt ceil copysign cos cosh erf exit exp exp10 exp2 expm1 \
-    fabs fdim ffs ffsl floor fls flsl fma fmax fmin fmod free frexp htonl htons hypot ilogb isascii isdigit labs ldexp llabs llrint llround log \
-    log10 log1p log2 logb lrint lround malloc calloc realloc memchr memcmp memcpy memmove memset bcmp nearbyint nextafter ntohl ntohs pow print \
-    putchar puts remainder rint round roundeven scalbn sin sinh sqrt strchr strcmp strcpy strlen strncmp tan tanh toascii trunc abort";
+/// The name of the annotation that stands for an operand bundle.
+const BUNDLE: &str = "bundle";
 
-struct Site<'a> {
-    name: &'a str,
+struct Site {
+    name: String,
     args: Vec<Value>,
     result: Type,
     flags: Flags,
+    /// All that is not modelled: on the call, its result and its arguments, and on the callee.
     attributes: FunctionAttributes,
-    /// The attributes of the result and arguments that are not modelled.
-    others: Vec<String>,
+    /// The call has its callee's type, and passes its values as the callee takes them.
+    is_as_declared: bool,
     span: Span,
+}
+
+/// A call to an unknown function, whose metadata is yet to be read.
+pub struct OpenCall {
+    node: Value,
+    annotations: BTreeSet<Annotation>,
 }
 
 impl<'t, 'a> Reader<'_, 't, 'a> {
@@ -38,115 +57,175 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             cursor.expect("call")?;
         }
         let (flags, (result, mut returned)) = (cursor.flags(), self.types.returned(cursor)?);
-        let callee = match cursor.peek() {
-            token if token.is("asm") => return Err(Diagnostic::unsupported(token.span, "inline assembly")),
-            token if token.kind == Kind::Local || token.kind == Kind::Word => {
-                return Err(Diagnostic::unsupported(token.span, "an indirect call"));
-            }
-            // Bytes that are not UTF-8 all read alike, so two callees could pass for one.
-            token if token.text.contains(char::REPLACEMENT_CHARACTER) => {
-                return Err(Diagnostic::error(token.span, "this name is not UTF-8").hint("save the file as UTF-8"));
-            }
-            _ => cursor.take(Kind::Global, "a function's name")?,
-        };
-        let mut attributes = FunctionAttributes::default();
-        if NO_EFFECT.iter().any(|prefix| callee.name().starts_with(prefix)) {
-            cursor.skip_group();
-            attributes.read(self.types.module, cursor, true);
-            return Ok(self.push(Op::Aggregate, Vec::new(), Type::Void, cursor.since(start)));
+        let name = key(&callee(cursor)?).into_owned();
+        let has_no_effect = NO_EFFECT.contains(&name.as_str());
+        let mut arguments = if has_no_effect { idle_arguments(cursor)? } else { self.arguments(cursor)? };
+        let mut attributes = self.types.function_attributes(cursor, true);
+        attributes.all.extend(placed(&returned, arguments.iter().map(|(_, it)| it), "argument"));
+        // `tail` promises that the callee leaves the caller's stack alone, where a `byval` parameter lives.
+        let has_stack = || self.header.annotations("").iter().any(Annotation::is_in_memory);
+        if !marker.is("call") && (!marker.is("tail") || has_stack()) {
+            attributes.all.insert(Annotation::new(&[Section::Function], marker.text, ""));
         }
-        cursor.expect("(")?;
-        let mut arguments: Vec<(Value, ValueAttributes)> = cursor.list(")", |cursor| {
-            let (ty, attributes) = self.types.passed(cursor)?;
-            Ok((self.operand(cursor, &ty)?, attributes))
-        })?;
-        attributes.read(self.types.module, cursor, true);
-        if cursor.peek().is("[") {
-            self.bundles(cursor, callee.name())?;
-        }
+        let bundled = self.bundles(cursor, &name, &mut attributes)?;
 
         let span = cursor.since(start);
-        // The call and the declaration must agree in these, so each is compared on its own.
-        let types = Vec::from_iter(arguments.iter().map(|(value, _)| &self.body[*value].ty));
-        if !callee.name().starts_with("llvm.") {
-            let passed = [&returned].into_iter().chain(arguments.iter().map(|(_, attributes)| attributes));
-            self.promises.note_convention(format!("{} {types:?}", callee.name()), passed);
+        let mut site = Site { name, args: Vec::new(), result, flags, attributes, is_as_declared: true, span };
+        if !site.name.starts_with("llvm.") {
+            self.meet_declaration(&mut site, &mut returned, &mut arguments)?;
         }
-        if let Some(mut declaration) = self.types.module.function(callee.name()) {
-            let header = self.types.header(&mut declaration)?;
-            let is_alike =
-                header.parameters.iter().zip(&arguments).all(|((ty, ..), (value, _))| *ty == self.body[*value].ty);
-            if header.result.0 != result || header.parameters.len() > arguments.len() || !is_alike {
-                return Err(Diagnostic::error(
-                    span,
-                    format!("this call does not match the declaration of `{}`", callee.text),
-                ));
-            }
-            self.promises.note_convention(callee.name().to_owned(), header.values());
-            attributes.merge(&header.attributes);
-            returned.merge(&header.result.1);
-            arguments.iter_mut().zip(&header.parameters).for_each(|((_, own), (_, declared, ..))| own.merge(declared));
-        }
-        returned.check(&result)?;
-        let mut site = Site {
-            name: callee.name(),
-            args: Vec::new(),
-            result,
-            flags,
-            attributes,
-            others: returned.others.clone(),
-            span,
-        };
-        for (position, (value, attributes)) in arguments.iter().enumerate() {
+        returned.check(&site.result)?;
+        for (value, attributes) in &arguments {
             attributes.check(&self.body[*value].ty)?;
             site.args.push(self.restrict(*value, attributes, span));
-            site.others.extend(
-                attributes.others.iter().map(|attribute| format!("{attribute}` on `argument {}", position + 1)),
-            );
         }
-        // It promises that the callee leaves the caller's stack alone, where a `byval` parameter lives.
-        let has_stack = || self.header.values().flat_map(|value| &value.others).any(|it| it.starts_with("byval"));
-        site.others.extend((["tail", "musttail"].contains(&marker.text) && has_stack()).then(|| "tail".to_owned()));
-        let value = match self.known_call(&site)? {
-            Some(_) if site.attributes.has("noreturn") => {
-                return Err(Diagnostic::unsupported(span, "`noreturn` on a function that returns"));
-            }
-            Some(value) => value,
-            None => self.unknown_call(site)?,
+        // Without it, alias scopes hold of more accesses.
+        if site.name.ends_with(".scope.decl") {
+            self.promises.own.insert(Annotation { change: Change::Add, ..Annotation::equal(site.name.clone()) });
+        }
+        let known = match has_no_effect {
+            true => Some(self.push(Op::Aggregate, Vec::new(), Type::Void, span)),
+            false => self.known_call(&site)?,
+        };
+        let value = match known {
+            Some(value) => self.annotate_known(site).map(|()| value)?,
+            None => self.unknown_call(Site { args: [site.args, bundled].concat(), ..site })?,
         };
         Ok(self.restrict(value, &returned, span))
     }
 
-    fn bundles(&mut self, cursor: &mut Cursor<'t, 'a>, callee: &str) -> Parsed<()> {
-        cursor.expect("[")?;
+    fn arguments(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<Vec<(Value, ValueAttributes)>> {
+        cursor.expect("(")?;
+        cursor.list(")", |cursor| {
+            let (ty, attributes) = self.types.passed(cursor)?;
+            Ok((self.operand(cursor, &ty)?, attributes))
+        })
+    }
+
+    /// Adds the call's type and what the callee's header says. LLVM ignores an intrinsic's.
+    fn meet_declaration(
+        &mut self,
+        site: &mut Site,
+        returned: &mut ValueAttributes,
+        arguments: &mut [(Value, ValueAttributes)],
+    ) -> Parsed<()> {
+        let passed = Vec::from_iter(arguments.iter().map(|(_, it)| it.spelled.as_str())).join(", ");
+        let implied = |result: &str| format!("{result} ({passed})");
+        let function_type = match split_function_type(&returned.spelled) {
+            Some(result) => std::mem::replace(&mut returned.spelled, result),
+            None => implied(&returned.spelled),
+        };
+        site.is_as_declared = function_type == implied(&returned.spelled);
+        let abi = |all: &mut dyn Iterator<Item = &Annotation>| -> BTreeSet<Annotation> {
+            all.filter(|it| it.change == Change::Equal && !it.name.starts_with('"')).cloned().collect()
+        };
+        let own_abi = abi(&mut site.attributes.all.iter());
+        site.attributes.all.insert(Annotation::equal(function_type.clone()).on("the call"));
+        site.attributes.all.insert(Annotation::equal(passed).on("the arguments"));
+
+        let mut is_null_valid = self.header.attributes.has("null_pointer_is_valid");
+        if let Some(mut declaration) = self.types.module.function(&site.name) {
+            let mut header = self.types.header(&mut declaration)?;
+            let is_alike =
+                header.parameters.iter().zip(&*arguments).all(|(it, (value, _))| it.ty == self.body[*value].ty);
+            if header.result.0 != site.result || header.parameters.len() > arguments.len() || !is_alike {
+                let message = format!("this call does not match the declaration of `@{}`", site.name);
+                return Err(Diagnostic::error(site.span, message));
+            }
+            is_null_valid |= header.attributes.has("null_pointer_is_valid");
+            if !is_null_valid {
+                header.rule_out_null(site.span);
+            }
+            let mut declared = header.annotations("argument");
+            declared
+                .extend((header.function_type() != function_type).then(|| Annotation::equal(header.function_type())));
+            site.is_as_declared &= abi(&mut declared.iter()) == own_abi;
+            // A promise holds wherever it is written, but the call and the callee must each have the ABI.
+            site.attributes.all.extend(declared.into_iter().map(|it| match it.change {
+                Change::Equal if it.place.is_empty() => it.on("the callee"),
+                Change::Equal => it.clone().on(&format!("the callee's {}", it.place.trim_start_matches("the "))),
+                _ => it,
+            }));
+            returned.merge(&header.result.1);
+            arguments.iter_mut().zip(&header.parameters).for_each(|((_, own), it)| own.merge(&it.attributes));
+        }
+        if !is_null_valid {
+            arguments.iter_mut().map(|(_, it)| it).chain([returned]).for_each(|it| it.rule_out_null(site.span));
+        }
+        Ok(())
+    }
+
+    /// Gives their operands, which a callee may read as it does its arguments.
+    fn bundles(
+        &mut self,
+        cursor: &mut Cursor<'t, 'a>,
+        callee: &str,
+        attributes: &mut FunctionAttributes,
+    ) -> Parsed<Vec<Value>> {
+        if !cursor.eat("[") {
+            return Ok(Vec::new());
+        }
+        let mut number = 0;
         let bundles = cursor.list("]", |cursor| {
             let tag = cursor.take(Kind::String, "an operand bundle")?;
-            if callee != "llvm.assume" || tag.name() != "noundef" {
+            if callee.starts_with("llvm.") && (callee != "llvm.assume" || tag.name() != "noundef") {
                 return Err(Diagnostic::unsupported(tag.span, format_args!("the operand bundle {}", tag.text)));
             }
             cursor.expect("(")?;
-            for value in cursor.list(")", |cursor| self.typed_operand(cursor))? {
-                self.push(Op::NoUndef, vec![value], Type::Void, cursor.since(tag.span));
+            let operands = cursor.list(")", |cursor| Ok((self.types.spell(cursor), self.typed_operand(cursor)?)))?;
+            let (types, values): (Vec<String>, Vec<Value>) = operands.into_iter().unzip();
+            if callee == "llvm.assume" {
+                values
+                    .iter()
+                    .for_each(|&value| _ = self.push(Op::NoUndef, vec![value], Type::Void, cursor.since(tag.span)));
+                return Ok(Vec::new());
             }
-            Ok(())
+            number += 1;
+            let bundle = Annotation::equal(format!("{}({})", word(&tag), types.join(", ")));
+            attributes.all.insert(
+                Annotation { name: BUNDLE.to_owned(), doubt: Doubt::OnCall, ..bundle }.on(&format!("bundle {number}")),
+            );
+            Ok(values)
         });
-        bundles.map(drop)
+        Ok(bundles?.concat())
+    }
+
+    /// A function whose meaning is known keeps any promise about its effects, and its ABI has been checked.
+    fn annotate_known(&mut self, site: Site) -> Parsed<()> {
+        if site.attributes.has("noreturn") {
+            return Err(Diagnostic::unsupported(site.span, "`noreturn` on a function that returns"));
+        }
+        let is_library = !site.name.starts_with("llvm.");
+        let is_moot = |it: &Annotation| match it.change {
+            Change::Equal => is_library && it.name != "strictfp" && !it.name.contains("denormal"),
+            Change::Drop => ["speculatable", "tail", "builtin"].contains(&it.name.as_str()),
+            Change::Add | Change::Unknown => false,
+            Change::Modelled | Change::Inherit | Change::Either => true,
+        };
+        self.promises.of_body.extend(site.attributes.all.into_iter().filter(|it| !is_moot(it) && it.name != "notail"));
+        Ok(())
     }
 
     fn known_call(&mut self, site: &Site) -> Parsed<Option<Value>> {
         let Site { name, result, flags, span, .. } = site;
         let types: Vec<Type> = site.args.iter().map(|&arg| self.body[arg].ty.clone()).collect();
         let Some(intrinsic) = name.strip_prefix("llvm.") else {
+            let forbids = |it: &Annotation| it.name == "nobuiltin" || it.name.starts_with("\"no-builtin");
+            let has_other_abi = |it: &Annotation| {
+                it.name == BUNDLE || annotations::is_known(Section::Convention, &it.name) && it.name != "ccc"
+            };
             let is_builtin = flags.is_empty()
-                && !site.attributes.has("nobuiltin")
-                && !self.header.attributes.has("no-builtins")
-                && !self.types.module.definitions.contains_key(name);
+                && site.is_as_declared
+                && library::has_prototype(name, &types, result, &self.types.module.machine)
+                && !site.attributes.all.iter().any(|it| forbids(it) || has_other_abi(it))
+                && !self.header.attributes.all.iter().any(forbids)
+                && !self.types.module.definitions.contains_key(name.as_str());
             let op = is_builtin
                 .then(|| expand_builtin(&format!("libc.{name}"), &types, result, self.types.domain, *span)?.ok())
                 .flatten();
             return Ok(op.map(|op| self.push(op, site.args.clone(), result.clone(), *span)));
         };
-        if TRAPS.contains(name) {
+        if TRAPS.contains(&name.as_str()) {
             return Ok(None);
         }
         let (base, mut args) = (stems(intrinsic).last().unwrap_or(intrinsic), site.args.clone());
@@ -206,30 +285,86 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         if !site.flags.is_empty() {
             return Err(Diagnostic::unsupported(site.span, "fast-math flags on a call to an unknown function"));
         }
-        // Which threads make the call together depends on the branches around it.
-        if site.attributes.has("convergent") && self.layout.blocks.len() > 1 {
-            return Err(Diagnostic::unsupported(site.span, "a `convergent` call in a function with branches"));
+        // Which threads make the call together depends on the branches around it, and only branches can copy it.
+        if let Some(name) = ["convergent", "noduplicate"]
+            .iter()
+            .find(|it| site.attributes.has(it))
+            .filter(|_| self.layout.blocks.len() > 1)
+        {
+            return Err(Diagnostic::unsupported(
+                site.span,
+                format_args!("a `{name}` call in a function with branches"),
+            ));
+        }
+        if site.attributes.has("returns_twice") {
+            return Err(Diagnostic::unsupported(site.span, "a `returns_twice` call"));
         }
         let has = |word: &str| site.attributes.has(word) || self.header.attributes.has(word);
-        let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name);
-        let spellings = [site.name, site.name.strip_suffix(['f', 'l']).unwrap_or(site.name)];
-        let is_library =
-            site.name.starts_with("__") || LIBRARY.split_whitespace().any(|known| spellings.contains(&known));
-        let is_pure = !never_returns && (site.attributes.writes_nothing() || self.header.attributes.writes_nothing());
+        let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name.as_str());
         // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
         let always_returns = has("willreturn") && has("nounwind");
-        let partly_known = is_library
-            || is_pure
+        let partly_known = library::is_known_to_llvm(&site.name)
             || has("willreturn") != always_returns
-            || site.others.iter().any(|attribute| TELLING.iter().any(|word| attribute.starts_with(word)))
-            || self.types.module.definitions.contains_key(site.name);
-
-        let mut promises = site.attributes.promises();
-        promises.extend(site.others);
-        self.promises.calls.entry(site.name.to_owned()).or_default().insert(promises);
-        let callee = Callee { name: site.name.to_owned(), never_returns, always_returns, partly_known };
-        Ok(self.push(Op::Call(Box::new(callee)), site.args, site.result, site.span))
+            || self.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
+            || self.types.module.definitions.contains_key(site.name.as_str());
+        let callee = Callee { name: site.name, never_returns, always_returns, partly_known };
+        let node = self.push(Op::Call(Box::new(callee)), site.args, site.result, site.span);
+        self.open_call = Some(OpenCall { node, annotations: site.attributes.all });
+        Ok(node)
     }
+
+    pub fn close_call(&mut self, OpenCall { node, mut annotations }: OpenCall, metadata: Vec<Annotation>) {
+        annotations.extend(metadata);
+        // A bundle may read and write memory, whatever the callee does.
+        if annotations.iter().any(|it| it.name == BUNDLE) {
+            annotations = annotations
+                .into_iter()
+                .map(|it| if it.change == Change::Inherit { it.on("the callee") } else { it })
+                .collect();
+        }
+        let types =
+            Vec::from_iter(self.body[node].args.iter().chain([&node]).map(|&value| self.render(&self.body[value].ty)));
+        let Op::Call(callee) = &mut self.body.nodes[node.0].op else { return };
+        let is_telling = |it: &Annotation| it.doubt != Doubt::Never && !(callee.never_returns && it.name == "memory");
+        callee.partly_known |= annotations.iter().any(is_telling);
+        self.promises.calls.entry((callee.name.clone(), types.join(", "))).or_default().push(annotations);
+    }
+}
+
+fn callee<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Token<'a>> {
+    match cursor.peek() {
+        token if token.is("asm") => Err(Diagnostic::unsupported(token.span, "inline assembly")),
+        token if token.kind == Kind::Local || token.kind == Kind::Word => {
+            Err(Diagnostic::unsupported(token.span, "an indirect call"))
+        }
+        // Bytes that are not UTF-8 all read alike, so two callees could pass for one.
+        token if token.text.contains(char::REPLACEMENT_CHARACTER) => {
+            Err(Diagnostic::error(token.span, "this name is not UTF-8").hint("save the file as UTF-8"))
+        }
+        _ => cursor.take(Kind::Global, "a function's name"),
+    }
+}
+
+/// Takes the arguments of an intrinsic with no effect: metadata, or plain numbers.
+fn idle_arguments(cursor: &mut Cursor) -> Parsed<Vec<(Value, ValueAttributes)>> {
+    cursor.expect("(")?;
+    cursor.list(")", |cursor| {
+        let first = cursor.next();
+        if !first.is("metadata") && cursor.peek().kind != Kind::Number {
+            return Err(Diagnostic::unsupported(first.span, "this argument of an intrinsic with no effect"));
+        }
+        while !cursor.peek().is(",") && !cursor.peek().is(")") && !cursor.is_done() {
+            skip_base(cursor);
+        }
+        Ok(())
+    })?;
+    Ok(Vec::new())
+}
+
+/// The result of a function type, if `spelled` is one.
+fn split_function_type(spelled: &str) -> Option<String> {
+    let (result, _) = spelled.split_once(" (")?;
+    Some(result.to_owned())
 }
 
 /// The name, and then the name with one type after another taken off its end: `ctpop.v4i32` and `ctpop`.

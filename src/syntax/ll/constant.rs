@@ -8,6 +8,8 @@ use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
 use super::function::Reader;
 use super::instruction::is_opcode;
+use super::names::unescape;
+use super::types::skip_base;
 use crate::ir::{FloatFormat, Op, Scalar, Span, Type, Value, ieee, word};
 
 const KEYWORDS: [&str; 11] = [
@@ -28,6 +30,20 @@ pub fn starts_value(cursor: &Cursor) -> bool {
     let token = cursor.peek();
     let is_text = token.is("c") && cursor.ahead(1).kind == Kind::String;
     KEYWORDS.contains(&token.text) || is_opcode(token) || is_text || token.text.get(1..3) == Some("0x")
+}
+
+/// Takes any constant, modelled or not.
+pub fn skip_constant<'t, 'a>(cursor: &mut Cursor<'t, 'a>) -> &'t [Token<'a>] {
+    let (before, first) = (cursor.rest(), cursor.peek());
+    if is_opcode(first) || ["splat", "blockaddress", "ptrauth"].contains(&first.text) {
+        while cursor.peek().kind == Kind::Word {
+            cursor.next();
+        }
+    } else if ["c", "dso_local_equivalent", "no_cfi"].contains(&first.text) {
+        cursor.next();
+    }
+    skip_base(cursor);
+    &before[..before.len() - cursor.rest().len()]
 }
 
 impl<'t, 'a> Reader<'_, 't, 'a> {
@@ -153,7 +169,7 @@ fn hexadecimal(token: Token) -> Parsed<BigInt> {
     })
 }
 
-/// Plain hexadecimal is a `double`'s bits, whatever the type. `0xL` has its low half first.
+/// Plain hexadecimal is a `double`'s bits, whatever the type.
 fn float(token: Token, format: FloatFormat) -> Parsed<u128> {
     check_length(token)?;
     let invalid =
@@ -168,7 +184,8 @@ fn float(token: Token, format: FloatFormat) -> Parsed<u128> {
     let bits =
         u128::from_str_radix(digits, 16).ok().filter(|bits| bits >> (written.width() - 1) <= 1).ok_or_else(invalid)?;
     match written {
-        FloatFormat::Fp128 if format == written => Ok(bits.rotate_left(64)),
+        FloatFormat::Fp128 if format == written && digits.len() <= 32 => Ok(quad(bits, digits.len())),
+        FloatFormat::Fp128 => Err(invalid()),
         _ if format == written => Ok(bits),
         FloatFormat::Double if written.is_nan(bits) => {
             let payload = bits << (128 - written.fraction_bits()) >> (128 - format.fraction_bits());
@@ -182,15 +199,9 @@ fn float(token: Token, format: FloatFormat) -> Parsed<u128> {
     }
 }
 
-fn unescape(text: &str) -> Vec<u8> {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
-    while let [first, tail @ ..] = rest {
-        let escaped = tail
-            .get(..2)
-            .and_then(|digits| u8::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok())
-            .filter(|_| *first == b'\\');
-        bytes.push(escaped.unwrap_or(*first));
-        rest = &tail[if escaped.is_some() { 2 } else { usize::from(rest.starts_with(b"\\\\")) }..];
-    }
-    bytes
+/// The first 16 digits after `0xL` are the low half, if there are that many. The others are the high half.
+fn quad(written: u128, digits: usize) -> u128 {
+    let Some(high_digits) = digits.checked_sub(16) else { return written << 64 };
+    let low = written >> (4 * high_digits);
+    (written - (low << (4 * high_digits))) << 64 | low
 }

@@ -5,30 +5,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::super::cursor::Cursor;
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
-use super::attributes::{Header, ValueAttributes};
+use super::annotations::{self, Annotation, Change};
+use super::attributes::ValueAttributes;
 use super::blocks::Layout;
+use super::call::OpenCall;
+use super::header::{Header, key_or_number};
 use super::module::Module;
+use super::names::key;
 use super::promises::Promises;
 use super::types::TypeReader;
 use crate::ir::{
-    BlockId, Body, Condition, Domain, Exit, Flags, LaneOp, Node, Op, Relation, Size, SizeVar, Span, Type, Value, word,
+    BlockId, Body, Condition, Domain, Exit, Flags, LaneOp, Node, Op, Relation, Restriction, Size, SizeVar, Span, Type,
+    Value, word,
 };
 
-/// Metadata that makes a value poison or imprecise.
-const UNMODELLED: [&str; 7] =
-    ["!fpmath", "!nofpclass", "!nonnull", "!align", "!dereferenceable", "!dereferenceable_or_null", "!callees"];
-/// Metadata that makes some of a callee's accesses UB.
-const ABOUT_MEMORY: [&str; 5] = ["!tbaa", "!tbaa.struct", "!alias.scope", "!noalias", "!noalias.addrspace"];
-
-pub struct Parameter {
-    pub name: String,
-    pub ty: Type,
-    pub is_noundef: bool,
-}
-
 pub struct Function {
-    pub parameters: Vec<Parameter>,
-    result: Type,
+    pub header: Header,
     pub body: Body,
     pub promises: Promises,
 }
@@ -39,6 +31,10 @@ pub struct Reader<'m, 't, 'a> {
     pub layout: Layout<'t, 'a>,
     pub body: Body,
     pub promises: Promises,
+    /// The call to an unknown function that was read last, until its metadata has been.
+    pub open_call: Option<OpenCall>,
+    /// The parameters that each `ret` so far has returned.
+    always_returned: Vec<Value>,
     registers: FxHashMap<String, (Value, BlockId)>,
     unnamed: usize,
     /// The numbers that the text itself gives to registers.
@@ -55,48 +51,48 @@ impl Function {
     pub fn read<'a>(module: &Module<'a>, name: &str, domain: &mut Domain) -> Parsed<Function> {
         let mut cursor = module.function(name).expect("the caller found the function");
         let mut types = TypeReader::new(module, domain);
-        let header = types.header(&mut cursor)?;
+        let mut header = types.header(&mut cursor)?;
+        header.rule_out_null(module.definitions[name].name_span);
         let (tokens, close) = module.body(name, cursor)?;
-        let parameters: Vec<Parameter> = (header.parameter_names().into_iter().zip(&header.parameters))
-            .map(|(name, (ty, attributes, ..))| Parameter {
-                name: format!("%{name}"),
-                ty: ty.clone(),
-                is_noundef: attributes.is_noundef,
-            })
-            .collect();
-        let unnamed = header.first_unnamed();
-        let layout = Layout::of(tokens, unnamed, close)?;
-        let unnamed = unnamed + usize::from(tokens[0].kind != Kind::Label);
+        let layout = Layout::of(tokens, header.first_unnamed, close)?;
         let assigned = tokens.windows(2).filter(|pair| pair[0].kind == Kind::Local && pair[1].is("="));
-        let assigned = assigned.filter_map(|pair| pair[0].name().parse().ok()).collect();
-        let mut reader = Reader { layout, unnamed, assigned, ..Reader::new(types, header) };
-        reader.parameters(&parameters)?;
+        let assigned = assigned.filter_map(|pair| key(&pair[0]).parse().ok()).collect();
+        let mut reader = Reader { layout, assigned, ..Reader::new(types, header) };
+        let parameters = reader.parameters()?;
         for block in 0..reader.layout.blocks.len() {
             reader.block(BlockId(block))?;
         }
 
-        let Reader { header, body, mut promises, .. } = reader;
-        let computes_floats = |node: &Node| matches!(node.op, Op::Lane(op) | Op::Reduce(op) if op.takes_floats());
-        if let Some(span) = header.attributes.odd_floats.filter(|_| body.contains(&computes_floats)) {
+        let Reader { header, body, mut promises, always_returned, .. } = reader;
+        if let Some(span) = header.attributes.odd_floats.filter(|_| body.computes_floats()) {
             return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
         }
-        promises.function = header.attributes.promises();
-        promises.note_convention(String::new(), header.values());
-        promises.values.extend(header.result.1.others);
-        Ok(Function { parameters, result: header.result.0, body, promises })
+        promises.own.extend(header.annotations("parameter"));
+        promises.own.insert(Annotation::equal(header.function_type()).on("the function"));
+        let is_kept = |it: &Annotation| {
+            (1..)
+                .zip(&parameters)
+                .any(|(number, value)| it.place == format!("parameter {number}") && always_returned.contains(value))
+        };
+        // These say something of what the body computes, and nothing of a body that keeps them by its form.
+        for annotation in promises.own.extract_if(.., |it| it.name == "returned" || it.is_fast_math()) {
+            let is_open = if annotation.name == "returned" { !is_kept(&annotation) } else { body.computes_floats() };
+            promises.of_body.extend(is_open.then_some(annotation));
+        }
+        Ok(Function { header, body, promises })
     }
 
     pub fn signature(&self, domain: &Domain) -> String {
-        let parameters: Vec<String> = self.parameters.iter().map(|parameter| parameter.ty.render(domain)).collect();
-        format!("{} ({})", self.result.render(domain), parameters.join(", "))
+        let parameters: Vec<String> = self.header.parameters.iter().map(|it| it.ty.render(domain)).collect();
+        format!("{} ({})", self.header.result.0.render(domain), parameters.join(", "))
     }
 
     /// Narrows the domain to what `vscale_range` promises.
     pub fn limit_scale(&self, domain: &mut Domain) {
         let written =
-            self.promises.function.iter().find_map(|promise| promise.strip_prefix("vscale_range(")?.strip_suffix(')'));
+            self.promises.own.iter().find_map(|promise| promise.text.strip_prefix("vscale_range(")?.strip_suffix(')'));
         let Some(bounds) = written.filter(|_| !domain.vars.is_empty()) else { return };
-        let bounds: Option<Vec<Size>> = bounds.split(',').map(|it| it.parse::<u32>().ok().map(Size::of)).collect();
+        let bounds: Option<Vec<Size>> = bounds.split(", ").map(|it| it.parse::<u32>().ok().map(Size::of)).collect();
         let Some(bounds) = bounds else { return };
         let scale = Size::var(SizeVar(0));
         domain.conditions.extend(bounds.first().map(|least| Condition::at_least(&scale, least)));
@@ -115,6 +111,8 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
             layout: Layout::default(),
             body: Body::default(),
             promises: Promises::default(),
+            open_call: None,
+            always_returned: Vec::new(),
             registers: FxHashMap::default(),
             unnamed: 0,
             assigned: FxHashSet::default(),
@@ -128,16 +126,14 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
         self.body.push(Node::new(op, args, ty, span))
     }
 
-    fn parameters(&mut self, parameters: &[Parameter]) -> Parsed<()> {
-        for (index, (ty, attributes, _, span)) in self.header.parameters.clone().into_iter().enumerate() {
-            let input = self.push(Op::Input(index), Vec::new(), ty, span);
-            let value = self.restrict(input, &attributes, span);
-            self.promises
-                .values
-                .extend(attributes.others.iter().map(|attribute| format!("{attribute}` on `parameter {}", index + 1)));
-            self.define(&parameters[index].name[1..], value, span)?;
+    fn parameters(&mut self) -> Parsed<Vec<Value>> {
+        for (index, parameter) in self.header.parameters.clone().into_iter().enumerate() {
+            let input = self.push(Op::Input(index), Vec::new(), parameter.ty, parameter.span);
+            let value = self.restrict(input, &parameter.attributes, parameter.span);
+            self.define(parameter.key, parameter.name, value, parameter.span)?;
+            self.always_returned.push(value);
         }
-        Ok(())
+        Ok(self.always_returned.clone())
     }
 
     /// Applies the attributes that have a meaning: those that make poison, then `noundef`.
@@ -151,17 +147,17 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
         value
     }
 
-    fn define(&mut self, name: &str, value: Value, span: Span) -> Parsed<()> {
-        self.body.nodes[value.0].name = Some(format!("%{name}"));
-        match self.registers.insert(name.to_owned(), (value, BlockId(self.body.blocks.len()))) {
-            Some(_) => Err(Diagnostic::error(span, format!("`%{name}` is defined twice"))),
-            None => Ok(()),
+    fn define(&mut self, key: String, name: String, value: Value, span: Span) -> Parsed<()> {
+        if self.registers.insert(key, (value, BlockId(self.body.blocks.len()))).is_some() {
+            return Err(Diagnostic::error(span, format!("`{name}` is defined twice")));
         }
+        self.body.nodes[value.0].name = Some(name);
+        Ok(())
     }
 
     pub fn register(&self, token: Token, ty: &Type) -> Parsed<Value> {
         let fault = |message: String| Diagnostic::error(token.span, format!("`{}` {message}", token.text));
-        match self.registers.get(token.name()) {
+        match self.registers.get(&*key(&token)) {
             None => Err(fault("is not defined before this use".to_owned())
                 .suggest(token.text, self.body.nodes.iter().filter_map(|node| node.name.as_deref()))),
             Some(&(_, block)) if !self.layout.dominates(block, self.user) => {
@@ -181,16 +177,21 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
     }
 
     fn block(&mut self, block: BlockId) -> Parsed<()> {
-        let mut cursor = Cursor::new(self.layout.blocks[block.0]);
+        let (mut cursor, numbers) = (Cursor::new(self.layout.blocks[block.0]), self.layout.numbers[block.0].clone());
+        self.unnamed = numbers.start;
         loop {
             self.user = block;
             let first = cursor.peek();
-            if first.kind == Kind::Hash {
+            if first.text.starts_with("#dbg_") {
                 cursor.next();
                 cursor.skip_group();
             } else if let Some(exit) = self.terminator(&mut cursor)? {
                 self.body.end_block(exit, cursor.since(first.span));
-                self.attachments(&mut cursor, false)?;
+                self.attachments(&mut cursor)?;
+                // The blocks were numbered before their instructions were read.
+                if self.unnamed != numbers.end && self.layout.has_unnamed_blocks {
+                    return Err(Diagnostic::unsupported(first.span, "this mix of unnamed values and unnamed blocks"));
+                }
                 return cursor.finish();
             } else if cursor.is_done() {
                 return Err(Diagnostic::error(
@@ -209,9 +210,8 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
         if register.is_some() {
             cursor.expect("=")?;
         }
-        let (known, value) = (self.body.nodes.len(), self.instruction(cursor, first.span)?);
-        let is_call = self.body.nodes[known..].iter().any(|node| matches!(node.op, Op::Call(_)));
-        let (span, attributes) = (cursor.since(first.span), self.attachments(cursor, is_call)?);
+        let value = self.instruction(cursor, first.span)?;
+        let (span, attributes) = (cursor.since(first.span), self.attachments(cursor)?);
         if !cursor.peek().starts_line
             && cursor.peek().kind != Kind::Local
             && !super::instruction::is_opcode(cursor.peek())
@@ -220,48 +220,43 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
         }
         attributes.check(&self.body[value].ty)?;
         let value = self.restrict(value, &attributes, span);
-        let name = match (register, &self.body[value].ty) {
+        match (register, &self.body[value].ty) {
             (None, Type::Void) => return Ok(()),
             (Some(register), Type::Void) => {
                 return Err(Diagnostic::error(register.span, "this instruction has no result to name"));
             }
-            (Some(register), _) => register.name().to_owned(),
-            // With several blocks the count may be off, which only matters if the value is used.
-            (None, _) if self.registers.contains_key(&self.unnamed.to_string()) || self.layout.blocks.len() > 1 => {
-                return Ok(());
-            }
-            (None, _) => self.unnamed.to_string(),
-        };
-        let is_taken = register.is_none() && self.assigned.contains(&self.unnamed);
-        self.unnamed = name.parse().map_or(self.unnamed, |number: usize| number.saturating_add(1));
-        if is_taken {
-            return Ok(());
+            _ => {}
         }
-        self.define(&name, value, first.span)
+        // People forget that a value with no name takes a number, and use that number themselves.
+        let is_taken = register.is_none() && self.assigned.contains(&self.unnamed);
+        let key = key_or_number(register.as_ref(), &mut self.unnamed);
+        let name = format!("%{}", register.map_or(key.as_str(), |it| it.name()));
+        if is_taken { Ok(()) } else { self.define(key, name, value, first.span) }
     }
 
     /// The metadata after an instruction. That which has a meaning acts as an attribute does.
-    fn attachments(&mut self, cursor: &mut Cursor<'t, 'a>, is_call: bool) -> Parsed<ValueAttributes> {
-        let mut attributes = ValueAttributes::default();
+    pub fn attachments(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<ValueAttributes> {
+        let (mut attributes, mut others, mut written) = (ValueAttributes::default(), Vec::new(), Vec::new());
         while cursor.peek().is(",") && cursor.ahead(1).kind == Kind::Metadata {
             cursor.next();
-            let kind = cursor.next();
+            let (mut operand, annotation) = (cursor.clone(), self.types.attachment(cursor));
+            let kind = operand.next();
+            written.extend(
+                (annotation.change != Change::Either).then(|| (annotation.name.clone(), kind.span.start.to_string())),
+            );
             match kind.text {
                 "!range" => {
-                    let (ranges, ty) = self.types.ranges(cursor)?;
-                    attributes.restrictions.push((crate::ir::Restriction::Ranges(ranges), ty, kind.span));
-                    continue;
+                    let (ranges, ty) = self.types.ranges(&mut operand)?;
+                    attributes.restrictions.push((Restriction::Ranges(ranges), Some(ty), kind.span));
                 }
                 "!noundef" => attributes.is_noundef = true,
-                text if UNMODELLED.contains(&text) || is_call && ABOUT_MEMORY.contains(&text) => {
-                    return Err(Diagnostic::unsupported(kind.span, format_args!("`{}`", kind.text)));
-                }
-                _ => {}
+                _ => others.extend((annotation.change != Change::Either).then_some(annotation)),
             }
-            cursor.next();
-            if cursor.peek().is_joined && cursor.peek().nesting() > 0 {
-                cursor.skip_group();
-            }
+        }
+        others.extend(annotations::repeated(written));
+        match self.open_call.take() {
+            Some(call) => self.close_call(call, others),
+            None => self.promises.of_body.extend(others),
         }
         Ok(attributes)
     }
@@ -280,6 +275,7 @@ impl<'m, 't, 'a> Reader<'m, 't, 'a> {
                 ));
             }
             let value = (ty != Type::Void).then(|| self.operand(cursor, &ty)).transpose()?;
+            self.always_returned.retain(|parameter| Some(*parameter) == value);
             let value = value.map(|value| self.restrict(value, &attributes, cursor.since(start)));
             if self.header.attributes.has("noreturn") {
                 Exit::Unreachable

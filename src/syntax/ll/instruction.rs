@@ -151,6 +151,14 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         if matches!(op, Op::Lane(LaneOp::ICmp(_))) && self.body[args[0]].ty.element() == Some(&Scalar::Pointer) {
             return Err(Diagnostic::unsupported(span, "comparing pointers"));
         }
+        let regroups =
+            op == Op::Bitcast && result.as_ref().is_some_and(|ty| ty.lanes() != self.body[args[0]].ty.lanes());
+        if regroups && self.types.module.machine.is_big_endian().is_none() {
+            let architecture = self.types.module.machine.architecture;
+            let construct =
+                format_args!("this `bitcast`, with no `target datalayout` to give the byte order of `{architecture}`,");
+            return Err(Diagnostic::unsupported(span, construct));
+        }
         if matches!(op, Op::Shuffle(_)) {
             self.shuffle(args, span)
         } else {

@@ -1,16 +1,24 @@
 //! LLVM's textual IR: version 22, and the older spellings that bug reports still use.
 
+mod annotations;
 mod attributes;
 mod blocks;
 mod call;
 mod constant;
+mod flow;
 mod function;
+mod header;
 mod instruction;
+mod library;
+mod machine;
 mod module;
+mod names;
 mod outline;
 mod pair;
 mod print;
 mod promises;
+mod rewritten;
+mod spelling;
 mod statements;
 mod types;
 
@@ -20,6 +28,7 @@ pub use module::Module;
 pub use outline::{Modelled, Outline};
 pub use pair::print;
 pub use print::{Operand, Printer};
+pub use rewritten::changed_blocks;
 pub use statements::Role;
 
 use super::diagnostic::Parsed;
@@ -35,11 +44,21 @@ pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
         let (partner, is_source) = match (name.strip_prefix("src"), name.strip_prefix("tgt")) {
             (Some(suffix), _) => (format!("tgt{suffix}"), true),
             (_, Some(suffix)) => (format!("src{suffix}"), false),
+            _ if looks_like_a_side(name) && !module.is_used(name) => {
+                let message = format!("`@{}` looks like half of a pair, but is not checked", definition.name);
+                let hint = "a pair's names start with `src` and `tgt`, in lower case, and end alike";
+                entries.push(Entry::fault(
+                    file,
+                    definition.name,
+                    Diagnostic::error(definition.name_span, message).hint(hint),
+                ));
+                continue;
+            }
             _ => continue,
         };
         if !module.definitions.contains_key(partner.as_str()) {
             let fault = Diagnostic::error(definition.name_span, format!("`@{name}` has no `@{partner}` to go with it"));
-            entries.push(Entry::fault(file, name, fault));
+            entries.push(Entry::fault(file, definition.name, fault));
         } else if is_source {
             entries.push(entry([(&module, name), (&module, &partner)], Diagnostic::error));
         }
@@ -54,6 +73,17 @@ pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
     }
     entries.sort_by_key(|entry| entry.sides[0].span.start);
     entries
+}
+
+/// Whether it has `src` or `tgt` as a word or at either end, in any case, or is `source` or `target`.
+fn looks_like_a_side(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let mut words = lower.split(|it: char| !it.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let is_side = |word: &str| ["src", "tgt"].iter().any(|side| word.starts_with(side) || word.ends_with(side));
+    words.clone().any(is_side)
+        || name.contains("Src")
+        || name.contains("Tgt")
+        || words.any(|word| ["source", "target"].contains(&word))
 }
 
 /// Each function of `before` against its namesake in `after`.
@@ -74,7 +104,10 @@ fn compared<'a>(before: &'a Source, after: &'a Source, is_whole: bool) -> Vec<En
     }
     let modules = [before, after].map(|file| Arc::new(Module::read(file)));
     let mut entries = modules[0].faults();
-    let is_wanted = |name: &str| is_whole || modules[0].wording(name) != modules[1].wording(name);
+    let is_wanted = |name: &str| {
+        let of = |module: &Module| (module.wording(name), module.layouts(name), module.machine.is_big_endian());
+        is_whole || of(&modules[0]) != of(&modules[1])
+    };
     for (name, definition) in modules[0].definitions.iter().filter(|(name, _)| is_wanted(name)) {
         entries.push(if modules[1].definitions.contains_key(name) {
             // An optimiser may change a signature, so that is no fault of the input.
@@ -83,8 +116,12 @@ fn compared<'a>(before: &'a Source, after: &'a Source, is_whole: bool) -> Vec<En
                 ..Diagnostic::unsupported(span, "")
             })
         } else {
-            let message = format!("`@{name}` is not defined in {}", after.path);
-            Entry::fault(before, name, Diagnostic { message, ..Diagnostic::unsupported(definition.name_span, "") })
+            let message = format!("`@{}` is not defined in {}", definition.name, after.path);
+            Entry::fault(
+                before,
+                definition.name,
+                Diagnostic { message, ..Diagnostic::unsupported(definition.name_span, "") },
+            )
         });
     }
     entries.sort_by_key(|entry| entry.sides[0].span.start);
@@ -102,20 +139,20 @@ fn compared<'a>(before: &'a Source, after: &'a Source, is_whole: bool) -> Vec<En
 /// One function, as the source of a rewrite with no target.
 pub fn function(file: &Source, name: &str) -> Parsed<Rewrite> {
     let module = Module::read(file);
-    if !module.definitions.contains_key(name) {
-        let names: Vec<&str> = module.definitions.keys().copied().collect();
+    let Some(key) = module.find(name) else {
+        let names: Vec<&str> = module.definitions.values().map(|definition| definition.name).collect();
         let fault = Diagnostic::error(Span::default(), format!("this file defines no function `@{name}`"));
         return Err(fault
             .hint(format!("it defines: {}", names[..names.len().min(10)].join(", ")))
             .suggest(name, names));
-    }
+    };
     let mut domain = Domain::default();
-    let source = Function::read(&module, name, &mut domain)?;
+    let source = Function::read(&module, key, &mut domain)?;
     Ok(Rewrite {
         inputs: inputs(&source),
         domain,
         source: source.body,
-        big_endian: module.big_endian,
+        big_endian: module.machine.is_big_endian() == Some(true),
         results: vec!["the result".to_owned()],
         ..Rewrite::default()
     })
@@ -125,10 +162,10 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
     let excerpts = sides.map(|(module, name)| Excerpt {
         file: module.file,
         span: module.definitions[name].span,
-        name: name.to_owned(),
+        name: module.definitions[name].name.to_owned(),
     });
     let sides = sides.map(|(module, name)| (module.clone(), name.to_owned()));
-    let name = sides[0].1.clone();
+    let name = excerpts[0].name.clone();
     let read = move |_| Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], ..Claim::default() });
     Entry {
         name,
@@ -149,7 +186,8 @@ fn rewrite(
     let source = Function::read(before, old, &mut domain)?;
     let mut target = Function::read(after, new, &mut domain).map_err(|fault| fault.on(Side::Target))?;
     let span = after.definitions[new.as_str()].name_span;
-    if before.big_endian != after.big_endian {
+    let (old_machine, new_machine) = (before.machine, after.machine);
+    if old_machine.is_big_endian().zip(new_machine.is_big_endian()).is_some_and(|(old, new)| old != new) {
         return Err(Diagnostic::error(span, "the two files differ in byte order").on(Side::Target));
     }
     if source.signature(&domain) != target.signature(&domain) {
@@ -160,7 +198,19 @@ fn rewrite(
         );
         return Err(on_signatures(span, message).on(Side::Target));
     }
-    target.promises.check_against(&source.promises, span).map_err(|fault| fault.on(Side::Target))?;
+    let differ = |old: &str, new: &str| old != new && !old.is_empty() && !new.is_empty();
+    let change = match () {
+        _ if differ(old_machine.architecture, new_machine.architecture) => {
+            Some("changing the `target triple`".to_owned())
+        }
+        _ if differ(old_machine.layout, new_machine.layout) && source.promises.need_layout() => {
+            Some("changing the `target datalayout` of values that are passed in memory".to_owned())
+        }
+        _ => target.promises.forbidden_change(&source.promises, source.body.is_alike(&target.body)),
+    };
+    if let Some(change) = change {
+        return Err(Diagnostic::unsupported(span, change).on(Side::Target));
+    }
     source.limit_scale(&mut domain);
     if !source.body.has_licences() {
         target.body.drop_idle_licences();
@@ -172,7 +222,8 @@ fn rewrite(
         source: source.body,
         target: target.body,
         results,
-        big_endian: before.big_endian,
+        big_endian: old_machine.is_big_endian().or(new_machine.is_big_endian()) == Some(true),
+        doubt: source.promises.doubt(),
         ..Rewrite::default()
     })
 }
@@ -180,9 +231,8 @@ fn rewrite(
 /// The source has UB on an undef or poison `noundef` argument, so there is none to consider.
 fn inputs(source: &Function) -> Vec<Input> {
     let kind = |is_noundef: bool| if is_noundef { InputKind::Defined } else { InputKind::Value };
-    source
-        .parameters
-        .iter()
-        .map(|it| Input { name: it.name.clone(), ty: it.ty.clone(), kind: kind(it.is_noundef) })
+    let parameters = source.header.parameters.iter();
+    parameters
+        .map(|it| Input { name: it.name.clone(), ty: it.ty.clone(), kind: kind(it.attributes.is_noundef) })
         .collect()
 }

@@ -1,14 +1,19 @@
 //! Finds a module's top-level entities. Each is parsed only when a function needs it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::super::cursor::Cursor;
 use super::super::diagnostic::Parsed;
 use super::super::lexer::{self, Dialect, Kind, Token};
 use super::super::{Diagnostic, Entry, Source};
+use super::machine::Machine;
+use super::names::{key, numbered_key};
+use super::spelling::Speller;
 use crate::ir::Span;
 
 const KEYWORDS: [&str; 9] = [
@@ -22,23 +27,13 @@ const KEYWORDS: [&str; 9] = [
     "uselistorder_bb",
     "deplibs",
 ];
-const BIG_ENDIAN: [&str; 13] = [
-    "aarch64_be",
-    "armeb",
-    "thumbeb",
-    "bpfeb",
-    "lanai",
-    "m68k",
-    "mips",
-    "mips64",
-    "powerpc",
-    "powerpc64",
-    "s390x",
-    "sparc",
-    "sparcv9",
-];
 
-pub struct Definition {
+/// Where the tokens of each definition of one name are.
+type Parts = SmallVec<[Range<usize>; 1]>;
+
+pub struct Definition<'a> {
+    /// As it is written, without its sigil and quotes.
+    pub name: &'a str,
     tokens: Range<usize>,
     pub span: Span,
     pub name_span: Span,
@@ -47,11 +42,12 @@ pub struct Definition {
 pub struct Module<'a> {
     pub file: &'a Source,
     tokens: Vec<Token<'a>>,
-    pub definitions: IndexMap<&'a str, Definition>,
-    declarations: FxHashMap<&'a str, Range<usize>>,
-    /// Attribute groups, named types and metadata, by their names with the sigil.
-    named: FxHashMap<&'a str, Range<usize>>,
-    pub big_endian: bool,
+    /// By their keys, as are the declarations.
+    pub definitions: IndexMap<Cow<'a, str>, Definition<'a>>,
+    declarations: FxHashMap<Cow<'a, str>, Range<usize>>,
+    /// Attribute groups, named types and metadata. A group may be written in several parts.
+    named: FxHashMap<(Kind, Cow<'a, str>), Parts>,
+    pub machine: Machine<'a>,
     pub faults: Vec<(&'a str, Diagnostic)>,
 }
 
@@ -64,26 +60,26 @@ impl<'a> Module<'a> {
             definitions: IndexMap::new(),
             declarations: FxHashMap::default(),
             named: FxHashMap::default(),
-            big_endian: false,
+            machine: Machine::default(),
             faults: Vec::new(),
         };
-        let (mut layout, mut triple, mut start, mut is_lost) = (None, None, 0, false);
+        let (mut start, mut is_lost) = (0, false);
         while start < module.tokens.len() {
             let end = module.end_of_entity(start);
             let was_lost = std::mem::take(&mut is_lost);
             match &module.tokens[start..end] {
                 [keyword, ..] if keyword.is("define") || keyword.is("declare") => module.add_function(start..end),
-                [keyword, group, _, ..] if keyword.is("attributes") => {
-                    module.named.insert(group.text, start + 3..end);
+                &[keyword, group, _, ..] if keyword.is("attributes") => module.add_named(group, start + 3..end),
+                &[name, _, keyword, ..] if name.kind == Kind::Local && keyword.is("type") => {
+                    module.add_named(name, start + 3..end)
                 }
-                [name, _, keyword, ..] if name.kind == Kind::Local && keyword.is("type") => {
-                    module.named.insert(name.text, start + 3..end);
+                &[name, equals, ..] if name.kind == Kind::Metadata && equals.is("=") => {
+                    module.add_named(name, start + 2..end)
                 }
-                [name, equals, ..] if name.kind == Kind::Metadata && equals.is("=") => {
-                    module.named.insert(name.text, start + 2..end);
+                [_, what, _, value] if what.is("datalayout") => module.machine.layout = value.name(),
+                [_, what, _, value] if what.is("triple") => {
+                    module.machine.architecture = value.name().split('-').next().unwrap_or("")
                 }
-                [_, what, _, value] if what.is("datalayout") => layout = Some(value.name()),
-                [_, what, _, value] if what.is("triple") => triple = Some(value.name()),
                 [name, equals, ..] if (name.kind == Kind::Global || name.text.starts_with('$')) && equals.is("=") => {}
                 [first, ..] if KEYWORDS[4..].contains(&first.text) || first.is("^") => {}
                 entity => {
@@ -95,12 +91,6 @@ impl<'a> Module<'a> {
             }
             start = end;
         }
-        module.big_endian = match (layout, triple) {
-            (Some(layout), _) => layout.split('-').rfind(|part| part.eq_ignore_ascii_case("e")) == Some("E"),
-            (None, triple) => {
-                triple.and_then(|triple| triple.split('-').next()).is_some_and(|arch| BIG_ENDIAN.contains(&arch))
-            }
-        };
         module
     }
 
@@ -133,13 +123,46 @@ impl<'a> Module<'a> {
             ));
         };
         if tokens[0].is("declare") {
-            self.declarations.insert(name.name(), range);
-        } else if self.definitions.contains_key(name.name()) {
+            // LLVM ignores how an intrinsic is declared.
+            let earlier =
+                self.declarations.insert(key(&name), range.clone()).filter(|_| !name.name().starts_with("llvm."));
+            if earlier.is_some_and(|earlier| !self.is_alike(&earlier, &range)) {
+                self.faults
+                    .push(("", Diagnostic::error(name.span, format!("`{}` is declared in two ways", name.text))));
+            }
+        } else if self.definitions.contains_key(&key(&name)) {
             self.faults.push((name.name(), Diagnostic::error(name.span, format!("`{}` is defined twice", name.text))));
         } else {
             let span = tokens[0].span.to(tokens[tokens.len() - 1].span);
-            self.definitions.insert(name.name(), Definition { tokens: range, span, name_span: name.span });
+            self.definitions
+                .insert(key(&name), Definition { name: name.name(), tokens: range, span, name_span: name.span });
         }
+    }
+
+    fn add_named(&mut self, name: Token<'a>, range: Range<usize>) {
+        let is_single =
+            name.kind == Kind::Local || name.kind == Kind::Metadata && name.text[1..].parse::<u64>().is_ok();
+        let earlier = self.parts(&name).last().filter(|_| is_single);
+        if earlier.is_some_and(|earlier| !self.is_alike(earlier, &range)) {
+            self.faults.push(("", Diagnostic::error(name.span, format!("`{}` is defined in two ways", name.text))));
+        }
+        self.named.entry(named_key(&name)).or_default().push(range);
+    }
+
+    fn is_alike(&self, first: &Range<usize>, second: &Range<usize>) -> bool {
+        let [first, second] = [first, second].map(|range| self.tokens[range.clone()].iter().map(|token| token.text));
+        first.eq(second)
+    }
+
+    fn parts(&self, name: &Token<'a>) -> &[Range<usize>] {
+        let is_name = matches!(name.kind, Kind::Local | Kind::Metadata | Kind::Hash);
+        is_name.then(|| self.named.get(&named_key(name))).flatten().map_or(&[], |parts| parts)
+    }
+
+    /// The key of the function that is defined under this name, as users write it.
+    pub fn find(&self, name: &str) -> Option<&str> {
+        let mut written = self.definitions.iter().filter(|(_, definition)| definition.name == name);
+        self.definitions.get_key_value(name).or_else(|| written.next()).map(|(key, _)| &**key)
     }
 
     pub fn faults(&self) -> Vec<Entry<'a>> {
@@ -165,14 +188,8 @@ impl<'a> Module<'a> {
     /// A function's tokens without its name, and with the attributes, metadata, types and callees that they name.
     pub fn wording(&self, name: &str) -> Vec<String> {
         let mut words = Vec::new();
-        let tokens = self.definitions.get(name).map_or(&[][..], |it| &self.tokens[it.tokens.clone()]);
-        let others = tokens.iter().filter(|token| token.kind == Kind::Global && token.name() != name);
-        let headers = others.filter_map(|callee| self.function(callee.name())).flat_map(|cursor| {
-            let tokens = cursor.rest();
-            &tokens[..tokens.iter().skip(1).position(|it| it.starts_line).map_or(tokens.len(), |at| at + 1)]
-        });
-        for token in tokens.iter().chain(headers).filter(|it| it.kind != Kind::Global || it.name() != name) {
-            match self.named.get(token.text) {
+        for token in self.with_callees(name) {
+            match self.parts(token).last() {
                 Some(range) => words.extend(self.tokens[range.clone()].iter().map(|it| it.text.to_owned())),
                 None => words.push(token.text.to_owned()),
             }
@@ -180,12 +197,55 @@ impl<'a> Module<'a> {
         words
     }
 
+    /// The layouts of the types that those tokens name, however deeply.
+    pub fn layouts(&self, name: &str) -> Vec<String> {
+        let mut speller = Speller::default();
+        let types = self.with_callees(name).filter(|token| token.kind == Kind::Local && !self.parts(token).is_empty());
+        types.map(|name| speller.named_type(self, name)).collect()
+    }
+
+    fn with_callees(&self, name: &str) -> impl Iterator<Item = &Token<'a>> {
+        let tokens = self.definitions.get(name).map_or(&[][..], |it| &self.tokens[it.tokens.clone()]);
+        let others = tokens.iter().filter(move |token| token.kind == Kind::Global && key(token) != name);
+        let headers = others.filter_map(|callee| self.function(&key(callee))).flat_map(|cursor| {
+            let tokens = cursor.rest();
+            &tokens[..tokens.iter().skip(1).position(|it| it.starts_line).map_or(tokens.len(), |at| at + 1)]
+        });
+        tokens.iter().chain(headers).filter(move |it| it.kind != Kind::Global || key(it) != name)
+    }
+
+    /// Whether another function mentions `@name`.
+    pub fn is_used(&self, name: &str) -> bool {
+        let others = self.definitions.iter().filter(|(own, _)| *own != name);
+        others.flat_map(|(_, it)| &self.tokens[it.tokens.clone()]).any(|it| it.kind == Kind::Global && key(it) == name)
+    }
+
+    /// The tokens of a definition that come before its body.
+    pub(super) fn header_text(&self, name: &str) -> Vec<&'a str> {
+        let tokens = &self.tokens[self.definitions[name].tokens.clone()];
+        let mut depth = 0;
+        let opening = tokens.iter().rposition(|token| {
+            depth += token.nesting();
+            depth == 0
+        });
+        tokens[..opening.unwrap_or(0)].iter().map(|token| token.text).collect()
+    }
+
     pub fn declares(&self, name: &str) -> bool {
         self.function(name).is_some()
     }
 
-    /// What follows the `=` of `#0`, `%type` or `!0`.
-    pub(super) fn named(&self, name: &str) -> Option<Cursor<'_, 'a>> {
-        Some(Cursor::new(&self.tokens[self.named.get(name)?.clone()]))
+    /// What follows the `=` of `%type` or `!0`.
+    pub(super) fn named(&self, name: &Token<'a>) -> Option<Cursor<'_, 'a>> {
+        self.group(name).last()
     }
+
+    /// What follows each `=` of `#0`.
+    pub(super) fn group(&self, name: &Token<'a>) -> impl Iterator<Item = Cursor<'_, 'a>> + use<'_, 'a> {
+        self.parts(name).iter().map(|range| Cursor::new(&self.tokens[range.clone()]))
+    }
+}
+
+fn named_key<'a>(name: &Token<'a>) -> (Kind, Cow<'a, str>) {
+    (name.kind, if name.kind == Kind::Local { key(name) } else { numbered_key(name) })
 }

@@ -1,7 +1,6 @@
 //! Any function, loops and memory included, as statements that are read one at a time.
 //! Those that compute on numbers have a meaning; of the others, only the registers are found.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -9,25 +8,28 @@ use rustc_hash::FxHashMap;
 use super::super::cursor::Cursor;
 use super::super::diagnostic::{Diagnostic, Parsed, Severity};
 use super::super::lexer::{Kind, Token};
+use super::annotations::Annotation;
+use super::flow::Flow;
 use super::function::Reader;
+use super::header::Parameter;
 use super::instruction::UNSUPPORTED;
 use super::module::Module;
+use super::names::key;
 use super::statements::{self, Role, Statement};
 use super::types::{TypeReader, starts_type};
 use crate::ir::{Body, Domain, Node, Op, Scalar, Span, Type, Value};
 
-const UNMODELLED: [&str; 7] = ["phi", "insertvalue", "ret", "br", "switch", "unreachable", "musttail"];
+const UNMODELLED: [&str; 6] = ["phi", "ret", "br", "switch", "unreachable", "musttail"];
 
 pub struct Outline<'m, 'a> {
     reader: Reader<'m, 'm, 'a>,
     tokens: &'m [Token<'a>],
     pub statements: Vec<Statement<'a>>,
-    /// Each parameter's name and whether it is `noundef`.
-    pub parameters: Vec<(Cow<'a, str>, bool)>,
     /// Numbers each register and label: the statement that defines it or, past those, the parameter.
-    pub definitions: FxHashMap<Cow<'a, str>, usize>,
+    pub definitions: FxHashMap<String, usize>,
     /// Each block's statements, with whether control can reach it. A reached block comes after those that dominate it.
     pub blocks: Vec<(Range<usize>, bool)>,
+    pub flow: Flow,
 }
 
 /// One instruction's nodes.
@@ -50,13 +52,10 @@ impl<'m, 'a> Outline<'m, 'a> {
         types.is_lenient = false;
         let (tokens, close) = module.body(name, cursor)?;
 
-        let parameters: Vec<(Cow<str>, bool)> = (header.parameter_names().into_iter().zip(&header.parameters))
-            .map(|(name, (_, attributes, ..))| (name.into(), attributes.is_noundef))
-            .collect();
-        let statements = statements::split(tokens, header.first_unnamed(), close)?;
+        let statements = statements::split(tokens, header.first_unnamed, close)?;
         let mut definitions = FxHashMap::with_capacity_and_hasher(statements.len(), Default::default());
         let defined = statements.iter().map(|statement| (statement.name.as_ref(), statement.span));
-        let given = parameters.iter().zip(&header.parameters).map(|((name, _), (.., span))| (Some(name), *span));
+        let given = header.parameters.iter().map(|it| (Some(&it.key), it.span));
         for (number, (name, span)) in defined.chain(given).enumerate() {
             if let Some(name) = name
                 && definitions.insert(name.clone(), number).is_some()
@@ -66,17 +65,28 @@ impl<'m, 'a> Outline<'m, 'a> {
         }
         let mut reader = Reader::new(types, header);
         reader.free = Some(Vec::new());
-        let mut outline = Outline { reader, tokens, statements, parameters, definitions, blocks: Vec::new() };
+        let mut outline =
+            Outline { reader, tokens, statements, definitions, blocks: Vec::new(), flow: Flow::default() };
         outline.order_blocks()?;
         Ok(outline)
     }
 
-    fn tokens(&self, statement: usize) -> &'m [Token<'a>] {
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.reader.header.parameters
+    }
+
+    /// Whether float operations here mean what they do in rules.
+    pub fn has_usual_floats(&self) -> bool {
+        let attributes = &self.reader.header.attributes;
+        attributes.odd_floats.is_none() && !attributes.all.iter().any(Annotation::is_fast_math)
+    }
+
+    pub(super) fn tokens(&self, statement: usize) -> &'m [Token<'a>] {
         &self.tokens[self.statements[statement].tokens.clone()]
     }
 
-    fn definition(&self, register: &Token) -> Parsed<usize> {
-        self.definitions.get(register.name()).copied().ok_or_else(|| {
+    pub(super) fn definition(&self, register: &Token) -> Parsed<usize> {
+        self.definitions.get(&*key(register)).copied().ok_or_else(|| {
             Diagnostic::error(register.span, format!("`{}` is not defined", register.text))
                 .suggest(register.name(), self.definitions.keys().map(|name| &**name))
         })
@@ -91,12 +101,13 @@ impl<'m, 'a> Outline<'m, 'a> {
             let pairs = range(block).flat_map(|statement| self.tokens(statement).windows(2));
             let labels = pairs.filter(|pair| pair[1].kind == Kind::Local && pair[0].is("label"));
             let blocks = labels.map(|pair| {
-                let start = self.definitions.get(pair[1].name()).and_then(|start| starts.binary_search(start).ok());
+                let start = self.definitions.get(&*key(&pair[1])).and_then(|start| starts.binary_search(start).ok());
                 start.ok_or_else(|| Diagnostic::error(pair[1].span, format!("there is no block `{}`", pair[1].text)))
             });
             blocks.collect::<Parsed<Vec<usize>>>()
         });
-        let mut successors: Vec<Vec<usize>> = successors.collect::<Parsed<_>>()?;
+        let branches: Vec<Vec<usize>> = successors.collect::<Parsed<_>>()?;
+        let mut successors = branches.clone();
         let (mut is_reached, mut path, mut order) = (vec![false; starts.len()], vec![0], Vec::new());
         is_reached[0] = true;
         while let Some(&block) = path.last() {
@@ -106,6 +117,11 @@ impl<'m, 'a> Outline<'m, 'a> {
                 None => order.extend(path.pop()),
             }
         }
+        let mut places = vec![0; starts.len()];
+        order.iter().rev().enumerate().for_each(|(place, &block)| places[block] = place);
+        self.flow = Flow::new(
+            order.iter().rev().map(|&block| branches[block].iter().map(|&next| places[next]).collect()).collect(),
+        );
         let others = (0..starts.len()).filter(|&block| !is_reached[block]);
         self.blocks = order.into_iter().rev().chain(others).map(|block| (range(block), is_reached[block])).collect();
         Ok(())
@@ -118,7 +134,7 @@ impl<'m, 'a> Outline<'m, 'a> {
             return Ok(None);
         };
         let is_call = ["call", "tail", "notail"].contains(&opcode.text);
-        let callee = || tokens.iter().find(|token| token.kind == Kind::Global).map_or("", Token::name);
+        let callee = || tokens.iter().find(|token| token.kind == Kind::Global).map(key).unwrap_or_default();
         let takes_numbers = || !tokens.iter().any(|token| token.is("ptr") || token.is("*") || token.is("void"));
         if UNMODELLED.contains(&opcode.text)
             || UNSUPPORTED.contains(&opcode.text)
@@ -127,6 +143,7 @@ impl<'m, 'a> Outline<'m, 'a> {
             return Ok(None);
         }
         self.reader.body.nodes.clear();
+        self.reader.promises.of_body.clear();
         self.reader.free.iter_mut().for_each(Vec::clear);
         let mut cursor = Cursor::new(tokens);
         let result = match self.reader.instruction(&mut cursor, opcode.span) {
@@ -136,24 +153,42 @@ impl<'m, 'a> Outline<'m, 'a> {
         if !(cursor.is_done() || cursor.peek().is(",") && cursor.ahead(1).kind == Kind::Metadata) {
             return Err(cursor.unexpected("the end of the instruction"));
         }
+        let metadata = cursor.rest();
+        let Ok(attributes) = self.reader.attachments(&mut cursor) else { return Ok(None) };
+        let is_valid = attributes.check(&self.reader.body[result].ty).is_ok();
+        if !is_valid || !self.reader.promises.of_body.iter().all(Annotation::may_be_dropped) {
+            return Ok(None);
+        }
+        let result = self.reader.restrict(result, &attributes, self.reader.body[result].span);
         let (body, has_odd_floats) = (&self.reader.body, self.reader.header.attributes.odd_floats.is_some());
         // `llvm.expect` is a copy, but one that tells a later pass something.
         let is_plain = |node: &Node| match node.op {
             Op::NoUndef => true,
-            Op::Copy | Op::Call(_) => false,
+            // A size is `vscale`, which only the run knows.
+            Op::Copy | Op::Call(_) | Op::Size(_) => false,
             Op::Lane(op) | Op::Reduce(op) if has_odd_floats && op.takes_floats() => false,
             _ => is_numeric(&node.ty) && !(has_odd_floats && node.ty.element().is_some_and(|it| it.format().is_some())),
         };
         if !body.nodes.iter().all(is_plain) {
             return Ok(None);
         }
-        let inputs =
-            self.reader.free.iter().flatten().map(|input| {
-                Ok((input.span, (input.kind == Kind::Local).then(|| self.definition(input)).transpose()?))
-            });
         let is_annotated = body.nodes.iter().any(|node| matches!(node.op, Op::NoUndef | Op::Restrict(_)))
-            || cursor.rest().windows(2).any(|pair| pair[0].is(",") && pair[1].text != "!dbg");
-        Ok(Some(Modelled { body, result, inputs: inputs.collect::<Parsed<_>>()?, is_annotated }))
+            || !self.reader.promises.of_body.is_empty()
+            || metadata.windows(2).any(|pair| pair[0].is(",") && pair[1].text != "!dbg");
+        Ok(Some(Modelled { body, result, inputs: self.inputs()?, is_annotated }))
+    }
+
+    /// The register or constant of type `ty` at `cursor`.
+    pub(super) fn model_operand(&mut self, cursor: &mut Cursor<'m, 'a>, ty: &Type) -> Parsed<Modelled<'_>> {
+        self.reader.body.nodes.clear();
+        self.reader.free.iter_mut().for_each(Vec::clear);
+        let result = self.reader.operand(cursor, ty)?;
+        Ok(Modelled { body: &self.reader.body, result, inputs: self.inputs()?, is_annotated: false })
+    }
+
+    fn inputs(&self) -> Parsed<Vec<(Span, Option<usize>)>> {
+        let definition = |input: &Token| (input.kind == Kind::Local).then(|| self.definition(input)).transpose();
+        self.reader.free.iter().flatten().map(|input| Ok((input.span, definition(input)?))).collect()
     }
 
     /// Each register that a statement reads, with what defines it.
@@ -170,8 +205,8 @@ impl<'m, 'a> Outline<'m, 'a> {
                 0 => starts_type(*before) && before.kind == Kind::Word || [">", "}", ","].contains(&before.text),
                 _ => !["(", ",", "x", "{"].contains(&before.text),
             };
-            let is_type = self.reader.types.module.named(token.text).is_some()
-                && !(follows_type && self.definitions.contains_key(token.name()) && !is_typing(tokens, index));
+            let is_type = self.reader.types.module.named(token).is_some()
+                && !(follows_type && self.definitions.contains_key(&*key(token)) && !is_typing(tokens, index));
             (!is_type).then(|| Ok((token.span, self.definition(token)?)))
         })
     }

@@ -6,6 +6,7 @@ use crate::ir::{Exit, Flags, InputKind, Rewrite, Side, Type};
 /// A precondition becomes an assumption of the source, and a symbolic constant a `noundef` parameter.
 pub fn print(rewrite: &Rewrite) -> Printed<String> {
     let mut printer = Printer::new(rewrite.big_endian);
+    printer.keeps_poison = true;
     if rewrite.big_endian {
         printer.text.push_str("target datalayout = \"E\"\n\n");
     }

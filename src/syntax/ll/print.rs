@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashSet;
 
+use super::names;
 use crate::ir::{Body, Flags, FloatFormat, LaneOp, Node, Op, Restriction, Scalar, Type, ieee, word};
 
 #[derive(Clone)]
@@ -34,6 +35,8 @@ pub struct Printer {
     pub attachments: String,
     /// What follows `declare`, by the function's name.
     pub declarations: BTreeMap<String, String>,
+    /// Whether what is written must be poison wherever its node is, as a source must. Else it may be a refinement.
+    pub(super) keeps_poison: bool,
     /// The register for the next instruction.
     wanted: Option<String>,
     big_endian: bool,
@@ -174,14 +177,7 @@ impl Printer {
             Op::Call(callee) => {
                 let attributes = [(callee.never_returns, " noreturn"), (callee.always_returns, " willreturn nounwind")];
                 let suffix: String = attributes.iter().filter(|(has, _)| *has).map(|(_, text)| *text).collect();
-                let is_plain = callee.name.chars().all(|it| it.is_ascii_alphanumeric() || "._".contains(it));
-                self.call(
-                    &if is_plain { callee.name.clone() } else { format!("\"{}\"", callee.name) },
-                    Flags::empty(),
-                    ty,
-                    args,
-                    &suffix,
-                )
+                self.call(&names::spell(&callee.name), Flags::empty(), ty, args, &suffix)
             }
             Op::Apply(expansion) => self.nested(&expansion.body, ty, args)?,
             Op::Lanes(body) => {
@@ -248,6 +244,21 @@ impl Printer {
 
     /// A shift or division with SMT-LIB's result wherever LLVM has poison or UB.
     fn total(&mut self, op: LaneOp, a: &Operand, b: &Operand) -> Operand {
+        let may_be_odd = |operand: &Operand| ["%", "undef", "poison", "@"].iter().any(|it| operand.text.contains(it));
+        // Each is read several times, and a division by poison or undef is UB.
+        let [frozen_a, frozen_b] =
+            [a, b].map(|it| if may_be_odd(it) { self.emit(&it.ty, format!("freeze {it}")) } else { it.clone() });
+        let result = self.total_of_defined(op, &frozen_a, &frozen_b);
+        if !self.keeps_poison {
+            return result;
+        }
+        [a, b].into_iter().filter(|it| may_be_odd(it)).fold(result, |result, operand| {
+            let zero_or_poison = self.binary("and", operand, &literal(&0.into(), &operand.ty));
+            self.binary("or", &result, &zero_or_poison)
+        })
+    }
+
+    fn total_of_defined(&mut self, op: LaneOp, a: &Operand, b: &Operand) -> Operand {
         let number = |value: i64| literal(&value.into(), &a.ty);
         if matches!(op, LaneOp::Shl | LaneOp::LShr | LaneOp::AShr) {
             let width = a.ty.element().map_or(1, |scalar| scalar.width().offset());
@@ -291,6 +302,13 @@ impl Printer {
                 &truth,
                 &[value.clone(), literal(&(*mask).into(), &Type::int(32))],
             )?,
+            Restriction::NonNull => self.binary("icmp eq", value, &literal(&0.into(), &value.ty)),
+            Restriction::Aligned(bits) => {
+                let ty = value.ty.with_element(Scalar::Int(crate::ir::Size::of(64)));
+                let address = self.emit(&ty, format!("ptrtoint {value} to {ty}"));
+                let low = self.binary("and", &address, &literal(&((1u64 << bits) - 1).into(), &ty));
+                self.binary("icmp ne", &low, &literal(&0.into(), &ty))
+            }
             Restriction::Ranges(ranges) => {
                 ranges.iter().fold(literal(&1.into(), &truth), |outside_all, (low, high)| {
                     let offset = self.binary("sub", value, &literal(low, &value.ty));

@@ -1,84 +1,82 @@
-//! The attributes that are not modelled. A target may add none, and may drop only those that merely inform.
+//! Compares the annotations of two functions, by the table in `annotations.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::attributes::ValueAttributes;
-use crate::ir::Span;
+use super::annotations::{Annotation, Change, Doubt};
 
-/// The function promises that a body with no calls can still break.
-const NOT_IMPLIED: [&str; 5] = ["speculatable", "nocreateundeforpoison", "vscale_range", "naked", "prologue"];
-/// Any other attribute of a value is taken to be part of the ABI, which LangRef says cannot be dropped.
-const DROPPABLE: [&str; 18] = [
-    "align",
-    "allocalign",
-    "allocptr",
-    "captures",
-    "dead_on_return",
-    "dead_on_unwind",
-    "dereferenceable",
-    "dereferenceable_or_null",
-    "initializes",
-    "noalias",
-    "nocapture",
-    "nofree",
-    "nonnull",
-    "readnone",
-    "readonly",
-    "returned",
-    "writable",
-    "writeonly",
-];
+type Annotations = BTreeSet<Annotation>;
 
-/// The attributes of a function, and of its calls, that are not modelled.
-#[derive(Default)]
+/// All that a function says of itself and of its calls, besides what is modelled.
+#[derive(Default, PartialEq)]
 pub struct Promises {
-    pub function: BTreeSet<String>,
-    pub values: BTreeSet<String>,
-    /// For each callee, each set of promises that a call to it makes.
-    pub calls: BTreeMap<String, BTreeSet<BTreeSet<String>>>,
-    /// Each way in which values are passed: to the function itself, under no name, or to a callee at some types.
-    conventions: BTreeMap<String, BTreeSet<Vec<String>>>,
+    /// On the function, its parameters and its result.
+    pub own: Annotations,
+    /// By callee and types, those of each call to a function that is not modelled, with the callee's own.
+    pub calls: BTreeMap<(String, String), Vec<Annotations>>,
+    /// Those whose truth depends on what the body computes, so that a changed body cannot just keep them.
+    pub of_body: Annotations,
 }
 
 impl Promises {
-    /// `values` are the attributes of the result, and then of each argument.
-    pub fn note_convention<'v>(&mut self, callee: String, values: impl Iterator<Item = &'v ValueAttributes>) {
-        let is_droppable = |text: &&String| DROPPABLE.contains(&text.split(['(', ' ']).next().unwrap_or(text));
-        let each = values.enumerate().flat_map(|(at, value)| {
-            value.others.iter().filter(|text| !is_droppable(text)).map(move |text| format!("{at} {text}"))
-        });
-        self.conventions.entry(callee).or_default().insert(each.collect::<BTreeSet<_>>().into_iter().collect());
+    fn all(&self) -> impl Iterator<Item = &Annotation> {
+        self.own.iter().chain(self.calls.values().flatten().flatten()).chain(&self.of_body)
     }
 
-    /// A promise that only the target makes could be a new source of UB.
-    pub fn check_against(&self, source: &Promises, span: Span) -> Parsed<()> {
-        let added = |promise: &String, place: &str| {
-            Err(Diagnostic::unsupported(span, format_args!("adding the attribute `{promise}`{place}")))
+    /// Whether any depends on the sizes that the data layout gives to types.
+    pub fn need_layout(&self) -> bool {
+        self.all().any(Annotation::is_in_memory)
+    }
+
+    /// Why a counterexample against this source may be none.
+    pub fn doubt(&self) -> Option<String> {
+        let found = self.own.iter().chain(&self.of_body).find(|it| it.doubt == Doubt::Always)?;
+        Some(format!("the sides differ, but {found} may allow that"))
+    }
+
+    /// The first thing that a target with these may not do to `source`, in words.
+    pub fn forbidden_change(&self, source: &Promises, is_same_body: bool) -> Option<String> {
+        if is_same_body && self == source {
+            return None;
+        }
+        let unknown = self.all().chain(source.all()).find(|it| it.change == Change::Unknown);
+        let in_body = || {
+            let kept = self.of_body.iter().find(|it| !it.may_be_added()).map(|it| format!("{it} in a changed target"));
+            kept.or_else(|| {
+                source.of_body.iter().find(|it| !it.may_be_dropped()).map(|it| format!("{it} in a changed source"))
+            })
         };
-        if let Some(promise) = self.values.difference(&source.values).next() {
-            return added(promise, "");
+        (unknown.map(Annotation::to_string))
+            .or_else(|| difference(&source.own, &self.own, |added| self.inherits(added)))
+            .or_else(|| self.change_to_calls(source))
+            .or_else(in_body)
+    }
+
+    /// With no loops and no memory accesses, only a call could break such a promise.
+    fn inherits(&self, promise: &Annotation) -> bool {
+        // A callee's argument need not be based on any of the function's own.
+        let passes_on = |call: &Annotations| call.contains(promise) && !promise.text.contains("argmem");
+        promise.change == Change::Inherit && self.calls.values().flatten().all(passes_on)
+    }
+
+    /// Which calls stand for each other depends on the run, so each must be able to stand for any.
+    fn change_to_calls(&self, source: &Promises) -> Option<String> {
+        self.calls.iter().find_map(|(callee, calls)| {
+            let [old, new] = [source.calls.get(callee)?, calls].map(BTreeSet::from_iter);
+            let change = new.iter().find_map(|new| old.iter().find_map(|old| difference(old, new, |_| false)))?;
+            Some(format!("{change} in a call of `@{}`", callee.0))
+        })
+    }
+}
+
+fn difference(old: &Annotations, new: &Annotations, is_implied: impl Fn(&Annotation) -> bool) -> Option<String> {
+    let added = new.difference(old).find(|it| !it.may_be_added() && !is_implied(it));
+    let replaced =
+        |added: &Annotation| old.difference(new).find(|it| (&it.name, &it.place) == (&added.name, &added.place));
+    match (added, old.difference(new).find(|it| !it.may_be_dropped())) {
+        (Some(added), _) if let Some(old) = replaced(added) => {
+            Some(format!("changing {} to {added}", old.clone().on("")))
         }
-        for promise in self.function.difference(&source.function) {
-            let is_kept_by_calls = self.calls.values().flatten().all(|call| call.contains(promise));
-            if !is_kept_by_calls || NOT_IMPLIED.iter().any(|name| promise.starts_with(name)) {
-                return added(promise, "");
-            }
-        }
-        for (callee, calls) in &self.calls {
-            let earlier = || source.calls.get(callee).into_iter().flatten();
-            // Which call a run makes is not known here, so every call must have had the promise.
-            let is_new = |promise: &&String| earlier().any(|call| !call.contains(*promise));
-            if let Some(promise) = calls.iter().flatten().find(is_new) {
-                return added(promise, &format!(" to a call of `@{callee}`"));
-            }
-        }
-        let is_changed = |(callee, ways): (&String, &BTreeSet<_>)| {
-            source.conventions.get(callee).is_some_and(|earlier| earlier != ways || ways.len() > 1)
-        };
-        match self.conventions.iter().any(is_changed) {
-            true => Err(Diagnostic::unsupported(span, "changing a calling convention or an ABI attribute")),
-            false => Ok(()),
-        }
+        (Some(added), _) => Some(format!("adding {added}")),
+        (None, dropped) => dropped.map(|it| format!("dropping {it}")),
     }
 }

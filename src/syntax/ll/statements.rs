@@ -1,13 +1,16 @@
 //! Cuts a function's body into blocks and statements, without reading what they do.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use super::super::cursor::Cursor;
 use super::super::diagnostic::{Diagnostic, Parsed};
 use super::super::lexer::{Kind, Token};
+use super::header::key_or_number;
+use super::instruction::is_opcode;
+use super::types::{skip_base, starts_signature, starts_type};
 use crate::ir::Span;
 
-const TERMINATORS: [&str; 11] = [
+pub(super) const TERMINATORS: [&str; 11] = [
     "ret",
     "br",
     "switch",
@@ -20,8 +23,6 @@ const TERMINATORS: [&str; 11] = [
     "catchret",
     "cleanupret",
 ];
-/// The instructions that may have a value. Of these, the calls have one unless they return `void`.
-const VALUED_TERMINATORS: [&str; 3] = ["invoke", "callbr", "catchswitch"];
 const CALLS: [&str; 6] = ["call", "tail", "musttail", "notail", "invoke", "callbr"];
 /// The words that start a later line of `invoke`, `callbr` or `landingpad`.
 const CONTINUATIONS: [&str; 5] = ["to", "unwind", "catch", "filter", "cleanup"];
@@ -40,23 +41,28 @@ pub struct Statement<'a> {
     pub role: Role,
     /// Empty for a label that is left out.
     pub span: Span,
-    /// What it defines, without `%`.
-    pub name: Option<Cow<'a, str>>,
-    /// The name is the next number, and is not written.
-    pub is_implicit: bool,
+    /// The key of what it defines.
+    pub name: Option<String>,
+    /// That name as it is written. With none, it is the next number.
+    pub written: Option<&'a str>,
     /// From the opcode on.
     pub(super) tokens: Range<usize>,
+}
+
+impl Statement<'_> {
+    /// It defines the next number, which is not written.
+    pub fn is_implicit(&self) -> bool {
+        self.name.is_some() && self.written.is_none()
+    }
 }
 
 /// Each block starts with its label. `unnamed` is the number of the first value or block that has no name.
 pub fn split<'a>(tokens: &[Token<'a>], mut unnamed: usize, end: Span) -> Parsed<Vec<Statement<'a>>> {
     let mut statements: Vec<Statement> = Vec::new();
-    let mut add = |role: Role, span: Span, name: Option<Option<&'a str>>, tokens: Range<usize>| {
-        let is_implicit = name == Some(None);
-        let name = name.map(|written| written.map_or_else(|| unnamed.to_string().into(), Cow::Borrowed));
-        let number = name.as_ref().and_then(|name| name.parse::<usize>().ok());
-        unnamed = number.map_or(unnamed, |number| number.saturating_add(1));
-        statements.push(Statement { role, span, name, is_implicit, tokens });
+    let mut add = |role: Role, span: Span, name: Option<Option<&Token<'a>>>, tokens: Range<usize>| {
+        let written = name.flatten().map(|token| token.text);
+        let name = name.map(|written| key_or_number(written, &mut unnamed));
+        statements.push(Statement { role, span, name, written, tokens });
     };
     let unfinished = |span: Span| {
         Diagnostic::error(span, "the block before this does not end with a terminator, such as `ret` or `br`")
@@ -67,7 +73,7 @@ pub fn split<'a>(tokens: &[Token<'a>], mut unnamed: usize, end: Span) -> Parsed<
             if !has_ended {
                 return Err(unfinished(first.span));
             }
-            add(Role::Label, Span { end: first.span.end + 1, ..first.span }, Some(Some(first.name())), start..start);
+            add(Role::Label, Span { end: first.span.end + 1, ..first.span }, Some(Some(first)), start..start);
             (start, has_ended) = (start + 1, false);
             continue;
         }
@@ -86,15 +92,40 @@ pub fn split<'a>(tokens: &[Token<'a>], mut unnamed: usize, end: Span) -> Parsed<
             add(Role::Label, Span { end: span.start, ..span }, Some(None), start..start);
         }
         has_ended = TERMINATORS.contains(&own[0].text) || has_ended && role == Role::UseList;
-        let has_value = || match own[0].text {
-            _ if is_call => !own.iter().take_while(|it| it.kind != Kind::Global).any(|token| token.is("void")),
-            opcode if has_ended => VALUED_TERMINATORS.contains(&opcode),
-            opcode => role == Role::Instruction && opcode != "store" && opcode != "fence",
-        };
-        add(role, span, if is_named { Some(Some(first.name())) } else { has_value().then_some(None) }, opcode..finish);
+        add(role, span, if is_named { Some(Some(first)) } else { has_value(own).then_some(None) }, opcode..finish);
         start = finish;
     }
     if has_ended && !tokens.is_empty() { Ok(statements) } else { Err(unfinished(end)) }
+}
+
+/// Whether an opcode outside all brackets is that of an instruction, and not part of one.
+pub(super) fn starts_instruction(tokens: &[Token], index: usize) -> bool {
+    let is_second_word =
+        index > 0 && ["tail", "musttail", "notail", "atomicrmw", "volatile"].contains(&tokens[index - 1].text);
+    let mut words =
+        tokens[index + 1..].iter().skip_while(|it| it.kind == Kind::Word && !starts_type(**it) && !is_opcode(**it));
+    let is_constant = !CALLS.contains(&tokens[index].text) && words.next().is_some_and(|next| next.is("("));
+    is_opcode(tokens[index]) && !is_second_word && !is_constant
+}
+
+/// Whether the instruction that `tokens` start with has a value.
+pub(super) fn has_value(tokens: &[Token]) -> bool {
+    match tokens[0].text {
+        opcode if CALLS.contains(&opcode) => {
+            let mut cursor = Cursor::new(tokens);
+            while !starts_type(cursor.peek()) && !cursor.is_done() {
+                cursor.skip_group();
+            }
+            let is_void = cursor.peek().is("void");
+            skip_base(&mut cursor);
+            if starts_signature(&cursor) {
+                cursor.skip_group();
+            }
+            !is_void || cursor.peek().is("*")
+        }
+        opcode if TERMINATORS.contains(&opcode) => opcode == "catchswitch",
+        opcode => is_opcode(tokens[0]) && opcode != "store" && opcode != "fence",
+    }
 }
 
 fn end_of_statement(tokens: &[Token], opcode: usize) -> Parsed<usize> {
@@ -108,8 +139,8 @@ fn end_of_statement(tokens: &[Token], opcode: usize) -> Parsed<usize> {
             _ if depth != 0 || tokens[index - 1].is(",") => false,
             Kind::Label => true,
             Kind::Hash => token.text.starts_with("#dbg_"),
-            Kind::Word if token.starts_line => !CONTINUATIONS.contains(&token.text),
-            Kind::Word => TERMINATORS.contains(&token.text),
+            Kind::Word if is_opcode(*token) => starts_instruction(tokens, index),
+            Kind::Word => token.starts_line && !CONTINUATIONS.contains(&token.text) && !starts_type(*token),
             _ => false,
         };
         if is_assignment && depth != 0 {

@@ -4,6 +4,7 @@ use super::super::cursor::{self, Cursor};
 use super::super::diagnostic::{Diagnostic, Parsed, Severity};
 use super::super::lexer::{Kind, Token};
 use super::module::Module;
+use super::spelling::Speller;
 use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
 
 const UNMODELLED: [&str; 8] = ["x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "metadata", "target", "opaque"];
@@ -20,12 +21,18 @@ pub fn starts_type(token: Token) -> bool {
     }
 }
 
+/// Whether a list of parameter types comes next.
+pub fn starts_signature(cursor: &Cursor) -> bool {
+    cursor.peek().is("(") && (cursor.ahead(1).is(")") || cursor.ahead(1).is("...") || starts_type(cursor.ahead(1)))
+}
+
 pub struct TypeReader<'m, 'a> {
     pub module: &'m Module<'a>,
     /// Gains `vscale` when a scalable vector is first seen.
     pub domain: &'m mut Domain,
     /// A type that is not modelled reads as a pointer, which can only be passed along.
     pub is_lenient: bool,
+    pub speller: Speller,
     /// The named types being expanded.
     expanding: Vec<&'a str>,
     /// How deep the type that is being read is at this point, and how many parts it has so far.
@@ -35,7 +42,15 @@ pub struct TypeReader<'m, 'a> {
 
 impl<'m, 'a> TypeReader<'m, 'a> {
     pub fn new(module: &'m Module<'a>, domain: &'m mut Domain) -> Self {
-        TypeReader { module, domain, is_lenient: false, expanding: Vec::new(), depth: 0, parts: 0 }
+        TypeReader {
+            module,
+            domain,
+            is_lenient: false,
+            speller: Speller::default(),
+            expanding: Vec::new(),
+            depth: 0,
+            parts: 0,
+        }
     }
 
     pub fn scale(&mut self) -> Size {
@@ -65,9 +80,7 @@ impl<'m, 'a> TypeReader<'m, 'a> {
         let mut is_pointer = cursor.peek().is("ptr");
         skip_base(cursor);
         loop {
-            let is_signature = cursor.peek().is("(")
-                && (cursor.ahead(1).is(")") || cursor.ahead(1).is("...") || starts_type(cursor.ahead(1)));
-            if cursor.eat("addrspace") || is_signature {
+            if cursor.eat("addrspace") || starts_signature(cursor) {
                 cursor.skip_group();
             } else if cursor.eat("*") {
                 is_pointer = true;
@@ -137,7 +150,7 @@ impl<'m, 'a> TypeReader<'m, 'a> {
     }
 
     fn named(&mut self, name: Token<'a>) -> Parsed<Type> {
-        let Some(mut definition) = self.module.named(name.text) else {
+        let Some(mut definition) = self.module.named(&name) else {
             return Err(Diagnostic::error(name.span, format!("expected a type, found `{}`", name.text))
                 .hint("each operand needs its type before it, as in `i32 %x`"));
         };
@@ -148,6 +161,11 @@ impl<'m, 'a> TypeReader<'m, 'a> {
         let ty = self.read(&mut definition);
         self.expanding.pop();
         ty
+    }
+
+    /// The type at `cursor`, with all that the ABI cares about.
+    pub fn spell(&mut self, cursor: &Cursor<'_, 'a>) -> String {
+        self.speller.ty(self.module, &mut cursor.clone())
     }
 
     /// Any type but `void`.
@@ -163,7 +181,7 @@ fn too_long(span: Span) -> Diagnostic {
     Diagnostic::unsupported(span, format_args!("a value of more than {} scalars", limits::LANES))
 }
 
-fn skip_base(cursor: &mut Cursor) {
+pub fn skip_base(cursor: &mut Cursor) {
     let mut angles = 0;
     loop {
         angles += i32::from(cursor.peek().is("<")) - i32::from(cursor.peek().is(">"));

@@ -7,7 +7,7 @@ use super::definition::Definitions;
 use super::draft::{Builder, DraftOp, Part, Scope, Solution};
 use super::precondition::single_use;
 use super::sets::Choices;
-use crate::ir::{Body, Firing, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Span, Value, limits};
+use crate::ir::{Body, Firing, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Size, Span, Value, limits};
 
 type SpelledWidths = Vec<(String, u32)>;
 
@@ -94,8 +94,19 @@ pub fn elaborate<'a>(
             let message = "`When:`, `Let:` and a target's analysis cannot hold an operation that may be UB";
             return Err(Diagnostic::error(node.span, message).hint("the operators `/`, `%`, `/u` and `%u` are total"));
         }
+        for node in source.nodes.iter().chain(&target.nodes) {
+            let size = node.wrapping_size(&solution.domain).and_then(Size::as_constant);
+            if let Some((size, width)) = size.zip(node.ty.element().and_then(|it| it.width().as_constant())) {
+                let fault = Diagnostic::error(node.span, format!("this is {size}, which does not fit in i{width}"));
+                return Err(
+                    fault.hint("a width takes the type of what it is compared or combined with; extend that first")
+                );
+            }
+        }
         let has_order = depends_on_byte_order(&source) || depends_on_byte_order(&target);
         let rewrite = Rewrite {
+            doubt: None,
+            repetition: None,
             domain: solution.domain,
             inputs,
             precondition,

@@ -1,0 +1,43 @@
+//! What a module's `target` lines say of its machine.
+
+/// The architectures that LLVM 22 takes for big-endian, in each of their spellings. Arm's and MIPS's go by pattern.
+const BIG_ENDIAN: &str = "aarch64_be bpfeb bpf_be lanai m68k powerpc powerpcspe ppc ppc32 powerpc64 ppu ppc64 riscv32be \
+    riscv64be s390x systemz sparc sparcv9 sparc64 tce";
+const LITTLE_ENDIAN: &str = "i386 i486 i586 i686 i786 i886 i986 amd64 x86_64 x86_64h aarch64 aarch64_32 arm64 arm64e arm64ec \
+    arm64_32 arc avr bpfel bpf_le csky dxil hexagon loongarch32 loongarch64 msp430 powerpcle ppcle ppc32le powerpc64le \
+    ppc64le r600 amdgcn riscv32 riscv64 sparcel tcele xcore xtensa nvptx nvptx64 amdil amdil64 hsail hsail64 spir spir64 \
+    spirv spirv32 spirv64 kalimba shave wasm32 wasm64 renderscript32 renderscript64 ve";
+
+#[derive(Clone, Copy, Default)]
+pub struct Machine<'a> {
+    /// Empty if it is not given.
+    pub layout: &'a str,
+    /// The first part of the triple.
+    pub architecture: &'a str,
+}
+
+impl Machine<'_> {
+    /// `None` if it is not known. LangRef's default is little-endian.
+    pub fn is_big_endian(&self) -> Option<bool> {
+        let name = self.architecture;
+        let is_in = |list: &str| list.split_whitespace().any(|known| known == name);
+        match () {
+            _ if !self.layout.is_empty() => {
+                Some(self.layout.split('-').rfind(|it| ["e", "E"].contains(it)) == Some("E"))
+            }
+            _ if name.is_empty() || is_in(LITTLE_ENDIAN) => Some(false),
+            _ if is_in(BIG_ENDIAN) => Some(true),
+            _ if name.starts_with("mips") => Some(!name.ends_with("el")),
+            _ => {
+                let version = ["arm", "thumb", "xscale"].iter().find_map(|family| name.strip_prefix(family))?;
+                let is_big = version.starts_with("eb") || version.ends_with("eb");
+                (is_big || version.is_empty() || version.starts_with('v')).then_some(is_big)
+            }
+        }
+    }
+
+    /// The width of C's `int`.
+    pub fn int_width(&self) -> u32 {
+        if ["avr", "msp430"].contains(&self.architecture) { 16 } else { 32 }
+    }
+}

@@ -1,0 +1,196 @@
+//! States that some uses are refined, following each back to the parameters, loads, calls and phis that it depends on.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
+
+use super::super::super::diagnostic::{Diagnostic, Parsed};
+use super::super::flow::Flow;
+use super::align::Use;
+use super::side::{Computed, Operand, Place, Version};
+use crate::ir::{Body, Exit, Input, InputKind, LaneOp, Node, Op, Repetition, Rewrite, Span, Type, Value};
+
+/// The claim for `uses`, and for whatever can be UB in `blocks`.
+pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<Rewrite> {
+    let effects = |side: &Version| {
+        Vec::from_iter(side.effects().filter(|(_, it)| blocks.contains(&it.place.block)).map(|(number, _)| number))
+    };
+    let old_cone = cone(old, uses.iter().map(|it| it.old).chain(effects(old)));
+    let new_cone = cone(new, uses.iter().flat_map(|it| new.operands(&it.new)).chain(effects(new)));
+    let statements =
+        || old_cone.iter().map(|&number| old.value(number)).chain(new_cone.iter().map(|&number| new.value(number)));
+    let mut places: IndexSet<Place> =
+        statements().filter(|it| it.body.contains(&Node::has_effect)).map(|it| it.place).collect();
+    let has_effects = !places.is_empty();
+    places.extend(uses.iter().map(|it| it.place));
+    places.sort();
+
+    let (flow, mut inputs) = (&old.outline.flow, IndexMap::new());
+    let guarded = if has_effects { guarded(flow, &places) } else { Vec::new() };
+    let mut sides = [(old, &old_cone), (new, &new_cone)].map(|(side, cone)| (Writer::new(side, old, &guarded), cone));
+    for (number, (writer, cone)) in sides.iter_mut().enumerate() {
+        cone.iter().try_for_each(|&statement| writer.statement(statement, &mut inputs))?;
+        let mut results = Vec::new();
+        for each in uses {
+            let value = if number == 0 { writer.values[&each.old] } else { writer.copy(&each.new, &mut inputs)? };
+            results.push(writer.guard(value, each.place, 0, &mut inputs));
+        }
+        let blamed = uses.iter().find(|it| it.is_changed).map_or(Span::default(), |it| it.spans[number]);
+        writer.body.end_block(Exit::Return(results), blamed);
+    }
+
+    let [(source, _), (mut target, _)] = sides;
+    let is_carried =
+        |block: usize| places.iter().any(|it| flow.dominates(block, it.block) && flow.repeats_without(it.block, block));
+    let choosing = old_cone.iter().map(|&number| old.value(number)).filter(|it| it.chooses());
+    let mut carried: IndexSet<usize> = choosing.map(|it| it.place.block).collect();
+    carried.retain(|&block| is_carried(block));
+    let repeats =
+        |block: usize| carried.iter().any(|&outer| !flow.dominates(block, outer) && flow.repeats_without(block, outer));
+    let repetition = (!carried.is_empty()).then(|| Repetition {
+        carried: source.nodes_in(|block| carried.contains(&block)),
+        repeated: target.nodes_in(repeats),
+        inputs: inputs.values().map(|(_, block): &(Input, Option<usize>)| block.is_none_or(repeats)).collect(),
+    });
+    if !source.body.has_licences() {
+        target.body.drop_idle_licences();
+    }
+    let name = |each: &&Use| format!("%{}", old.outline.statements[each.old].name.as_deref().unwrap_or(""));
+    Ok(Rewrite {
+        inputs: inputs.into_values().map(|(input, _)| input).collect(),
+        source: source.body,
+        target: target.body,
+        results: uses.iter().map(name).collect(),
+        repetition,
+        ..Rewrite::default()
+    })
+}
+
+/// The statements that `roots` depend on, each after its operands.
+fn cone(side: &Version, roots: impl Iterator<Item = usize>) -> Vec<usize> {
+    let (mut found, mut next): (IndexSet<usize>, _) = (roots.collect(), 0);
+    while let Some(&number) = found.get_index(next) {
+        found.extend(side.operands(side.value(number)));
+        next += 1;
+    }
+    found.sort_by_key(|&number| (side.value(number).place.block, number));
+    found.into_iter().collect()
+}
+
+fn precedes(flow: &Flow, first: Place, second: Place) -> bool {
+    if first.block == second.block {
+        first.stretch <= second.stretch
+    } else {
+        flow.dominates(first.block, second.block)
+    }
+}
+
+/// The places that a run may skip while it passes another. UB in one of those excuses nothing elsewhere.
+fn guarded(flow: &Flow, places: &IndexSet<Place>) -> Vec<Place> {
+    places.iter().copied().filter(|&place| !places.iter().all(|&other| precedes(flow, place, other))).collect()
+}
+
+/// By name, each with the block that defines it, unless it says whether a place is passed.
+type Inputs = IndexMap<String, (Input, Option<usize>)>;
+
+struct Writer<'w> {
+    side: &'w Version<'w, 'w>,
+    /// It says what is known of the inputs.
+    source: &'w Version<'w, 'w>,
+    guarded: &'w [Place],
+    body: Body,
+    /// The block that each node is from.
+    blocks: Vec<usize>,
+    values: FxHashMap<usize, Value>,
+    given: FxHashMap<usize, Value>,
+}
+
+impl<'w> Writer<'w> {
+    fn new(side: &'w Version<'w, 'w>, source: &'w Version<'w, 'w>, guarded: &'w [Place]) -> Self {
+        let (values, given) = Default::default();
+        Writer { side, source, guarded, body: Body::default(), blocks: Vec::new(), values, given }
+    }
+
+    fn nodes_in(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut known = FxHashMap::default();
+        self.blocks.iter().map(|&block| *known.entry(block).or_insert_with(|| is_wanted(block))).collect()
+    }
+
+    fn push(&mut self, node: Node, block: usize) -> Value {
+        self.blocks.push(block);
+        self.body.push(node)
+    }
+
+    fn statement(&mut self, number: usize, inputs: &mut Inputs) -> Parsed<()> {
+        let value = self.copy(self.side.value(number), inputs)?;
+        self.body.nodes[value.0].name =
+            self.side.outline.statements[number].name.as_ref().map(|name| format!("%{name}"));
+        self.values.insert(number, value);
+        Ok(())
+    }
+
+    fn copy(&mut self, computed: &Computed, inputs: &mut Inputs) -> Parsed<Value> {
+        let mut copies: Vec<Value> = Vec::new();
+        for node in &computed.body.nodes {
+            let mut args: Vec<Value> = node.args.iter().map(|arg| copies[arg.0]).collect();
+            copies.push(match node.op {
+                Op::Input(index) => match &computed.operands[index] {
+                    Operand::Computed(number) => self.values[number],
+                    Operand::Given(name) => self.given(name, node, inputs)?,
+                },
+                Op::Apply(_) if node.has_effect() && !self.guarded.is_empty() => {
+                    return Err(Diagnostic::unsupported(
+                        node.span,
+                        "a machine's instruction that can trap, among branches or calls,",
+                    ));
+                }
+                _ => {
+                    // Where it is not run, it is given operands on which it has no UB.
+                    for (position, arg) in args.iter_mut().enumerate().take(2).filter(|_| node.has_effect()) {
+                        *arg = self.guard(*arg, computed.place, position, inputs);
+                    }
+                    self.push(Node { args, ..node.clone() }, computed.place.block)
+                }
+            });
+        }
+        Ok(copies[computed.result.0])
+    }
+
+    fn given(&mut self, name: &str, node: &Node, inputs: &mut Inputs) -> Parsed<Value> {
+        let (outline, count) = (&self.source.outline, self.source.computed.len());
+        let (is_defined, block) = match name.strip_prefix('%').and_then(|key| outline.definitions.get(key)) {
+            Some(&number) if number >= count => (outline.parameters()[number - count].attributes.is_noundef, 0),
+            Some(&number) => (outline.is_noundef(number), self.source.blocks[number].unwrap_or(0)),
+            None => (false, 0),
+        };
+        let kind = if is_defined { InputKind::Defined } else { InputKind::Value };
+        let value =
+            self.input(Input { name: name.to_owned(), ty: node.ty.clone(), kind }, Some(block), node.span, inputs);
+        if self.body[value].ty != node.ty {
+            return Err(Diagnostic::error(node.span, format!("this value is not of type `{}`", node.ty)));
+        }
+        Ok(value)
+    }
+
+    fn input(&mut self, input: Input, block: Option<usize>, span: Span, inputs: &mut Inputs) -> Value {
+        let entry = inputs.entry(input.name.clone());
+        let (index, ty) = (entry.index(), entry.or_insert((input, block)).0.ty.clone());
+        let known = self.given.get(&index).copied();
+        let value =
+            known.unwrap_or_else(|| self.push(Node::new(Op::Input(index), Vec::new(), ty, span), block.unwrap_or(0)));
+        *self.given.entry(index).or_insert(value)
+    }
+
+    /// `value` if `place` is passed, and else the number `otherwise`.
+    fn guard(&mut self, mut value: Value, place: Place, otherwise: usize, inputs: &mut Inputs) -> Value {
+        let (outline, ty, span) = (&self.source.outline, self.body[value].ty.clone(), self.body[value].span);
+        for earlier in self.guarded.iter().filter(|&&earlier| precedes(&outline.flow, earlier, place)) {
+            let label = outline.statements[outline.blocks[earlier.block].0.start].name.as_deref().unwrap_or("");
+            let name = format!("(part {} of block %{label} runs)", earlier.stretch + 1);
+            let passed = self.input(Input { name, ty: Type::int(1), kind: InputKind::Defined }, None, span, inputs);
+            let other = self.push(Node::new(Op::Literal(otherwise.into()), Vec::new(), ty.clone(), span), place.block);
+            value = self
+                .push(Node::new(Op::Lane(LaneOp::Select), vec![passed, value, other], ty.clone(), span), place.block);
+        }
+        value
+    }
+}

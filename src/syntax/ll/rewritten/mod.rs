@@ -1,0 +1,131 @@
+//! Checks a module whose computations have been rewritten, and all else left as it was. It may have loops and memory.
+//!
+//! Both sides are read from their text. The instructions that are not modelled must be the same on both, so the
+//! claim is that each operand of one is refined, and that no new UB comes before it.
+
+mod align;
+mod claim;
+mod side;
+
+use indexmap::IndexMap;
+
+use super::super::diagnostic::Parsed;
+use super::super::{Claim, Diagnostic, Entry, Excerpt, Source};
+use super::{Module, Outline};
+use crate::ir::{Domain, Phase, Rewrite, Side, Span};
+use align::Use;
+use side::{Shapes, Version};
+
+/// An entry for each block that has changed, with the place of its label. Blocks that share a choice share an entry.
+pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'a>, Span)> {
+    let modules = [before, after].map(Module::read);
+    let mut entries = Vec::from_iter(modules[1].faults().into_iter().map(|entry| (entry, Span::default())));
+    for (key, old) in &modules[0].definitions {
+        let Some(new) = modules[1].definitions.get(key) else {
+            entries.push((
+                Entry::fault(before, old.name, Diagnostic::error(old.name_span, "this function is gone")),
+                old.name_span,
+            ));
+            continue;
+        };
+        if before.text[old.span.range()] == after.text[new.span.range()] {
+            continue;
+        }
+        let sides =
+            [(before, old), (after, new)].map(|(file, it)| Excerpt { file, span: it.span, name: it.name.to_owned() });
+        let entry = |name: String, claim: Parsed<Rewrite>| Entry {
+            name,
+            sides: sides.clone(),
+            is_rule: false,
+            has_namesake: false,
+            phase: Phase::default(),
+            needs_target: false,
+            read: Box::new(move |_| Ok(Claim { variants: vec![claim.clone()?], ..Claim::default() })),
+        };
+        match claims(&modules, key) {
+            Ok(claims) => {
+                entries.extend(
+                    claims
+                        .into_iter()
+                        .map(|(blocks, span, claim)| (entry(format!("@{}, {blocks}", old.name), claim), span)),
+                );
+            }
+            Err(fault) => entries.push((entry(format!("@{}", old.name), Err(fault)), old.name_span)),
+        }
+    }
+    entries
+}
+
+/// Each claim, with the blocks that it is about in words, and the place of the first.
+fn claims(modules: &[Module; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<Rewrite>)>> {
+    let ([old_domain, new_domain], shapes) = (&mut [Domain::default(), Domain::default()], &mut Shapes::default());
+    let on_target = |fault: Diagnostic| fault.on(Side::Target);
+    let old = Version::read(Outline::of(&modules[0], key, old_domain)?, &modules[0].file.text, shapes)?;
+    let new = Outline::of(&modules[1], key, new_domain).and_then(|it| Version::read(it, &modules[1].file.text, shapes));
+    let mut new = new.map_err(on_target)?;
+    let [old_header, new_header] = [0, 1].map(|side| modules[side].header_text(key));
+    if old_header != new_header {
+        return Err(on_target(Diagnostic::unsupported(
+            modules[1].definitions[key].name_span,
+            "changing a function's header",
+        )));
+    }
+    let uses = align::uses(&old, &mut new, shapes).map_err(on_target)?;
+    let big_endian = modules[0].machine.is_big_endian() == Some(true);
+
+    let groups = groups(&old, &new, &uses).into_iter().map(|(blocks, uses)| {
+        let label = |block: &usize| &old.outline.statements[old.outline.blocks[*block].0.start];
+        let names =
+            Vec::from_iter(blocks.iter().map(|block| format!("%{}", label(block).name.as_deref().unwrap_or(""))));
+        let words = format!("block{} {}", if names.len() > 1 { "s" } else { "" }, names.join(", "));
+        let claim = claim::of([&old, &new], &blocks, &uses).map(|claim| Rewrite { big_endian, ..claim });
+        (words, label(&blocks[0]).span, claim)
+    });
+    Ok(groups.collect())
+}
+
+/// The changed blocks, and the uses that must be checked with them. One run of the source makes one choice
+/// for all the uses that depend on it, so those go together even if some have not changed.
+fn groups<'u>(old: &Version, new: &Version, uses: &'u [Use]) -> Vec<(Vec<usize>, Vec<&'u Use>)> {
+    let blocks = old.outline.blocks.len();
+    // The sets are of blocks, and after those of the source's statements.
+    let mut parents: Vec<usize> = (0..blocks + old.computed.len()).collect();
+    let mut join = |a: usize, b: usize| {
+        let roots = [root(&mut parents, a), root(&mut parents, b)];
+        parents[roots[0].max(roots[1])] = roots[0].min(roots[1]);
+    };
+    for (number, computed) in old.computed.iter().enumerate().filter_map(|(number, it)| Some((number, it.as_ref()?))) {
+        old.operands(computed)
+            .filter(|&operand| old.is_chosen(operand))
+            .for_each(|operand| join(blocks + number, blocks + operand));
+    }
+    let new_effects = new.effects().filter(|(_, effect)| !old.effect_shapes.contains(&effect.shape));
+    let mut changed: Vec<usize> = new_effects.map(|(_, effect)| effect.place.block).collect();
+    changed.extend(uses.iter().filter(|it| it.is_changed).map(|it| it.place.block));
+    changed.sort_unstable();
+    changed.dedup();
+    // What excuses a block's faults is the source's UB in it, which may depend on a choice too.
+    let excuses = old.effects().map(|(number, effect)| (effect.place.block, number));
+    let excuses = excuses.filter(|(block, _)| changed.binary_search(block).is_ok());
+    for (block, number) in uses.iter().filter(|it| it.is_changed).map(|it| (it.place.block, it.old)).chain(excuses) {
+        if old.is_chosen(number) {
+            join(block, blocks + number);
+        }
+    }
+
+    let mut groups: IndexMap<usize, (Vec<usize>, Vec<&Use>)> = IndexMap::new();
+    changed.into_iter().for_each(|block| groups.entry(root(&mut parents, block)).or_default().0.push(block));
+    for each in uses {
+        let member = if each.is_changed { each.place.block } else { blocks + each.old };
+        groups.entry(root(&mut parents, member)).and_modify(|(_, uses)| uses.push(each));
+    }
+    groups.into_values().collect()
+}
+
+fn root(parents: &mut [usize], mut member: usize) -> usize {
+    while parents[member] != member {
+        parents[member] = parents[parents[member]];
+        member = parents[member];
+    }
+    member
+}
