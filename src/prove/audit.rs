@@ -175,3 +175,33 @@ impl Auditor<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prove::tests::variants;
+
+    fn audit(rule: &str) -> Result<Audit, String> {
+        let budget = &Budget::new(Duration::from_secs(60), 400);
+        Auditor { undef: Undef::Bits, is_total: true, second_solver: None, budget }
+            .audit(&Claim::of_rule(variants(rule).unwrap()))
+    }
+
+    #[test]
+    fn each_route_finds_a_rule_that_was_wrongly_proved() {
+        for (route, rule) in [
+            ("the interpreter", "%r = add %x, %y\n=>\n%r = add nsw %x, %y"),
+            ("the interpreter", "%r = mul %x, 3\n=>\n%r = add (shl %x, 1), %x"),
+            ("the interpreter", "For: N >= 8\n%r = icmp ule (ctpop iN %x), 127\n=>\n%r = true"),
+            ("Z3", "%r = icmp eq i32 (mul %x, 77777), 123456789\n=>\n%r = false"),
+            ("Z3", "%r = shl i32 %x, 1\n=>\n%r = select (icmp eq (mul %x, 77777), 123456789), 1, (shl %x, 1)"),
+        ] {
+            let complaint = audit(rule).err().unwrap_or_default();
+            assert!(
+                complaint.contains(&format!("but {route}")) && complaint.contains("a bug in foldproof"),
+                "{rule}\n{complaint}"
+            );
+        }
+        assert!(audit("%r = mul %x, 2\n=>\n%r = shl %x, 1").is_ok_and(|audit| audit.queries_undecided == 0));
+    }
+}

@@ -24,7 +24,7 @@ mod shrink;
 mod smt;
 mod task;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod typings;
 mod undef;
 mod vacuity;

@@ -84,3 +84,13 @@ fn a_slow_machine_gets_the_same_verdicts() {
     assert!(["proved", "unknown"].iter().all(|verdict| column(&verdicts, "verdict").contains(verdict)), "{quick}");
     assert_eq!(timeless(results(&folder.read("slow"))), timeless(verdicts));
 }
+
+/// Z3 keeps what it has learned in its context, which could settle a later query by luck.
+#[test]
+fn a_verdict_does_not_depend_on_what_ran_before_it() {
+    let folder = Folder::with(&[]);
+    let line = format!("corpus {} --jobs 1 --timeout 1 --restart", corpus("open/after-another.ll"));
+    let [after, alone] = ["", "--filter urem"].map(|filter| timeless(folder.results(&format!("{line} {filter}"))));
+    let fields = |result: &Value| ["name", "verdict", "covered", "provers"].map(|field| result[field].clone());
+    assert_eq!(fields(&after[1]), fields(&alone[0]));
+}

@@ -1,5 +1,7 @@
 //! Drives the binary as a user would.
 
+mod annotations;
+mod audit;
 mod bad_input;
 mod cache;
 mod corpus_runs;
@@ -13,10 +15,13 @@ mod layers;
 mod limits;
 mod llvm;
 mod manual;
+mod miscompiles;
 mod programs;
 mod random_functions;
 mod reciprocals;
 mod rewrite;
+mod spellings;
+mod undef;
 mod verdicts;
 
 use std::io::Write;
@@ -96,6 +101,16 @@ fn say_skipped(cause: &str) {
 
 fn has_llvm() -> bool {
     has_tools(&["opt-22", "lli-22", "clang-22"])
+}
+
+fn has_llvm_headers() -> bool {
+    let has_headers = has_tools(&["llvm-config-22"])
+        && std::path::Path::new(Folder::with(&[]).tool("llvm-config-22 --includedir").trim()).join("llvm").is_dir();
+    if !has_headers {
+        assert!(std::env::var_os("FOLDPROOF_REQUIRE_TOOLS").is_none(), "llvm-22-dev is not installed");
+        say_skipped("llvm-22-dev is not installed");
+    }
+    has_headers
 }
 
 fn results(report: &str) -> Vec<Value> {

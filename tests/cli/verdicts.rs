@@ -186,3 +186,70 @@ fn a_scalable_splat_is_decided() {
     let module = (splat("src", "%v") + &splat("tgt", "poison")).replace('V', "<vscale x 2 x i32>");
     assert_eq!(Folder::with(&[("a.ll", &module)]).results("verify a.ll")[0]["verdict"], "proved");
 }
+
+#[test]
+fn the_fine_points_of_langref_have_their_verdicts() {
+    let run = Folder::with(&[]).run(&format!("corpus {}", corpus("langref")));
+    assert_eq!(run.status, 0, "{}", run.out);
+}
+
+#[test]
+fn all_widths_includes_the_written_one() {
+    let count =
+        "%o = or i200 %x, -1\n%c = call i200 @llvm.ctpop.i200(i200 %o)\n%k = mul i200 10, 20\n%r = icmp ne i200 %c, %k";
+    let module =
+        format!("define i1 @src(i200 %x) {{\n{count}\nret i1 %r\n}}\ndefine i1 @tgt(i200 %x) {{\nret i1 true\n}}");
+    let results = Folder::with(&[("a.ll", &module)]).results("verify a.ll --all-widths");
+    assert_eq!(results[0]["counterexample"]["sizes"]["N"], 200);
+}
+
+#[test]
+fn a_size_that_the_text_suggests_is_searched() {
+    for (name, size, rule) in [
+        ("L", 101, "%r = extractelement <L x i8> %v, i32 100\n=>\n%r = poison"),
+        ("L", 5, "%r = reduce_or <L x i8> %v\n=>\n%r = select (icmp eq i32 L, 5), 0, (reduce_or %v)"),
+        ("L", 37, "%r = icmp eq (reduce_add (zext <L x i1> %v to <L x i32>)), 37\n=>\n%r = false"),
+        ("N", 300, "For: N >= 12\n%r = icmp eq (ctpop iN %x), 300\n=>\n%r = false"),
+    ] {
+        let result = verify(rule);
+        assert_eq!(result["counterexample"]["sizes"][name], size, "{result}");
+    }
+}
+
+#[test]
+fn each_vscale_to_16_is_checked() {
+    let pair = |scale: u32| {
+        let test =
+            format!("%v = call i32 @llvm.vscale.i32()\n%s = xor i32 %v, 1000\n%r = icmp eq i32 %s, {}", scale ^ 1000);
+        format!("define i1 @src{scale}() {{\n{test}\nret i1 %r\n}}\ndefine i1 @tgt{scale}() {{\nret i1 false\n}}\n")
+    };
+    let results = Folder::with(&[("a.ll", &(1..=16).map(pair).collect::<String>())]).results("verify a.ll");
+    assert_eq!(column(&results, "verdict"), ["refuted"; 16]);
+}
+
+#[test]
+fn a_width_does_not_wrap_unseen() {
+    let rule = |amount: &str| {
+        format!("Pre: C u<= width(%x)\n%r = add (zext i8 %x to i32), (zext {amount} C to i32)\n=>\n%r = zext %x")
+    };
+    assert_eq!(["i3", "i4"].map(|ty| verify(&rule(ty))["verdict"].clone()), ["error", "refuted"]);
+    let result = verify("%r = and %y, (ZExtOrTrunc %x)\n=>\n%r = and (ZExtOrTrunc %x), (or %y, (and %y, width(%x)))");
+    assert!(result["covered"].as_str().unwrap().contains("a size wraps"), "{result}");
+}
+
+#[test]
+fn nothing_that_looks_like_a_claim_is_skipped() {
+    let function = |name: &str| format!("define i8 @{name}(i8 %x) {{\n  ret i8 %x\n}}\n");
+    for name in ["inc_src", "Src2", "TGT", "fold.tgt", "source"] {
+        let folder = Folder::with(&[("a.ll", &["src", "tgt", name].map(function).concat())]);
+        let run = folder.run("gate a.ll");
+        assert!(run.status != 0 && run.out.contains(&format!("`@{name}` looks like half of a pair")), "{}", run.out);
+    }
+    let machine_ir =
+        format!("--- |\n  {}...\n---\nname: f\nbody: |\n  bb.0:\n...\n", function("f").replace('\n', "\n  "));
+    let folder = Folder::with(&[("a.ll", &function("f")), ("b.mir", &machine_ir), ("b.ll", &machine_ir)]);
+    for after in ["b.mir", "b.ll"] {
+        let results = folder.results(&format!("validate a.ll {after}"));
+        assert!(results.len() == 1 && results[0]["reason"].as_str().unwrap().contains("this is MIR"), "{results:?}");
+    }
+}

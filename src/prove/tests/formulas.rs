@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use super::planter::Planter;
+use super::twins::{self, Formula, assert_shares};
 use super::{budget, for_seeds, pick};
 use crate::ir::{Condition, Domain, Flags, FloatFormat, Rounding, SizeKind, word};
 use crate::prove::answer::Answer;
@@ -11,10 +12,6 @@ use crate::prove::cases::Case;
 use crate::prove::polynomial::Polynomial;
 use crate::prove::{every, fixed};
 use crate::term::{FloatOp, Op, Program, Term, Terms, Width};
-
-fn show(terms: &mut Terms, formula: Term) -> String {
-    crate::prove::smt::script(terms, formula, &[])
-}
 
 #[test]
 fn the_simplifier_keeps_a_planted_model() {
@@ -44,35 +41,19 @@ fn the_simplifier_keeps_a_planted_model() {
 
 #[test]
 fn no_prover_denies_a_planted_model() {
-    for_seeds(5, |rng| {
+    let tally = for_seeds(5, |rng| {
         let mut planter = Planter::new(rng);
-        let formula = planter.formula();
-        let (mut terms, roots) = planter.terms.at(&planter.typing, &[formula]);
-        for (name, refutes) in every::each_prover() {
-            assert!(
-                !refutes(&mut planter.terms, formula, &budget(40)),
-                "{name} at {:?} {:?}:\n{}",
-                planter.typing,
-                planter.model,
-                show(&mut terms, roots[0])
-            );
-        }
-        for (name, refutes) in fixed::each_method().into_iter().chain(every::each_prover().into_iter().take(1)) {
-            assert!(
-                !refutes(&mut terms, roots[0], &budget(40)),
-                "{name}, fixed, {:?}:\n{}",
-                planter.model,
-                show(&mut terms, roots[0])
-            );
-        }
-        []
+        let planted = Formula { root: planter.formula(), terms: planter.terms, typing: planter.typing };
+        let twin = planted.denied_in(&planter.model);
+        twins::try_each(planted, twin, 40, |_| true)
     });
+    assert_shares(tally, &[]);
 }
 
 /// This is also what holds Z3's floats and ours to the same results.
 #[test]
 fn z3_and_the_float_facts_agree_with_ieee_arithmetic() {
-    for_seeds(1, |rng| {
+    let tally = for_seeds(1, |rng| {
         use FloatOp::*;
         let (format, other) = (*pick(rng, &FloatFormat::ALL), *pick(rng, &FloatFormat::ALL));
         let rounding = *pick(
@@ -105,12 +86,12 @@ fn z3_and_the_float_facts_agree_with_ieee_arithmetic() {
             });
             facts.push(terms.eq(open, known));
         }
-        let formula = terms.all(facts);
-        for (name, refutes) in fixed::each_method() {
-            assert!(!refutes(&mut terms, formula, &budget(300)), "{name}: {op:?} {format:?} {values:x?}");
-        }
-        []
+        let (given, computed) = (terms.all(facts[..vars.len()].to_vec()), terms.all(facts));
+        let roots = [computed, terms.and_not(given, computed)];
+        let [agrees, differs] = roots.map(|root| Formula { terms: terms.clone(), root, typing: Vec::new() });
+        twins::try_each(agrees, differs, 300, |name| fixed::each_method().iter().any(|(own, _)| *own == name))
     });
+    assert_shares(tally, &[]);
 }
 
 /// At i1, 3 is -1 and has one bit set, so `x = 0` is a model.

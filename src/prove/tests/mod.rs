@@ -1,6 +1,6 @@
 //! Checks the semantics and each prover against something independent. All draws are seeded.
 //!
-//! `FOLDPROOF_CASES=100000 cargo test --release --lib prove::tests` runs many more.
+//! `FOLDPROOF_CASES=100000 cargo test --release --lib tests` runs many more.
 
 mod control_flow;
 mod domains;
@@ -11,9 +11,10 @@ mod operations;
 mod optimiser;
 mod pinned;
 mod planter;
-mod random_rules;
+pub mod random_rules;
 mod round_trips;
 mod rules;
+mod twins;
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -31,17 +32,18 @@ const SETTINGS: Settings = Settings { undef: Undef::Bits, only_z3: false };
 const USUAL_CASES: usize = 600;
 
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.
-fn for_seeds<const N: usize>(weight: usize, check: impl Fn(&mut fastrand::Rng) -> [usize; N] + Sync) -> [usize; N] {
+pub fn for_seeds<const N: usize>(weight: usize, check: impl Fn(&mut fastrand::Rng) -> [usize; N] + Sync) -> [usize; N] {
     let cases = std::env::var("FOLDPROOF_CASES").map_or(USUAL_CASES, |cases| cases.parse().unwrap());
     let counts = (0..(cases / weight) as u64).into_par_iter().map(|seed| check(&mut fastrand::Rng::with_seed(seed)));
     counts.reduce(|| [0; N], |a, b| std::array::from_fn(|index| a[index] + b[index]))
 }
 
+/// Counted in work, so that a slow machine does not pass a test of soundness by running out of time.
 fn budget(milliseconds: u64) -> Budget {
-    Budget::new(Duration::from_millis(milliseconds), 400)
+    Budget::steady(Duration::from_millis(milliseconds), 400)
 }
 
-fn variants(rule: &str) -> Option<Vec<Rewrite>> {
+pub fn variants(rule: &str) -> Option<Vec<Rewrite>> {
     Some(syntax::entries(&Source::new("test.opt", rule)).first()?.read().ok()?.variants)
 }
 
@@ -60,6 +62,6 @@ fn library_rule(number: usize, mutation: Option<&mut fastrand::Rng>) -> String {
     format!("{shared}\n\n{}", mutation.map_or(rule.clone(), |rng| random_rules::mutate(rng, rule)))
 }
 
-fn pick<'a, T>(rng: &mut fastrand::Rng, options: &'a [T]) -> &'a T {
+pub fn pick<'a, T>(rng: &mut fastrand::Rng, options: &'a [T]) -> &'a T {
     &options[rng.usize(..options.len())]
 }

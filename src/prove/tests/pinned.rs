@@ -5,6 +5,7 @@
 use num_bigint::BigUint;
 
 use super::planter::Planter;
+use super::twins::{self, Formula, Tally, assert_shares, has_value};
 use super::{SETTINGS, budget, for_seeds, library_rule, pick, variants};
 use crate::encode::encode;
 use crate::ir::{Condition, Size, Typing, word};
@@ -13,7 +14,7 @@ use crate::prove::fixed::{self, Effort};
 use crate::prove::ladder::Plan;
 use crate::prove::sample::sample;
 use crate::prove::{every, ring, smt, typings};
-use crate::term::{Assignment, Op, Program, Term, Terms, Width};
+use crate::term::{Assignment, Op, Program, Term, Terms};
 
 const MOST_TERMS: usize = 90;
 
@@ -152,15 +153,10 @@ impl Pinned {
         self
     }
 
-    fn assert_no_prover_denies(&mut self, is_wanted: impl Fn(&str) -> bool) -> [usize; 0] {
-        for (name, refutes) in every::each_prover().into_iter().filter(|(name, _)| is_wanted(name)) {
-            assert!(!refutes(&mut self.terms, self.formula, &budget(30)), "{name} {}", self.shown());
-        }
-        let (mut terms, roots) = self.terms.at(&self.typing, &[self.formula]);
-        for (name, refutes) in fixed::each_method().into_iter().filter(|(name, _)| is_wanted(name)) {
-            assert!(!refutes(&mut terms, roots[0], &budget(30)), "{name}, fixed, {}", self.shown());
-        }
-        []
+    fn assert_no_prover_denies(&self, is_wanted: impl Fn(&str) -> bool) -> Tally {
+        let formula = Formula { terms: self.terms.clone(), root: self.formula, typing: self.typing.clone() };
+        let twin = formula.denied_in(&self.model);
+        twins::try_each(formula, twin, 30, is_wanted)
     }
 
     fn assert_restatements_hold(mut self) {
@@ -183,32 +179,24 @@ impl Pinned {
     }
 }
 
-/// By two bounds unless `is_equation`, since an equation would only be substituted.
-fn has_value(terms: &mut Terms, term: Term, value: BigUint, is_equation: bool) -> Vec<Term> {
-    let value = terms.constant_like(value, term);
-    if is_equation || terms.is_bool(term) {
-        return vec![terms.eq(term, value)];
-    }
-    let beyond = [[term, value], [value, term]].map(|args| terms.unsimplified(Op::Ult, &args, Width::BOOL));
-    beyond.map(|it| terms.not(it)).to_vec()
-}
-
 #[test]
 fn no_prover_denies_a_pinned_model() {
-    for_seeds(3, |rng| Pinned::draw(rng).assert_no_prover_denies(|_| true));
+    let tally = for_seeds(3, |rng| Pinned::draw(rng).assert_no_prover_denies(|_| true));
+    assert_shares(tally, &[]);
 }
 
 /// The other provers do not read words as numbers, or take long to fail.
 #[test]
 fn no_solver_denies_a_pinned_lookalike() {
     let is_wanted = |name: &str| ["bit index", "integer", "polynomial"].contains(&name);
-    for_seeds(2, |rng| Pinned::lookalike(rng).assert_no_prover_denies(is_wanted));
+    let tally = for_seeds(2, |rng| Pinned::lookalike(rng).assert_no_prover_denies(is_wanted));
+    assert_shares(tally, &[]);
 }
 
 #[test]
 fn each_restatement_keeps_a_pinned_model() {
     for_seeds(1, |rng| {
-        let mut lookalike = Pinned::lookalike(rng);
+        let lookalike = Pinned::lookalike(rng);
         lookalike.assert_no_prover_denies(|name| name == "automaton");
         lookalike.assert_restatements_hold();
         (0..6).for_each(|_| Pinned::draw(rng).assert_restatements_hold());

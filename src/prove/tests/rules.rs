@@ -3,13 +3,18 @@
 use rayon::prelude::*;
 
 use super::random_rules::{is_right, rule};
+use super::twins::{self, Formula, Tally, assert_shares};
 use super::{SETTINGS, budget, for_seeds, library_rule, pick, variants};
 use crate::encode::encode;
 use crate::ir::Rewrite;
 use crate::prove::fixed::Effort;
 use crate::prove::ladder::{Plan, generalise, prove_any_lane};
 use crate::prove::task::{Check, Task};
-use crate::prove::{Provers, Settings, Undef, Verdict, choices, climb, every, fixed};
+use crate::prove::{Provers, Settings, Undef, Verdict, choices, climb, every, fixed, typings};
+use crate::term::FALSE;
+
+/// Consecutive seeds take rules this far apart, so that a few cover every family.
+const LIBRARY_STRIDE: usize = 11;
 
 /// The ladder would refute these before any prover saw them, and so hide its faults.
 fn assert_no_prover_proves(task: &Task, text: &str) {
@@ -26,7 +31,7 @@ fn assert_no_prover_proves(task: &Task, text: &str) {
 
 #[test]
 fn random_rules_get_the_verdict_of_brute_force() {
-    let [right, wrong, through_undef, undecided] = for_seeds(1, |rng| {
+    let [right, wrong, through_undef, undecided, general] = for_seeds(1, |rng| {
         let (text, rewrite) = std::iter::repeat_with(|| rule(rng))
             .find_map(|text| Some((text.clone(), variants(&text)?.remove(0))))
             .unwrap();
@@ -42,12 +47,12 @@ fn random_rules_get_the_verdict_of_brute_force() {
             (Some(true), Some(Check::Fails(_))) if typing.iter().any(|width| *width > 2) => {
                 let whole = task.by_whole_lanes().check(&typing, Effort::Full, &budget(3000));
                 assert!(!matches!(whole, Check::Fails(_)), "a right rule is refuted at {typing:?}:\n{text}");
-                [0, 1, 1, 0]
+                [0, 1, 1, 0, 0]
             }
-            (_, Some(Check::Holds(provers))) if provers.assumes_whole_lanes() => [0, 0, 0, 1],
+            (_, Some(Check::Holds(provers))) if provers.assumes_whole_lanes() => [0, 0, 0, 1, 0],
             (Some(true), Some(Check::Fails(_))) => panic!("a right rule is refuted at {typing:?}:\n{text}"),
             (Some(false), Some(Check::Holds(_))) => panic!("a wrong rule is proved at {typing:?}:\n{text}"),
-            (_, Some(Check::Holds(_))) => [1, 0, 0, 0],
+            (_, Some(Check::Holds(_))) => [1, 0, 0, 0, task.prove_every_width(&budget(25)).is_some().into()],
             (_, Some(Check::Fails(failure))) => {
                 let confirmed = task.confirm(failure, &budget(3000));
                 assert!(confirmed.is_ok(), "the replay fails: {:?}\n{text}", confirmed.err());
@@ -61,31 +66,84 @@ fn random_rules_get_the_verdict_of_brute_force() {
                     with_undef.prove_every_width(&budget(25)).is_none_or(Provers::assumes_whole_lanes),
                     "proved with undef:\n{text}"
                 );
-                [0, 1, usize::from(!is_plainly_wrong), 0]
+                [0, 1, usize::from(!is_plainly_wrong), 0, 0]
             }
-            _ => [0, 0, 0, 1],
+            _ => [0, 0, 0, 1, 0],
         }
     });
-    println!("{right} right, {wrong} wrong ({through_undef} only through undef), {undecided} undecided");
+    println!(
+        "{right} right ({general} at every width), {wrong} wrong ({through_undef} only through undef), {undecided} undecided"
+    );
     assert!(right > wrong / 4 && wrong > right / 4 && through_undef > 0 && undecided < right / 20);
+    assert!(general > right / 2);
 }
 
 #[test]
 fn no_wrong_mutant_of_a_library_rule_is_proved() {
-    let [wrong] = for_seeds(4, |rng| {
-        let text = library_rule(rng.get_seed() as usize, Some(rng));
-        let Some(rewrite): Option<Rewrite> = variants(&text).map(|all| pick(rng, &all).clone()) else { return [0] };
-        let plan = Plan::of(&rewrite, SETTINGS);
-        let Some(task) = plan.tasks.iter().take(3).find(|task| task.search(&budget(150)).is_some()) else { return [0] };
-        assert!(task.prove_every_width(&budget(150)).is_none(), "a wrong mutant is proved:\n{text}");
-        assert!(
-            plan.tasks.len() == 1 || prove_any_lane(&rewrite, SETTINGS, &budget(150)).is_none(),
-            "a wrong mutant is proved by lane index:\n{text}"
-        );
-        [1]
+    let [wrong, twins, wrong_by_lane, twins_by_lane] = for_seeds(4, |rng| {
+        let number = rng.get_seed() as usize * LIBRARY_STRIDE;
+        let (text, original) = (library_rule(number, Some(rng)), variants(&library_rule(number, None)).unwrap());
+        let variant = rng.usize(..original.len());
+        let Some(rewrite) = variants(&text).and_then(|all| all.get(variant).cloned()) else { return [0; 4] };
+        let (plan, twin) = (Plan::of(&rewrite, SETTINGS), &original[variant]);
+        let Some(task) = plan.tasks.iter().take(3).find(|task| task.search(&budget(150)).is_some()) else {
+            return [0; 4];
+        };
+        let proves = |task: &Task| task.prove_every_width(&budget(150)).is_some_and(|it| !it.assumes_whole_lanes());
+        assert!(!proves(task), "a wrong mutant is proved:\n{text}");
+        let by_lane = |rewrite: &Rewrite| {
+            plan.tasks.len() > 1
+                && prove_any_lane(rewrite, SETTINGS, &budget(150)).is_some_and(|it| !it.assumes_whole_lanes())
+        };
+        assert!(!by_lane(&rewrite), "a wrong mutant is proved by lane index:\n{text}");
+        [true, proves(&Plan::of(twin, SETTINGS).tasks[0]), plan.tasks.len() > 1, by_lane(twin)].map(usize::from)
     });
-    println!("{wrong} wrong mutants");
-    assert!(wrong >= 15);
+    println!("{wrong} wrong mutants, {twins} twins proved; by lane index {wrong_by_lane} and {twins_by_lane}");
+    assert!(wrong >= 15 && twins >= wrong / 2 && twins_by_lane >= wrong_by_lane.div_ceil(2).max(1));
+}
+
+/// The violation of a rule whose source has no choices, at a typing on which it fails if there is one.
+fn violation(rule: &str) -> Option<(Formula, bool)> {
+    let task =
+        Plan::of(variants(rule)?.first()?, Settings { undef: Undef::None, ..SETTINGS }).tasks.into_iter().next()?;
+    let (obligation, typing) = (encode(&task.rewrite, Undef::None).ok()?, typings::near(task.domain(), 6, 1)?);
+    let problem = Some(choices::whole(&obligation)).filter(|problem| !problem.has_choices())?;
+    let is_wrong = matches!(task.check(&typing, Effort::Quick, &budget(100)), Check::Fails(_));
+    Some((Formula { root: problem.violation(), terms: obligation.terms, typing }, is_wrong))
+}
+
+#[test]
+fn each_prover_tells_a_library_rule_from_its_wrong_mutant() {
+    let tally = for_seeds(3, |rng| {
+        let number = rng.get_seed() as usize * LIBRARY_STRIDE;
+        let twin = violation(&library_rule(number, None)).filter(|(twin, _)| twin.root != FALSE);
+        let mut mutants = (0..4).filter_map(|_| violation(&library_rule(number, Some(rng))));
+        match twin.and_then(|(twin, _)| Some((mutants.find(|(_, is_wrong)| *is_wrong)?.0, twin))) {
+            Some((wrong, twin)) => twins::try_each(wrong, twin, 40, |_| true),
+            None => Tally::default(),
+        }
+    });
+    assert_shares(tally, &[]);
+}
+
+/// Each of these methods is for one shape of claim, which the library seldom has.
+#[test]
+fn each_special_method_tells_a_right_rule_from_a_wrong_one() {
+    let narrowed =
+        |op: &str| format!("%r = fptrunc (fadd float (fpext half %x), (fpext half %y)) to half\n=>\n%r = {op} %x, %y");
+    let extracted =
+        |lane: &str| format!("%r = extractelement (insertelement <4 x i8> %v, %x, i2 %i), i2 %i\n=>\n%r = {lane}");
+    for (method, [right, wrong]) in
+        [("theorem", ["fadd", "fsub"].map(narrowed)), ("indices", ["%x", "extractelement %v, %i"].map(extracted))]
+    {
+        let [wrong, twin] = [wrong, right].map(|rule| {
+            let mut obligation = encode(&variants(&rule).unwrap()[0], Undef::None).unwrap();
+            let formulas = choices::eliminate(&mut obligation, &[], &budget(1000)).unwrap();
+            let root = obligation.terms.any(formulas.into_iter().map(|(formula, _)| formula));
+            Formula { root, terms: obligation.terms, typing: Vec::new() }
+        });
+        assert_shares(twins::try_each(wrong, twin, 1000, |name| name == method), &[(method, 100)]);
+    }
 }
 
 /// The proof with the annotations erased stands for the written rule, so it must include the written width.

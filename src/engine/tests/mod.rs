@@ -1,5 +1,9 @@
 //! For each rule of the library, a generated graph on which that rule must fire, and must keep the meaning.
 
+mod programs;
+mod refinement;
+mod validation;
+
 use std::time::Duration;
 
 use num_bigint::BigUint;

@@ -1,0 +1,71 @@
+//! `--validate` on outputs that a faulty engine might write.
+
+use crate::Verdict::{self, *};
+use crate::batch::rewriting::validate;
+use crate::syntax::Source;
+
+fn verdicts(before: &str, after: &str) -> Vec<Verdict> {
+    validate(&Source::new("a.ll", before), after, &crate::Options::default()).iter().map(|it| it.verdict).collect()
+}
+
+fn with_loop(before: &str, inside: &str) -> String {
+    format!(
+        "declare i1 @use(i8)\ndefine void @f(i8 %x, i8 noundef %n, half noundef %h, ptr %p) {{\nentry:\n{before}\nbr label %loop\n\
+         loop:\n%y = load i8, ptr %p\n{inside}\n%again = call i1 @use(i8 %r)\nbr i1 %again, label %loop, label %done\n\
+         done:\nret void\n}}\n"
+    )
+}
+
+#[test]
+fn a_choice_may_leave_a_loop_but_not_enter_it() {
+    let sign = "%b = bitcast half %q to i16\n%s = lshr i16 %b, 8\n%r = trunc i16 %s to i8";
+    for (choice, user) in [("%q = freeze i8 %x", "%r = add i8 %q, %y"), ("%q = fdiv half %h, %h", sign)] {
+        let (outside, inside) = (with_loop(choice, user), with_loop("", &format!("{choice}\n{user}")));
+        assert!(matches!(verdicts(&outside, &inside)[..], [Unknown | Refuted]), "{choice}");
+        assert_eq!(verdicts(&inside, &outside), [Proved], "{choice}");
+    }
+    let sum = |operands: &str| with_loop("%q = freeze i8 %x", &format!("%r = add i8 {operands}"));
+    assert_eq!(verdicts(&sum("%q, %y"), &sum("%y, %q")), [Proved]);
+}
+
+#[test]
+fn a_wrong_output_is_not_proved() {
+    for (before, after, verdict) in [
+        (["", "%r = lshr i8 %n, %y"], ["", "%d = shl i8 1, %y\n%r = udiv i8 %n, %d"], Refuted),
+        (["", "%r = mul i8 %x, 3"], ["", "%s = shl i8 %x, 1\n%r = add i8 %s, %x"], Refuted),
+        (["", "%r = add i8 %y, 1"], ["", "%r = add nsw i8 %y, 1"], Refuted),
+        (["", "%r = add i8 %y, 1"], ["%unused = udiv i8 1, %n", "%r = add i8 %y, 1"], Refuted),
+        (["", "call i1 @use(i8 0)\n%r = udiv i8 1, %n"], ["", "%r = udiv i8 1, %n\ncall i1 @use(i8 0)"], Refuted),
+        (["%f = freeze i8 %x", "%r = sub i8 %f, %f"], ["", "%r = sub i8 %x, %x"], Refuted),
+        (["", "%v = call i32 @llvm.vscale.i32()\n%r = trunc i32 %v to i8"], ["", "%r = add i8 0, 0"], Unsupported),
+        (["store i8 1, ptr %p", "%r = add i8 %y, 1"], ["", "%r = add i8 %y, 1"], Unsupported),
+        (["store i8 1, ptr %p", "%r = add i8 %y, 1"], ["store i8 2, ptr %p", "%r = add i8 %y, 1"], Unsupported),
+        (["", "%r = add i8 %y, 1"], ["%r = add i8 %y, 1", ""], Error),
+    ] {
+        let found = verdicts(&with_loop(before[0], before[1]), &with_loop(after[0], after[1]));
+        assert_eq!(found, [verdict], "{after:?}");
+    }
+}
+
+#[test]
+fn two_blocks_that_shared_a_freeze_may_not_each_have_their_own() {
+    let function = |second: &str| {
+        with_loop("%f = freeze i8 %x\n%a = add i8 %f, 1\ncall i1 @use(i8 %a)", "%r = add i8 %n, 0")
+            .replace("done:\n", &format!("done:\n{second}\ncall i1 @use(i8 %b)\n"))
+    };
+    let shared = function("%b = xor i8 %f, 1");
+    assert_eq!(verdicts(&shared, &function("%g = freeze i8 %x\n%b = xor i8 %g, 1")), [Refuted]);
+    assert_eq!(verdicts(&shared, &function("%b = xor i8 1, %f")), [Proved]);
+}
+
+#[test]
+fn floats_in_an_odd_mode_are_not_taken_for_ordinary_ones() {
+    let function = |body: &str| {
+        format!("define i1 @f(i32 noundef %x) \"denormal-fp-math\"=\"preserve-sign\" {{\n{body}\nret i1 %r\n}}\n")
+    };
+    let before = function("%s = shl i32 %x, 1\n%r = icmp eq i32 %s, 0");
+    assert_eq!(
+        verdicts(&before, &function("%f = bitcast i32 %x to float\n%r = fcmp oeq float %f, 0.0")),
+        [Unsupported]
+    );
+}
