@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Options, shell};
-use crate::prove::{Auditor, Budget, SecondSolver, Undef};
+use crate::prove::{Auditor, SecondSolver, Undef};
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{Claim, Entry};
 
@@ -18,7 +18,7 @@ pub fn audited(outcome: Outcome, entry: &Entry, claim: &Claim, options: &Options
         undef: if outcome.assumes_whole_lanes { Undef::Lanes } else { undef },
         is_total: outcome.is_total,
         second_solver: second_solver.as_ref().map(|solver| solver as &SecondSolver),
-        budget: &Budget::new(options.timeout, options.memory_mb),
+        budget: &options.proving().budget(options.timeout),
     };
     match auditor.audit(claim) {
         Ok(audit) => Outcome { audit: Some(audit), ..outcome },

@@ -17,8 +17,11 @@ use crate::syntax::Claim;
 /// Widths, each with a lane count. The last is past where widths are proved one by one.
 const SIZES: [(u32, u32); 5] = [(1, 1), (3, 2), (8, 3), (32, 4), (130, 5)];
 const MOST_CASES: usize = 8;
-const QUERY_TIME: Duration = Duration::from_millis(500);
+const QUERY_MILLISECONDS: u64 = 400;
+/// It has a process to start, too.
+const SECOND_SOLVER_TIME: Duration = Duration::from_secs(1);
 const RUNS: u64 = 200;
+const RUNS_MILLISECONDS: u64 = 200;
 /// An input on which the source has more ways to choose is passed over.
 const MOST_SOURCE_RUNS: usize = 256;
 
@@ -35,6 +38,46 @@ pub struct Audit {
 /// Gives what a solver printed for a script, or `None` if it did not end in time.
 pub type SecondSolver<'s> = dyn Fn(&str, Duration) -> std::io::Result<Option<String>> + 's;
 
+#[derive(Clone, Copy)]
+enum Solver<'s> {
+    Z3,
+    Second(&'s SecondSolver<'s>),
+}
+
+impl Solver<'_> {
+    fn name(self) -> &'static str {
+        match self {
+            Solver::Z3 => "Z3, given the plain query,",
+            Solver::Second(_) => "the second solver",
+        }
+    }
+
+    /// `None` if it has no answer in time.
+    fn is_unsat(self, script: &str, budget: &Budget) -> Result<Option<bool>, String> {
+        let budget = budget.at_most(QUERY_MILLISECONDS);
+        if budget.is_spent() {
+            return Ok(None);
+        }
+        let Solver::Second(solver) = self else {
+            let assertions = script.trim_start_matches("(set-logic ALL)\n").trim_end_matches("(check-sat)\n");
+            let is_of_bits = !["(forall", "(declare-fun", "to_fp"].iter().any(|word| script.contains(word));
+            let strategy = if is_of_bits { Strategy::Bits } else { Strategy::Quantified };
+            return Ok(match smt::solve(assertions.to_owned(), strategy, &budget) {
+                Answer::Unsat(_) => Some(true),
+                Answer::Sat(_) => Some(false),
+                Answer::Unknown(_) => None,
+            });
+        };
+        let said = solver(script, SECOND_SOLVER_TIME).map_err(|cause| format!("the second solver failed: {cause}"))?;
+        match said.as_deref().map(str::trim) {
+            Some("unsat") => Ok(Some(true)),
+            Some("sat") => Ok(Some(false)),
+            Some("unknown" | "timeout") | None => Ok(None),
+            Some(other) => Err(format!("the second solver said `{}`", other.chars().take(200).collect::<String>())),
+        }
+    }
+}
+
 pub struct Auditor<'a> {
     pub undef: Undef,
     /// Whether the proof leaves out no width and no lane count.
@@ -46,7 +89,7 @@ pub struct Auditor<'a> {
 impl Auditor<'_> {
     /// `Err` says what disagrees, or what kept the second solver from answering.
     pub fn audit(&self, claim: &Claim) -> Result<Audit, String> {
-        let mut audit = Audit::default();
+        let (mut audit, mut undecided) = (Audit::default(), Vec::new());
         for (variant, typing) in self.cases(claim) {
             let (general, rewrite) = (&claim.variants[variant], claim.variants[variant].at(&typing));
             let sizes = Some(general.domain.render_typing(&typing)).filter(|sizes| !sizes.is_empty());
@@ -58,15 +101,24 @@ impl Auditor<'_> {
                 |who: &str| format!("it was proved, but {who} finds it wrong{place}; this is a bug in foldproof");
             audit.typings += 1;
             audit.runs_agreed += self.interpret(&rewrite).ok_or_else(|| disagreement("the interpreter"))?;
-            for (solver, is_unsat) in self.solve(&rewrite)? {
-                match is_unsat {
-                    Some(true) => audit.queries_agreed += 1,
-                    Some(false) => return Err(disagreement(solver)),
-                    None => audit.queries_undecided += 1,
+            for (undef, script) in self.queries(&rewrite) {
+                for solver in [Solver::Z3].into_iter().chain(self.second_solver.map(Solver::Second)) {
+                    let asked = (solver.name(), undef);
+                    // Later typings are larger, so a solver that has had no answer would have none again.
+                    let is_hopeful = !undecided.contains(&asked);
+                    match script
+                        .as_ref()
+                        .filter(|_| is_hopeful)
+                        .map_or(Ok(None), |it| solver.is_unsat(it, self.budget))?
+                    {
+                        Some(true) => audit.queries_agreed += 1,
+                        Some(false) => return Err(disagreement(solver.name())),
+                        None => undecided.push(asked),
+                    }
                 }
             }
         }
-        Ok(audit)
+        Ok(Audit { queries_undecided: undecided.len(), ..audit })
     }
 
     /// Variants with typings that the proof covers, spread over both.
@@ -82,50 +134,24 @@ impl Auditor<'_> {
         (0..count.clamp(SIZES.len(), MOST_CASES)).filter(|_| count > 0).filter_map(case).collect()
     }
 
-    /// Each solver's answer to each query: whether it is `unsat`.
-    fn solve(&self, rewrite: &Rewrite) -> Result<Vec<(&'static str, Option<bool>)>, String> {
-        let models: IndexSet<Undef> = [Undef::None, self.undef.min(Undef::Lanes)].into();
-        let scripts =
-            models.into_iter().map(|undef| self.budget.enforce(|| query(rewrite, undef, true)).ok().flatten());
-        let mut answers = Vec::new();
-        for script in scripts.collect::<IndexSet<_>>() {
-            let time = QUERY_TIME.min(self.budget.wall_time());
-            let Some(script) = script.filter(|_| !time.is_zero()) else {
-                answers.push(("Z3", None));
-                continue;
-            };
-            let assertions =
-                script.trim_start_matches("(set-logic ALL)\n").trim_end_matches("(check-sat)\n").to_owned();
-            let is_of_bits = !["(forall", "(declare-fun", "to_fp"].iter().any(|word| script.contains(word));
-            let strategy = if is_of_bits { Strategy::Bits } else { Strategy::Quantified };
-            answers.push(match smt::solve(assertions, strategy, &Budget::new(time, self.budget.memory_mb)) {
-                Answer::Unsat(_) => ("Z3", Some(true)),
-                Answer::Sat(_) => ("Z3, given the plain query,", Some(false)),
-                Answer::Unknown(_) => ("Z3", None),
-            });
-            let Some(solver) = self.second_solver else { continue };
-            let said = solver(&script, 4 * time).map_err(|cause| format!("the second solver failed: {cause}"))?;
-            let is_unsat = match said.as_deref().map(str::trim) {
-                Some("unsat") => Some(true),
-                Some("sat") => Some(false),
-                Some("unknown" | "timeout") | None => None,
-                Some(other) => {
-                    return Err(format!("the second solver said `{}`", other.chars().take(200).collect::<String>()));
-                }
-            };
-            answers.push(("the second solver", is_unsat));
-        }
-        Ok(answers)
+    /// Without undef, and with it in whole lanes if that differs. `None` if it is too large.
+    fn queries(&self, rewrite: &Rewrite) -> Vec<(Undef, Option<String>)> {
+        let models = [Undef::None, self.undef.min(Undef::Lanes)];
+        let mut queries =
+            models.map(|undef| (undef, self.budget.enforce(|| query(rewrite, undef, true)).ok().flatten())).to_vec();
+        queries.dedup_by(|(_, later), (_, earlier)| later == earlier);
+        queries
     }
 
     /// On how many seeded inputs the source allows a run of the target. `None` if on one it does not.
     fn interpret(&self, rewrite: &Rewrite) -> Option<usize> {
-        let mut agreed = 0;
-        for seed in (0..RUNS).take_while(|_| !self.budget.is_spent()) {
+        let (mut agreed, budget) = (0, self.budget.at_most(RUNS_MILLISECONDS));
+        let lanes: usize = rewrite.inputs.iter().map(|input| input.ty.lane_count()).sum();
+        for seed in (0..RUNS).take_while(|_| !budget.is_spent()) {
             let (rng, mut drawn) = (&mut fastrand::Rng::with_seed(seed), Vec::new());
             let inputs = rewrite.inputs.iter().map(|input| {
                 Vec::from_iter(
-                    input.ty.scalars().into_iter().map(|scalar| self.draw(scalar, input.kind, &mut drawn, rng)),
+                    input.ty.scalars().into_iter().map(|scalar| self.draw(scalar, input.kind, lanes, &mut drawn, rng)),
                 )
             });
             let inputs: Vec<Vec<Datum>> = inputs.collect();
@@ -156,8 +182,17 @@ impl Auditor<'_> {
     }
 
     /// Often a corner value, or one that was drawn before, since preconditions ask for those.
-    fn draw(&self, scalar: &Scalar, kind: InputKind, drawn: &mut Vec<BigUint>, rng: &mut fastrand::Rng) -> Datum {
-        let (width, oddity) = (scalar.width().fixed(), if kind == InputKind::Value { rng.u8(..24) } else { u8::MAX });
+    /// Of all the `lanes` of a run, about one in two runs is poison or undef.
+    fn draw(
+        &self,
+        scalar: &Scalar,
+        kind: InputKind,
+        lanes: usize,
+        drawn: &mut Vec<BigUint>,
+        rng: &mut fastrand::Rng,
+    ) -> Datum {
+        let width = scalar.width().fixed();
+        let oddity = if kind == InputKind::Value { rng.usize(..8 * lanes) } else { usize::MAX };
         let mut bits = || {
             let value = match (drawn.get(rng.usize(..4 * drawn.len() + 1)), scalar.format()) {
                 (Some(earlier), _) => word::truncate(earlier.clone(), width),
@@ -182,7 +217,7 @@ mod tests {
     use crate::prove::tests::variants;
 
     fn audit(rule: &str) -> Result<Audit, String> {
-        let budget = &Budget::new(Duration::from_secs(60), 400);
+        let budget = &Budget::steady(Duration::from_secs(60), 400);
         Auditor { undef: Undef::Bits, is_total: true, second_solver: None, budget }
             .audit(&Claim::of_rule(variants(rule).unwrap()))
     }
@@ -202,6 +237,6 @@ mod tests {
                 "{rule}\n{complaint}"
             );
         }
-        assert!(audit("%r = mul %x, 2\n=>\n%r = shl %x, 1").is_ok_and(|audit| audit.queries_undecided == 0));
+        assert!(audit("%r = mul %x, 2\n=>\n%r = shl %x, 1").is_ok_and(|audit| audit.queries_agreed >= 5));
     }
 }

@@ -292,10 +292,13 @@ pub fn prove_any_lane(rewrite: &Rewrite, settings: Settings, budget: &Budget) ->
     let has_undef = rewrite.source.results_contain(&|node| node.op == Op::Undef);
     let ways = [(Choices::Own, is_determined && has_undef), (Choices::None, is_determined), (Choices::All, true)];
     ways.into_iter().filter(|(_, is_open)| *is_open).find_map(|(choices, _)| {
-        by_scalars(
-            rewrite.at_any_lane(choices, &|| budget.is_spent())?,
-            Settings { undef: if choices == Choices::All { settings.undef } else { Undef::None }, ..settings },
-        )
+        let undef = if choices == Choices::All { settings.undef } else { Undef::None };
+        let mut provers =
+            by_scalars(rewrite.at_any_lane(choices, &|| budget.is_spent())?, Settings { undef, ..settings })?;
+        if undef == Undef::Bits && !choices::undef_indices_are_harmless(rewrite) {
+            provers |= Provers::WHOLE_LANES;
+        }
+        Some(provers)
     })
 }
 

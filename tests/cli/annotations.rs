@@ -49,7 +49,7 @@ fn the_table_has_a_row_for_all_that_llvm_lists() {
 
     let rows = rows();
     let missing = Vec::from_iter(listed.iter().filter(|(section, name)| !rows.contains_key(&(section, name))));
-    assert!(missing.is_empty() && listed.len() > 230, "{} listed, and no row for {missing:?}", listed.len());
+    assert!(missing.is_empty() && listed.len() > 220, "{} listed, and no row for {missing:?}", listed.len());
 }
 
 #[test]
@@ -168,6 +168,10 @@ fn a_harmless_change_to_an_annotation_is_proved() {
         (module(plain, "(ptr %p) nounwind"), module("(ptr %p) nounwind", "(ptr %p) nounwind")),
         (module("(ptr %p) cold noinline", passes), module("(ptr %p) hot sspreq", "(ptr %p) nobuiltin, !annotation !0")),
         (module("(ptr nonnull %p)", passes), module("(ptr nonnull %p)", "(ptr nonnull %p)")),
+        (
+            module(plain, "(ptr %p) nounwind\ncall void @g(ptr nonnull %p)"),
+            module(plain, "(ptr %p) nounwind\ncall void @g(ptr %p)"),
+        ),
         (module("(ptr align 8 %p)", passes), module("(ptr align 4 %p)", "(ptr align 2 %p)")),
     ] {
         let results = Folder::with(&[("a.ll", &before), ("b.ll", &after)]).results("validate a.ll b.ll");

@@ -30,7 +30,7 @@ fn a_solver_that_disagrees_fails_every_command() {
 fn a_baseline_does_not_excuse_a_failed_audit() {
     let folder = Folder::with(&[("a.opt", RIGHT)]);
     let status = |flags: &str| folder.command(&format!("gate a.opt {flags}")).output().unwrap().status.success();
-    status("--solver 'echo sat' --write-baseline known.toml");
+    status("--solver 'echo sat' --write-baseline --baseline known.toml");
     assert_eq!([status("--baseline known.toml"), status("--baseline known.toml --solver 'echo sat'")], [true, false]);
 }
 

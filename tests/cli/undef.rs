@@ -57,8 +57,8 @@ fn a_callee_may_return_a_partly_undef_value() {
 #[test]
 fn run_takes_a_partly_undef_argument() {
     let folder = Folder::with(&[("a.ll", "define i8 @f(i8 %x) {\n%r = add i8 %x, %x\nret i8 %r\n}\n")]);
-    let run = folder.run("run a.ll f '10|30'");
-    assert!(["20", "40", "60"].iter().all(|sum| run.out.contains(sum)), "{}{}", run.out, run.err);
+    let sums = ["0,0", "0,1", "1,1"].map(|reads| folder.run(&format!("run --choose {reads} a.ll f '10|30'")).out);
+    assert_eq!(sums, ["i8 20 (0x14)\n", "i8 40 (0x28)\n", "i8 60 (0x3c)\n"]);
 }
 
 #[test]
@@ -75,4 +75,14 @@ fn a_corpus_run_shows_the_plainest_refutations_first() {
     let out = wrong_rules().run("corpus in").out;
     let headings = Vec::from_iter(out.lines().filter_map(|line| line.strip_prefix("Refuted by ")?.strip_suffix(": 1")));
     assert_eq!(headings, Vec::from_iter(WRONG_RULES.iter().rev().map(|(_, words, _)| *words)), "{out}");
+}
+
+/// A wholly undef index may be out of range, which excuses anything. One of two lanes does not.
+#[test]
+fn a_partly_undef_index_may_pick_another_lane_at_each_read() {
+    let verdict = |index: &str| {
+        let halves = format!("%j = {index}\n%t = insertelement %v, %s, %j\n%r = concat_vectors (lo %t), (hi %t)");
+        verify(&format!("%r = insertelement <2*L x i8> %v, %s, i64 %i\n=>\n{halves}"))["verdict"].clone()
+    };
+    assert_eq!(["%i", "freeze %i"].map(verdict), ["refuted", "proved"]);
 }

@@ -163,7 +163,7 @@ fn attributes_are_not_lost_or_misread() {
             [&format!("%p = freeze ptr %q\n{passes}"), &passes.replace("%p", "%q")],
             "proved",
         ),
-        (["()"; 2], [&passes.replace("%p", "nonnull null"), &passes.replace("%p", "poison")], "unknown"),
+        (["()"; 2], [&passes.replace("%p", "nonnull null"), &passes.replace("%p", "poison")], "proved"),
         (["()"; 2], ["store i1 true, ptr poison, align 1\nret i32 0", "ret i32 1"], "proved"),
         (["()"; 2], ["ret i32 0", "store i1 true, ptr poison\nret i32 0"], "refuted"),
         (["(ptr %p)"; 2], ["store i1 true, ptr %p\nret i32 0", "ret i32 0"], "unsupported"),
@@ -208,7 +208,7 @@ fn a_size_that_the_text_suggests_is_searched() {
     for (name, size, rule) in [
         ("L", 101, "%r = extractelement <L x i8> %v, i32 100\n=>\n%r = poison"),
         ("L", 5, "%r = reduce_or <L x i8> %v\n=>\n%r = select (icmp eq i32 L, 5), 0, (reduce_or %v)"),
-        ("L", 37, "%r = icmp eq (reduce_add (zext <L x i1> %v to <L x i32>)), 37\n=>\n%r = false"),
+        ("L", 37, "%r = icmp eq (reduce_add (or (and <L x i32> %v, 0), 1)), 37\n=>\n%r = false"),
         ("N", 300, "For: N >= 12\n%r = icmp eq (ctpop iN %x), 300\n=>\n%r = false"),
     ] {
         let result = verify(rule);
@@ -233,7 +233,7 @@ fn a_width_does_not_wrap_unseen() {
         format!("Pre: C u<= width(%x)\n%r = add (zext i8 %x to i32), (zext {amount} C to i32)\n=>\n%r = zext %x")
     };
     assert_eq!(["i3", "i4"].map(|ty| verify(&rule(ty))["verdict"].clone()), ["error", "refuted"]);
-    let result = verify("%r = and %y, (ZExtOrTrunc %x)\n=>\n%r = and (ZExtOrTrunc %x), (or %y, (and %y, width(%x)))");
+    let result = verify("%r = and %y, (ZExtOrTrunc %x)\n=>\n%r = and (ZExtOrTrunc %x), (or %y, (and 0, width(%x)))");
     assert!(result["covered"].as_str().unwrap().contains("a size wraps"), "{result}");
 }
 

@@ -96,7 +96,7 @@ impl Writer<'_> {
     }
 
     fn fill(&mut self, block: Block, favourite: &Rewrite) {
-        for _ in 0..self.rng.u8(..3) + u8::from(block == Block::Loop) {
+        for _ in 0..self.rng.u8(..2) + u8::from(block == Block::Loop) {
             let of_value =
                 |value: &str| variants(&format!("%r = {value}\n=>\n%r = poison")).map(|mut all| all.remove(0));
             let rewrite = match self.rng.u8(..10) {
@@ -132,7 +132,9 @@ impl Writer<'_> {
 
     /// It may start in the entry block, so that a match spans blocks. Its result is often read more than once.
     fn source_of(&mut self, general: &Rewrite, block: Block) {
-        let Some(typing) = typing_near(&general.domain, self.width, self.rng.u32(1..4)) else { return };
+        // The judge can try each value of undef only if it is narrow.
+        let width = if general.source.contains(&|node| node.op == Op::Undef) { 2 } else { self.width };
+        let Some(typing) = typing_near(&general.domain, width, self.rng.u32(1..4)) else { return };
         let rewrite = Rewrite { precondition: None, ..general.at(&typing) };
         let is_simple = rewrite.source.blocks.len() == 1 && rewrite.source.results().len() == 1;
         let is_barred = !self.has_floats && rewrite.source.computes_floats()

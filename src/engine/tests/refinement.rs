@@ -19,6 +19,8 @@ use crate::syntax::{Source, ll};
 const FUNCTIONS: usize = 50;
 const RUNS: usize = 8;
 const MOST_SOURCE_RUNS: usize = 1024;
+/// In all those runs. Undef that is read along many paths makes one run long.
+const MOST_CHOICES: usize = 20_000;
 /// Each value of a choice up to this width is tried.
 const NARROW: u32 = 4;
 
@@ -77,9 +79,11 @@ fn by_library(rng: &mut fastrand::Rng, file: &Source) -> String {
     done.unwrap_or_else(|fault| panic!("{}: {}", fault.message, &file.text[fault.span.range()])).text
 }
 
-fn argument(rng: &mut fastrand::Rng, input: &Input) -> Vec<Datum> {
+/// About one of all the `lanes` of a run is poison or undef.
+fn argument(rng: &mut fastrand::Rng, input: &Input, lanes: usize) -> Vec<Datum> {
     let lane = |scalar: &Scalar| {
-        let (width, oddity) = (scalar.width().fixed(), if input.kind == InputKind::Value { rng.u8(..16) } else { 16 });
+        let (width, oddity) =
+            (scalar.width().fixed(), if input.kind == InputKind::Value { rng.usize(..5 * lanes) } else { usize::MAX });
         let mut bits =
             || scalar.format().map(|format| format.corner(rng).into()).unwrap_or_else(|| word::corner(rng, width));
         match oddity {
@@ -90,6 +94,11 @@ fn argument(rng: &mut fastrand::Rng, input: &Input) -> Vec<Datum> {
         }
     };
     input.ty.scalars().into_iter().map(lane).collect()
+}
+
+/// In one run, each wide choice is one of two values, on both sides.
+fn wide_choice(seed: u64, width: u32, is_zero: bool) -> BigUint {
+    if is_zero { BigUint::ZERO } else { word::corner(&mut fastrand::Rng::with_seed(seed), width) }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,37 +112,31 @@ enum Finding {
 
 /// Whether the source can do what one seeded run of the target does.
 fn judge_run(pair: &Rewrite, rng: &mut fastrand::Rng) -> Finding {
-    let (inputs, seed) = (Vec::from_iter(pair.inputs.iter().map(|input| argument(rng, input))), rng.u64(..));
+    let lanes = pair.inputs.iter().map(|input| input.ty.lane_count()).sum();
+    let (inputs, seed) = (Vec::from_iter(pair.inputs.iter().map(|input| argument(rng, input, lanes))), rng.u64(..));
     let mut world = |site: Site, freedom: Freedom, width: u32| {
         let rng = &mut fastrand::Rng::with_seed(site.seed() ^ seed);
         match freedom {
             Freedom::Returns => BigUint::from(rng.u8(..32) > 0),
             // Among these are whether a callee's result is poison or undef.
             Freedom::Answer if width <= 2 && rng.u8(..4) > 0 => BigUint::ZERO,
+            Freedom::Live | Freedom::Once if width > NARROW => wide_choice(seed, width, rng.bool()),
             _ => word::corner(rng, width),
         }
     };
-    let mut chosen = Vec::new();
-    let mut noting = |site: Site, freedom: Freedom, width: u32| {
-        chosen.push((width, world(site, freedom, width)));
-        chosen[chosen.len() - 1].1.clone()
-    };
-    let target = Machine::new(&pair.target, &inputs, false, &mut noting).run();
-    chosen.sort();
-    chosen.dedup();
-
+    let target = Machine::new(&pair.target, &inputs, false, &mut world).run();
     let (mut found, mut is_exhaustive) = (None, target.ending != Ending::Exhausted);
+    let mut choices = 0;
     let is_own = |freedom| matches!(freedom, Freedom::Live | Freedom::Once);
     let ended = eval::each_run(MOST_SOURCE_RUNS, is_own, &mut world, |all: &mut dyn Chooser| {
-        // A wide choice is tried at zero and at what the target chose.
+        found = found.or((choices > MOST_CHOICES).then_some(Finding::Open));
         let mut narrowed = |site: Site, freedom: Freedom, width: u32| {
+            choices += 1;
             if width <= NARROW || !is_own(freedom) {
                 return all.choose(site, freedom, width);
             }
             is_exhaustive = false;
-            let alike = Vec::from_iter(chosen.iter().filter(|(own, _)| *own == width));
-            let index = usize::try_from(all.choose(site, freedom, eval::index_width(alike.len() + 1))).unwrap();
-            alike.get(index).map_or(BigUint::ZERO, |(_, value)| value.clone())
+            wide_choice(seed, width, !all.choose(site, freedom, 1).bit(0))
         };
         // A run that asks for no choice ends the search.
         if found.is_none() {

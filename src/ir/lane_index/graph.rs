@@ -98,18 +98,12 @@ impl<'r, 'c> Graph<'r, 'c> {
         for size in rewrite.domain.inequalities() {
             graph.lane_count(&size).into_iter().for_each(|form| graph.case.assume_not_negative(form));
         }
-        let accesses =
-            rewrite.source.nodes.iter().filter(|node| matches!(node.op, Op::ExtractElement | Op::InsertElement));
-        for node in accesses {
-            let index = &rewrite.source[node.args[node.args.len() - 1]];
-            if let Op::Input(input) = if index.op == Op::Splat { &rewrite.source[index.args[0]] } else { index }.op {
-                graph.give_index(input);
-            }
-        }
+        rewrite.index_inputs().for_each(|input| graph.give_index(input));
         graph
     }
 
-    /// An index is a number, poison or undef. The source reads undef as all ones, and the target, which is no better off, as poison.
+    /// An index is a number, poison or wholly undef. The source reads undef as all ones, and the target, which is no
+    /// better off, as poison.
     fn give_index(&mut self, input: usize) {
         let Input { ty, kind, .. } = &self.rewrite.inputs[input];
         if self.indices_given.contains_key(&input) {

@@ -95,6 +95,17 @@ impl Rewrite {
         Some(scalars)
     }
 
+    /// The inputs by which the source picks a lane. [`Rewrite::at_any_lane`] takes none of them to be partly undef.
+    pub fn index_inputs(&self) -> impl Iterator<Item = usize> {
+        let body = &self.source;
+        let accesses = body.nodes.iter().filter(|node| matches!(node.op, Op::ExtractElement | Op::InsertElement));
+        accesses.filter_map(move |node| {
+            let index = &body[node.args[node.args.len() - 1]];
+            let index = if index.op == Op::Splat { &body[index.args[0]] } else { index };
+            if let Op::Input(input) = index.op { Some(input) } else { None }
+        })
+    }
+
     /// Whether no two lanes of the source's result depend on the same choice, where the precondition holds.
     fn has_independent_lanes(&self, choices: Choices, is_late: &dyn Fn() -> bool) -> bool {
         let [result] = *self.source.results() else { return false };

@@ -10,7 +10,7 @@ mod shortcut;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use shortcut::{reads_inputs_once, undef_is_harmless};
+pub use shortcut::{reads_inputs_once, undef_indices_are_harmless, undef_is_harmless};
 
 use super::answer::{Answer, GaveUp, Provers};
 use super::bdd;

@@ -64,3 +64,16 @@ pub fn reads_inputs_once(rewrite: &Rewrite) -> bool {
     }
     true
 }
+
+/// The same argument, for only the inputs that are a lane's index.
+pub fn undef_indices_are_harmless(rewrite: &Rewrite) -> bool {
+    let indices =
+        Vec::from_iter(rewrite.index_inputs().filter(|&index| rewrite.inputs[index].kind == InputKind::Value));
+    let mut only_indices = rewrite.clone();
+    for (number, input) in only_indices.inputs.iter_mut().enumerate() {
+        if !indices.contains(&number) {
+            input.kind = InputKind::Defined;
+        }
+    }
+    indices.is_empty() || !rewrite.source.contains(&Node::chooses) && reads_inputs_once(&only_indices)
+}

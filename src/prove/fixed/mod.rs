@@ -299,8 +299,10 @@ pub(super) fn each_method() -> Vec<(&'static str, super::tests::Refuter)> {
         ("polynomial", |terms, formula, budget| is_unsat(wide::decide(terms, formula, 0, budget))),
         ("all inputs", |terms, formula, budget| is_unsat(enumerate(terms, formula, 300_000, budget))),
         ("theorem", |terms, formula, budget| {
-            rounding::with_theorem(terms, formula)
-                .is_some_and(|known| is_unsat(by_diagrams(terms, known, 30_000, budget)))
+            rounding::with_theorem(terms, formula).is_some_and(|known| {
+                let abstracted = opaque::abstracted(terms, known, Hide::Floats, true);
+                is_unsat(Some(smt::solve(smt::script(terms, abstracted, &[]), Strategy::Floats, budget)))
+            })
         }),
         ("needed inputs", |terms, formula, budget| is_unsat(enumerate_needed(terms, formula, 12, budget))),
         ("indices", |terms, formula, budget| {

@@ -3,12 +3,14 @@
 use std::io::{BufRead, Write};
 use std::sync::mpsc;
 
-use z3::{Config, Params, SatResult, Solver, StatisticsValue, Tactic};
+use z3::{Params, SatResult, Solver, StatisticsValue, Tactic};
 
 use super::{Request, Response, Strategy};
 
 /// Holds the memory limit in MB, and marks the process as a worker.
 pub const VARIABLE: &str = "FOLDPROOF_SOLVER_WORKER";
+
+const STACK_BYTES: u64 = 8 << 20;
 
 /// A worker is the running program, started again. Taking over before `main` lets any
 /// program that links this library serve as its own worker, test binaries included.
@@ -29,8 +31,10 @@ fn serve(megabytes: u64) -> ! {
         // SAFETY: the pointer is to a live local.
         unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
     };
-    limit(libc::RLIMIT_DATA, megabytes.saturating_mul(1 << 20));
+    limit(libc::RLIMIT_DATA, megabytes.saturating_mul(1 << 20).saturating_add(STACK_BYTES));
     limit(libc::RLIMIT_CORE, 0);
+    // With no memory left, printing a backtrace could hang.
+    std::panic::set_hook(Box::new(|_| leave()));
     // Z3 otherwise installs a handler of its own around each query.
     z3::set_global_param("ctrl_c", "false");
 
@@ -44,10 +48,13 @@ fn serve(megabytes: u64) -> ! {
     };
     if std::thread::Builder::new().stack_size(64 << 10).spawn(listen).is_ok() {
         for request in requests.iter().map_while(|line| serde_json::from_str(&line).ok()) {
-            // In a context of its own, so that no earlier query changes its course.
-            let response = z3::with_z3_config(&Config::new(), || answer(request));
-            let response = serde_json::to_string(&response).expect("a response is plain data");
-            if writeln!(std::io::stdout(), "{response}").is_err() {
+            let reply = move || {
+                let response = serde_json::to_string(&answer(request)).expect("a response is plain data");
+                writeln!(std::io::stdout(), "{response}").is_ok()
+            };
+            // Each thread has a Z3 context of its own, so no earlier query changes the course of this one.
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES as usize).spawn(reply);
+            if !thread.is_ok_and(|thread| thread.join().unwrap_or(false)) {
                 break;
             }
         }

@@ -47,7 +47,21 @@ fn no_prover_denies_a_planted_model() {
         let twin = planted.denied_in(&planter.model);
         twins::try_each(planted, twin, 40, |_| true)
     });
-    assert_shares(tally, &[]);
+    assert_shares(
+        tally,
+        &[
+            ("all", 20),
+            ("bit index", 20),
+            ("integer", 25),
+            ("diagrams", 80),
+            ("polynomial", 70),
+            ("all inputs", 40),
+            ("needed inputs", 65),
+            ("ranges", 85),
+            ("cases", 85),
+            ("Z3", 90),
+        ],
+    );
 }
 
 /// This is also what holds Z3's floats and ours to the same results.
@@ -91,7 +105,7 @@ fn z3_and_the_float_facts_agree_with_ieee_arithmetic() {
         let [agrees, differs] = roots.map(|root| Formula { terms: terms.clone(), root, typing: Vec::new() });
         twins::try_each(agrees, differs, 300, |name| fixed::each_method().iter().any(|(own, _)| *own == name))
     });
-    assert_shares(tally, &[]);
+    assert_shares(tally, &[("diagrams", 30), ("cases", 90), ("Z3", 90)]);
 }
 
 /// At i1, 3 is -1 and has one bit set, so `x = 0` is a model.

@@ -68,8 +68,10 @@ fn no_rule_that_fails_on_a_short_vector_is_proved_by_lane_index() {
         let (text, rewrite) = std::iter::repeat_with(|| rule(rng))
             .find_map(|text| Some((text.clone(), variants(&text)?.remove(0))))
             .unwrap();
-        let (is_proved, is_wrong) =
-            (prove_any_lane(&rewrite, SETTINGS, &budget(200)).is_some(), fails_on_short_vectors(&rewrite));
+        let (is_proved, is_wrong) = (
+            prove_any_lane(&rewrite, SETTINGS, &budget(200)).is_some_and(|it| !it.assumes_whole_lanes()),
+            fails_on_short_vectors(&rewrite),
+        );
         assert!(!(is_proved && is_wrong), "a wrong rule is proved:\n{text}");
         [is_proved.into(), is_wrong.into()]
     });

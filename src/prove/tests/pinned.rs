@@ -182,7 +182,21 @@ impl Pinned {
 #[test]
 fn no_prover_denies_a_pinned_model() {
     let tally = for_seeds(3, |rng| Pinned::draw(rng).assert_no_prover_denies(|_| true));
-    assert_shares(tally, &[]);
+    assert_shares(
+        tally,
+        &[
+            ("all", 25),
+            ("bit index", 30),
+            ("integer", 15),
+            ("diagrams", 80),
+            ("polynomial", 70),
+            ("all inputs", 40),
+            ("needed inputs", 65),
+            ("ranges", 85),
+            ("cases", 85),
+            ("Z3", 90),
+        ],
+    );
 }
 
 /// The other provers do not read words as numbers, or take long to fail.
@@ -190,7 +204,7 @@ fn no_prover_denies_a_pinned_model() {
 fn no_solver_denies_a_pinned_lookalike() {
     let is_wanted = |name: &str| ["bit index", "integer", "polynomial"].contains(&name);
     let tally = for_seeds(2, |rng| Pinned::lookalike(rng).assert_no_prover_denies(is_wanted));
-    assert_shares(tally, &[]);
+    assert_shares(tally, &[("bit index", 45), ("integer", 25), ("polynomial", 75)]);
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn random_rules_get_the_verdict_of_brute_force() {
         "{right} right ({general} at every width), {wrong} wrong ({through_undef} only through undef), {undecided} undecided"
     );
     assert!(right > wrong / 4 && wrong > right / 4 && through_undef > 0 && undecided < right / 20);
-    assert!(general > right / 2);
+    assert!(general > right * 2 / 3);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn no_wrong_mutant_of_a_library_rule_is_proved() {
         [true, proves(&Plan::of(twin, SETTINGS).tasks[0]), plan.tasks.len() > 1, by_lane(twin)].map(usize::from)
     });
     println!("{wrong} wrong mutants, {twins} twins proved; by lane index {wrong_by_lane} and {twins_by_lane}");
-    assert!(wrong >= 15 && twins >= wrong / 2 && twins_by_lane >= wrong_by_lane.div_ceil(2).max(1));
+    assert!(wrong >= 15 && twins >= wrong * 3 / 4 && twins_by_lane >= wrong_by_lane.div_ceil(2).max(1));
 }
 
 /// The violation of a rule whose source has no choices, at a typing on which it fails if there is one.
@@ -123,24 +123,41 @@ fn each_prover_tells_a_library_rule_from_its_wrong_mutant() {
             None => Tally::default(),
         }
     });
-    assert_shares(tally, &[]);
+    assert_shares(
+        tally,
+        &[
+            ("ring", 3),
+            ("automaton", 45),
+            ("tokens", 20),
+            ("all", 65),
+            ("bit index", 50),
+            ("integer", 25),
+            ("diagrams", 65),
+            ("polynomial", 40),
+            ("all inputs", 15),
+            ("needed inputs", 10),
+            ("indices", 5),
+            ("ranges", 65),
+            ("cases", 70),
+            ("Z3", 80),
+        ],
+    );
 }
 
 /// Each of these methods is for one shape of claim, which the library seldom has.
 #[test]
 fn each_special_method_tells_a_right_rule_from_a_wrong_one() {
-    let narrowed =
-        |op: &str| format!("%r = fptrunc (fadd float (fpext half %x), (fpext half %y)) to half\n=>\n%r = {op} %x, %y");
+    let narrowed = |op: &str| {
+        format!("%r = fptrunc (fadd nnan float (fpext half %x), (fpext half %y)) to half\n=>\n%r = {op} %x, %y")
+    };
     let extracted =
         |lane: &str| format!("%r = extractelement (insertelement <4 x i8> %v, %x, i2 %i), i2 %i\n=>\n%r = {lane}");
     for (method, [right, wrong]) in
         [("theorem", ["fadd", "fsub"].map(narrowed)), ("indices", ["%x", "extractelement %v, %i"].map(extracted))]
     {
         let [wrong, twin] = [wrong, right].map(|rule| {
-            let mut obligation = encode(&variants(&rule).unwrap()[0], Undef::None).unwrap();
-            let formulas = choices::eliminate(&mut obligation, &[], &budget(1000)).unwrap();
-            let root = obligation.terms.any(formulas.into_iter().map(|(formula, _)| formula));
-            Formula { root, terms: obligation.terms, typing: Vec::new() }
+            let obligation = encode(&variants(&rule).unwrap()[0], Undef::None).unwrap();
+            Formula { root: obligation.violation, terms: obligation.terms, typing: Vec::new() }
         });
         assert_shares(twins::try_each(wrong, twin, 1000, |name| name == method), &[(method, 100)]);
     }

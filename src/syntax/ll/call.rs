@@ -47,6 +47,8 @@ struct Site {
 /// A call to an unknown function, whose metadata is yet to be read.
 pub struct OpenCall {
     node: Value,
+    /// Of its arguments and its result, without the operands of bundles.
+    types: String,
     annotations: BTreeSet<Annotation>,
 }
 
@@ -89,7 +91,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         };
         let value = match known {
             Some(value) => self.annotate_known(site).map(|()| value)?,
-            None => self.unknown_call(Site { args: [site.args, bundled].concat(), ..site })?,
+            None => self.unknown_call(site, bundled)?,
         };
         Ok(self.restrict(value, &returned, span))
     }
@@ -281,7 +283,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         self.body.push(Node { flags, ..Node::new(Op::Lane(LaneOp::FCopy), vec![value], ty, span) })
     }
 
-    fn unknown_call(&mut self, site: Site) -> Parsed<Value> {
+    fn unknown_call(&mut self, site: Site, bundled: Vec<Value>) -> Parsed<Value> {
         if !site.flags.is_empty() {
             return Err(Diagnostic::unsupported(site.span, "fast-math flags on a call to an unknown function"));
         }
@@ -308,12 +310,14 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             || self.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
             || self.types.module.definitions.contains_key(site.name.as_str());
         let callee = Callee { name: site.name, never_returns, always_returns, partly_known };
-        let node = self.push(Op::Call(Box::new(callee)), site.args, site.result, site.span);
-        self.open_call = Some(OpenCall { node, annotations: site.attributes.all });
+        let types = site.args.iter().map(|&arg| &self.body[arg].ty).chain([&site.result]);
+        let types = Vec::from_iter(types.map(|ty| self.render(ty))).join(", ");
+        let node = self.push(Op::Call(Box::new(callee)), [site.args, bundled].concat(), site.result, site.span);
+        self.open_call = Some(OpenCall { node, types, annotations: site.attributes.all });
         Ok(node)
     }
 
-    pub fn close_call(&mut self, OpenCall { node, mut annotations }: OpenCall, metadata: Vec<Annotation>) {
+    pub fn close_call(&mut self, OpenCall { node, types, mut annotations }: OpenCall, metadata: Vec<Annotation>) {
         annotations.extend(metadata);
         // A bundle may read and write memory, whatever the callee does.
         if annotations.iter().any(|it| it.name == BUNDLE) {
@@ -322,12 +326,10 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 .map(|it| if it.change == Change::Inherit { it.on("the callee") } else { it })
                 .collect();
         }
-        let types =
-            Vec::from_iter(self.body[node].args.iter().chain([&node]).map(|&value| self.render(&self.body[value].ty)));
         let Op::Call(callee) = &mut self.body.nodes[node.0].op else { return };
         let is_telling = |it: &Annotation| it.doubt != Doubt::Never && !(callee.never_returns && it.name == "memory");
         callee.partly_known |= annotations.iter().any(is_telling);
-        self.promises.calls.entry((callee.name.clone(), types.join(", "))).or_default().push(annotations);
+        self.promises.calls.entry((callee.name.clone(), types)).or_default().push(annotations);
     }
 }
 

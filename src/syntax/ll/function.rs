@@ -67,6 +67,7 @@ impl Function {
         if let Some(span) = header.attributes.odd_floats.filter(|_| body.computes_floats()) {
             return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
         }
+        promises.has_branches = body.blocks.len() > 1;
         promises.own.extend(header.annotations("parameter"));
         promises.own.insert(Annotation::equal(header.function_type()).on("the function"));
         let is_kept = |it: &Annotation| {

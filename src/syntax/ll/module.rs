@@ -97,6 +97,8 @@ impl<'a> Module<'a> {
     /// An entity ends with its line or its brackets. A missing bracket costs only that entity.
     fn end_of_entity(&self, start: usize) -> usize {
         let (is_definition, mut depth, mut has_name) = (self.tokens[start].is("define"), 0, false);
+        // Braces in a header belong to metadata, or to the type and then the value of prefix data.
+        let mut groups_before_body = 0;
         for (index, token) in self.tokens.iter().enumerate().skip(start) {
             let starts_another = token.kind == Kind::Word
                 && KEYWORDS[..4].contains(&token.text)
@@ -104,10 +106,20 @@ impl<'a> Module<'a> {
             if index > start && token.starts_line && (starts_another || depth <= 0 && !is_definition) {
                 return index;
             }
+            if is_definition && depth == 0 && token.is("{") {
+                match self.tokens[index - 1].text {
+                    "!" => groups_before_body = 1,
+                    "prefix" | "prologue" => groups_before_body = 2,
+                    _ => {}
+                }
+            }
             depth += token.nesting();
             has_name |= token.kind == Kind::Global;
             if is_definition && has_name && depth == 0 && token.is("}") {
-                return index + 1;
+                if groups_before_body == 0 {
+                    return index + 1;
+                }
+                groups_before_body -= 1;
             }
         }
         self.tokens.len()

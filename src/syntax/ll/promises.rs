@@ -15,6 +15,7 @@ pub struct Promises {
     pub calls: BTreeMap<(String, String), Vec<Annotations>>,
     /// Those whose truth depends on what the body computes, so that a changed body cannot just keep them.
     pub of_body: Annotations,
+    pub has_branches: bool,
 }
 
 impl Promises {
@@ -58,11 +59,16 @@ impl Promises {
         promise.change == Change::Inherit && self.calls.values().flatten().all(passes_on)
     }
 
-    /// Which calls stand for each other depends on the run, so each must be able to stand for any.
+    /// Among branches, which calls stand for each other depends on the run, so each must be able to stand for any.
     fn change_to_calls(&self, source: &Promises) -> Option<String> {
         self.calls.iter().find_map(|(callee, calls)| {
-            let [old, new] = [source.calls.get(callee)?, calls].map(BTreeSet::from_iter);
-            let change = new.iter().find_map(|new| old.iter().find_map(|old| difference(old, new, |_| false)))?;
+            let old_calls = source.calls.get(callee)?;
+            let change = if self.has_branches || source.has_branches {
+                let [old, new] = [old_calls, calls].map(BTreeSet::from_iter);
+                new.iter().find_map(|new| old.iter().find_map(|old| difference(old, new, |_| false)))?
+            } else {
+                old_calls.iter().zip(calls).find_map(|(old, new)| difference(old, new, |_| false))?
+            };
             Some(format!("{change} in a call of `@{}`", callee.0))
         })
     }
