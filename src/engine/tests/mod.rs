@@ -1,5 +1,6 @@
 //! For each rule of the library, a generated graph on which that rule must fire, and must keep the meaning.
 
+mod judge;
 mod programs;
 mod refinement;
 mod validation;
