@@ -89,6 +89,8 @@ pub struct Dag {
     pub big_endian: bool,
     /// For each block that is reached, whether it may run more than once.
     pub may_loop: Vec<bool>,
+    /// What follows a call may run again, as after `setjmp`.
+    pub may_resume: bool,
     /// Float operations in this function do not mean what they do in rules.
     pub has_odd_floats: bool,
     nodes: Vec<Node>,

@@ -42,10 +42,11 @@ impl Engine<'_> {
             && instance.operations.iter().any(|&made| instance.target.body[made].has_effect());
         // A choice that is made once before a loop must not be made in each iteration.
         let block = dag[found.nodes[0]].place.block;
-        let sinks_choice = dag.may_loop.get(block as usize) == Some(&true)
+        let is_in_loop = dag.may_loop.get(block as usize) == Some(&true);
+        let sinks_choice = (is_in_loop || dag.may_resume)
             && rule.pattern.operations().any(|at| {
-                let matched = &instance.source.body[rule.pattern.steps[at].0];
-                dag[found.nodes[at]].place.block != block && matched.contains(&Node::chooses)
+                let (place, matched) = (dag[found.nodes[at]].place, &instance.source.body[rule.pattern.steps[at].0]);
+                (place.block != block || dag.may_resume && place.stretch != stretch) && matched.contains(&Node::chooses)
             });
         let is_barred = moves_trap || sinks_choice || dag.has_odd_floats && instance.makes_floats;
         let is_usable =

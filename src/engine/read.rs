@@ -41,7 +41,9 @@ pub fn read(outline: &mut Outline, dag: &mut Dag, undef: Undef) -> Parsed<Readin
         Undef::Bits if matches!(parameter.ty, Type::Scalar(_)) => Trust::AsProved,
         _ => Trust::None,
     });
-    (dag.may_loop, dag.has_odd_floats) = (outline.flow.may_loop(), !outline.has_usual_floats());
+    dag.may_loop = outline.flow.may_loop();
+    dag.may_resume = outline.may_resume;
+    dag.has_odd_floats = !outline.has_usual_floats();
     let trusts: Vec<Trust> = std::iter::repeat_n(Trust::None, count).chain(given).collect();
     let reading = Reading { lines: (0..count).map(|_| Line::default()).collect(), given: Default::default() };
     let is_seen = (0..trusts.len()).map(|number| number >= count).collect();

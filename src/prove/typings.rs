@@ -10,6 +10,9 @@ pub const WIDEST: u32 = 128;
 const LANE_COUNTS: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
 /// Each `vscale` up to this is proved. SVE goes no further.
 const SCALES: u32 = 16;
+/// Where no vector has that many lanes, each `vscale` up to this is searched. RISC-V goes no further.
+const LARGEST_SCALE: u32 = 1024;
+const MOST_FACTOR: u32 = 64;
 const MOST_SUGGESTIONS: usize = 16;
 /// Where machine words end, and far beyond.
 const PROBES: [u32; 6] = [65, 127, 128, 129, 256, 1024];
@@ -141,12 +144,17 @@ pub fn suggested_lane_counts(rewrite: &Rewrite, var: SizeVar) -> Vec<u32> {
     let lanes = rewrite.leaf_types().into_iter().filter_map(|ty| ty.lanes().linear()).flatten();
     factors.extend(lanes.filter(|(own, _)| *own == var).filter_map(|(_, factor)| u32::try_from(factor).ok()));
     let numbers = telling_numbers(rewrite);
-    // As in `vscale * 4 == 80`.
-    factors.extend(numbers.iter().filter(|number| (2..=SCALES).contains(number)));
+    let is_only_a_number = rewrite.domain.vars[var.0].kind == SizeKind::Scale
+        && rewrite.leaf_types().iter().all(|ty| ty.lanes().vars().all(|own| own != var));
+    // As in `vscale * 4 == 80` and `vscale << 2 == 80`.
+    factors.extend(numbers.iter().filter(|number| (2..=MOST_FACTOR).contains(number)));
+    factors.extend(numbers.iter().filter(|amount| **amount <= MOST_FACTOR.ilog2()).map(|amount| 1 << amount));
     let quotients = factors.iter().flat_map(|factor| numbers.iter().map(move |number| number / factor));
     let counts = quotients.flat_map(|count| [count, count.saturating_add(1)]);
     let is_new = |count: &u32| !is_all && (1..=limits::WIDTH).contains(count) && !listed.contains(count);
-    counts.filter(is_new).collect::<IndexSet<u32>>().into_iter().take(MOST_SUGGESTIONS).collect()
+    let suggested = counts.filter(is_new).collect::<IndexSet<u32>>().into_iter().take(MOST_SUGGESTIONS);
+    let each_scale = if is_only_a_number { 1..LARGEST_SCALE + 1 } else { 0..0 };
+    suggested.chain(each_scale.filter(is_new)).collect()
 }
 
 /// A few wide typings: the usual suspects, and those near a number that the rule mentions.

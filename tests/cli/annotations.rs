@@ -172,6 +172,7 @@ fn a_harmless_change_to_an_annotation_is_proved() {
             module(plain, "(ptr %p) nounwind\ncall void @g(ptr nonnull %p)"),
             module(plain, "(ptr %p) nounwind\ncall void @g(ptr %p)"),
         ),
+        (module("(ptr readonly %p)", "(ptr nonnull %p)"), module("(ptr readonly %p)", passes)),
         (module("(ptr align 8 %p)", passes), module("(ptr align 4 %p)", "(ptr align 2 %p)")),
     ] {
         let results = Folder::with(&[("a.ll", &before), ("b.ll", &after)]).results("validate a.ll b.ll");

@@ -60,9 +60,10 @@ fn no_float_operation_is_made_where_floats_mean_something_else() {
         r#""denormal-fp-math"="preserve-sign""#,
         r#""denormal-fp-math-f32"="dynamic""#,
         "strictfp",
+        "noimplicitfloat",
         r#""no-nans-fp-math"="true""#,
     ];
-    assert_eq!(odd.map(fires), [false; 4]);
+    assert_eq!(odd.map(fires), [false; 5]);
     assert!(fires("") && fires(r#""denormal-fp-math"="ieee,ieee""#));
 }
 
@@ -88,4 +89,15 @@ fn a_rule_that_partial_undef_breaks_is_refused_or_gets_a_freeze() {
 
     let in_range = "Pre: %x u< 8\n%r = select (icmp ult %x, 8), (freeze %x), 0\n=>\n%r = %x";
     assert_eq!(rewritten(in_range, module, ""), (String::new(), 1));
+}
+
+#[test]
+fn a_choice_does_not_sink_past_a_call_that_returns_twice() {
+    let rule = "%r = icmp eq (freeze %x), %y\n=>\n%r = freeze (icmp eq %x, %y)";
+    let fires = |attribute: &str| {
+        let body = "%f = freeze i8 %x\ncall i32 @save()\n%r = icmp eq i8 %f, %y\nret i1 %r";
+        let module = format!("declare i32 @save() {attribute}\ndefine i1 @f(i8 %x, i8 %y) {{\n{body}\n}}\n");
+        rewritten(rule, &module, "").0 != module
+    };
+    assert_eq!(["", "returns_twice"].map(fires), [true, false]);
 }

@@ -1,5 +1,6 @@
 //! Seeded functions through the engine, with the library and with random proved rules. The interpreter is the judge.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::judge::judge;
@@ -57,10 +58,8 @@ fn by_random_rule(rng: &mut fastrand::Rng) -> (Source, String) {
 }
 
 fn by_library(rng: &mut fastrand::Rng, file: &Source) -> String {
-    static RULES: std::sync::LazyLock<[RuleSet; 3]> = std::sync::LazyLock::new(|| {
-        // On a thread of its own, since one of rayon's that waits here could be given a job that needs these.
-        let all = rayon::ThreadPoolBuilder::new().build().unwrap();
-        let all = std::thread::spawn(move || all.install(|| library(|_| true))).join().unwrap();
+    static RULES: LazyLock<[RuleSet; 3]> = LazyLock::new(|| {
+        let all = library(|_| true);
         [None, Some("generic32"), Some("generic64")].map(|name| {
             let target = name.map(|name| Target::read(&Target::built_in(name).unwrap()).unwrap());
             RuleSet::new(all.clone(), target, options(2000).proving())

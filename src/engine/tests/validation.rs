@@ -69,3 +69,12 @@ fn floats_in_an_odd_mode_are_not_taken_for_ordinary_ones() {
         [Unsupported]
     );
 }
+
+#[test]
+fn a_call_that_returns_twice_is_a_loop() {
+    let function =
+        |body: &str| format!("declare void @save() returns_twice\ndefine i8 @f(i8 %x) {{\n{body}\nret i8 %r\n}}\n");
+    let [before, after] =
+        ["%r = freeze i8 %x\ncall void @save()", "call void @save()\n%r = freeze i8 %x"].map(function);
+    assert_eq!(verdicts(&before, &after), [Unsupported]);
+}

@@ -16,10 +16,9 @@ mod round_trips;
 mod rules;
 mod twins;
 
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
-
-use rayon::prelude::*;
 
 use super::{Budget, Settings, Undef};
 use crate::ir::Rewrite;
@@ -34,8 +33,22 @@ const USUAL_CASES: usize = 600;
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.
 pub fn for_seeds<const N: usize>(weight: usize, check: impl Fn(&mut fastrand::Rng) -> [usize; N] + Sync) -> [usize; N] {
     let cases = std::env::var("FOLDPROOF_CASES").map_or(USUAL_CASES, |cases| cases.parse().unwrap());
-    let counts = (0..(cases / weight) as u64).into_par_iter().map(|seed| check(&mut fastrand::Rng::with_seed(seed)));
-    counts.reduce(|| [0; N], |a, b| std::array::from_fn(|index| a[index] + b[index]))
+    // Not on rayon's threads: one that waits for a proof would take up another seed, on the same stack and clock.
+    let (next, totals) = (AtomicUsize::new(0), Mutex::new([0; N]));
+    let work = || {
+        for seed in
+            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|it| *it < cases / weight)
+        {
+            let counts = check(&mut fastrand::Rng::with_seed(seed as u64));
+            totals.lock().unwrap().iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..rayon::current_num_threads() {
+            std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).unwrap();
+        }
+    });
+    totals.into_inner().unwrap()
 }
 
 /// Counted in work, so that a slow machine does not pass a test of soundness by running out of time.

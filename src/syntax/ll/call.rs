@@ -17,18 +17,19 @@ use super::types::skip_base;
 use crate::ir::{Callee, Flags, LaneOp, Node, Op, Span, Type, Value};
 
 /// Intrinsics that say something to a debugger or an optimiser, and nothing about values.
-const NO_EFFECT: [&str; 9] = [
+const NO_EFFECT: [&str; 8] = [
     "llvm.dbg.value",
     "llvm.dbg.declare",
     "llvm.dbg.assign",
     "llvm.dbg.addr",
     "llvm.dbg.label",
     "llvm.donothing",
-    "llvm.sideeffect",
     "llvm.pseudoprobe",
     "llvm.experimental.noalias.scope.decl",
 ];
 const TRAPS: [&str; 2] = ["llvm.trap", "llvm.ubsantrap"];
+/// It does nothing, but lets a caller's loop be endless, so it is kept as a call.
+const SIDE_EFFECT: &str = "llvm.sideeffect";
 /// The name of the annotation that stands for an operand bundle.
 const BUNDLE: &str = "bundle";
 
@@ -41,6 +42,8 @@ struct Site {
     attributes: FunctionAttributes,
     /// The call has its callee's type, and passes its values as the callee takes them.
     is_as_declared: bool,
+    /// The call's ABI or type is not its callee's, which may be UB.
+    may_mismatch: bool,
     span: Span,
 }
 
@@ -72,7 +75,8 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         let bundled = self.bundles(cursor, &name, &mut attributes)?;
 
         let span = cursor.since(start);
-        let mut site = Site { name, args: Vec::new(), result, flags, attributes, is_as_declared: true, span };
+        let mut site =
+            Site { name, args: Vec::new(), result, flags, attributes, is_as_declared: true, may_mismatch: false, span };
         if !site.name.starts_with("llvm.") {
             self.meet_declaration(&mut site, &mut returned, &mut arguments)?;
         }
@@ -142,6 +146,14 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             declared
                 .extend((header.function_type() != function_type).then(|| Annotation::equal(header.function_type())));
             site.is_as_declared &= abi(&mut declared.iter()) == own_abi;
+            let passing = |all: BTreeSet<Annotation>| {
+                Vec::from_iter(
+                    all.into_iter()
+                        .filter(|it| !it.place.is_empty() || annotations::is_known(Section::Convention, &it.name)),
+                )
+            };
+            site.may_mismatch =
+                header.function_type() != function_type || passing(abi(&mut declared.iter())) != passing(own_abi);
             // A promise holds wherever it is written, but the call and the callee must each have the ABI.
             site.attributes.all.extend(declared.into_iter().map(|it| match it.change {
                 Change::Equal if it.place.is_empty() => it.on("the callee"),
@@ -227,7 +239,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 .flatten();
             return Ok(op.map(|op| self.push(op, site.args.clone(), result.clone(), *span)));
         };
-        if TRAPS.contains(&name.as_str()) {
+        if TRAPS.contains(&name.as_str()) || name == SIDE_EFFECT {
             return Ok(None);
         }
         let (base, mut args) = (stems(intrinsic).last().unwrap_or(intrinsic), site.args.clone());
@@ -304,11 +316,13 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         let has = |word: &str| site.attributes.has(word) || self.header.attributes.has(word);
         let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name.as_str());
         // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
-        let always_returns = has("willreturn") && has("nounwind");
+        let always_returns = has("willreturn") && has("nounwind") || site.name == SIDE_EFFECT;
         let partly_known = library::is_known_to_llvm(&site.name)
             || has("willreturn") != always_returns
             || self.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
-            || self.types.module.definitions.contains_key(site.name.as_str());
+            || self.types.module.definitions.contains_key(site.name.as_str())
+            || self.types.module.aliases.contains(site.name.as_str())
+            || site.may_mismatch;
         let callee = Callee { name: site.name, never_returns, always_returns, partly_known };
         let types = site.args.iter().map(|&arg| &self.body[arg].ty).chain([&site.result]);
         let types = Vec::from_iter(types.map(|ty| self.render(ty))).join(", ");

@@ -11,10 +11,11 @@ use crate::ir::Type;
 static NAMES: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("library_functions.txt").split_whitespace().collect());
 
-/// Names that start with two underscores belong to the compiler.
+/// Names that start with two underscores belong to the compiler. One that starts with `\01` is not mangled, so it may
+/// be the symbol of another.
 pub fn is_known_to_llvm(name: &str) -> bool {
-    let name = name.strip_prefix("\\01").unwrap_or(name);
-    name.starts_with("__") || [Some(name), name.strip_suffix(['f', 'l'])].iter().flatten().any(|it| NAMES.contains(it))
+    ["__", "\\01"].iter().any(|start| name.starts_with(start))
+        || [Some(name), name.strip_suffix(['f', 'l'])].iter().flatten().any(|it| NAMES.contains(it))
 }
 
 /// Whether the C integer types of a function have the widths that they can have on this machine.

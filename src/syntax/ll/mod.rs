@@ -5,6 +5,7 @@ mod attributes;
 mod blocks;
 mod call;
 mod constant;
+mod escapes;
 mod flow;
 mod function;
 mod header;
@@ -198,6 +199,7 @@ fn rewrite(
         );
         return Err(on_signatures(span, message).on(Side::Target));
     }
+    let is_same_body = source.body.is_alike(&target.body);
     let differ = |old: &str, new: &str| old != new && !old.is_empty() && !new.is_empty();
     let change = match () {
         _ if differ(old_machine.architecture, new_machine.architecture) => {
@@ -206,7 +208,10 @@ fn rewrite(
         _ if differ(old_machine.layout, new_machine.layout) && source.promises.need_layout() => {
             Some("changing the `target datalayout` of values that are passed in memory".to_owned())
         }
-        _ => target.promises.forbidden_change(&source.promises, source.body.is_alike(&target.body)),
+        _ => target.promises.forbidden_change(&source.promises, is_same_body).or_else(|| {
+            let promise = escapes::broken_promise(&source, &target).filter(|_| !is_same_body)?;
+            Some(format!("a new way for a pointer with {promise} to escape"))
+        }),
     };
     if let Some(change) = change {
         return Err(Diagnostic::unsupported(span, change).on(Side::Target));

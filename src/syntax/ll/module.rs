@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::super::cursor::Cursor;
@@ -45,9 +46,12 @@ pub struct Module<'a> {
     /// By their keys, as are the declarations.
     pub definitions: IndexMap<Cow<'a, str>, Definition<'a>>,
     declarations: FxHashMap<Cow<'a, str>, Range<usize>>,
+    /// Global names that are no function's, and so may stand for one.
+    pub(super) aliases: FxHashSet<Cow<'a, str>>,
     /// Attribute groups, named types and metadata. A group may be written in several parts.
     named: FxHashMap<(Kind, Cow<'a, str>), Parts>,
     pub machine: Machine<'a>,
+    mentions_resuming: OnceLock<bool>,
     pub faults: Vec<(&'a str, Diagnostic)>,
 }
 
@@ -59,8 +63,10 @@ impl<'a> Module<'a> {
             tokens,
             definitions: IndexMap::new(),
             declarations: FxHashMap::default(),
+            aliases: FxHashSet::default(),
             named: FxHashMap::default(),
             machine: Machine::default(),
+            mentions_resuming: OnceLock::new(),
             faults: Vec::new(),
         };
         let (mut start, mut is_lost) = (0, false);
@@ -80,7 +86,10 @@ impl<'a> Module<'a> {
                 [_, what, _, value] if what.is("triple") => {
                     module.machine.architecture = value.name().split('-').next().unwrap_or("")
                 }
-                [name, equals, ..] if (name.kind == Kind::Global || name.text.starts_with('$')) && equals.is("=") => {}
+                [name, equals, ..] if name.kind == Kind::Global && equals.is("=") => {
+                    _ = module.aliases.insert(key(name))
+                }
+                [name, equals, ..] if name.text.starts_with('$') && equals.is("=") => {}
                 [first, ..] if KEYWORDS[4..].contains(&first.text) || first.is("^") => {}
                 entity => {
                     is_lost = true;
@@ -224,6 +233,13 @@ impl<'a> Module<'a> {
             &tokens[..tokens.iter().skip(1).position(|it| it.starts_line).map_or(tokens.len(), |at| at + 1)]
         });
         tokens.iter().chain(headers).filter(move |it| it.kind != Kind::Global || key(it) != name)
+    }
+
+    /// Whether `@name` makes a call that can return again later, as `setjmp` does. That is a loop with no branch.
+    pub(super) fn may_resume(&self, name: &str) -> bool {
+        let is_telling = |word: &str| word == "returns_twice" || word == "@llvm.eh.sjlj.setjmp";
+        *self.mentions_resuming.get_or_init(|| self.tokens.iter().any(|token| is_telling(token.text)))
+            && self.wording(name).iter().any(|word| is_telling(word))
     }
 
     /// Whether another function mentions `@name`.

@@ -30,6 +30,8 @@ pub struct Outline<'m, 'a> {
     /// Each block's statements, with whether control can reach it. A reached block comes after those that dominate it.
     pub blocks: Vec<(Range<usize>, bool)>,
     pub flow: Flow,
+    /// What follows one of its calls may run again, as after `setjmp`.
+    pub may_resume: bool,
 }
 
 /// One instruction's nodes.
@@ -65,8 +67,15 @@ impl<'m, 'a> Outline<'m, 'a> {
         }
         let mut reader = Reader::new(types, header);
         reader.free = Some(Vec::new());
-        let mut outline =
-            Outline { reader, tokens, statements, definitions, blocks: Vec::new(), flow: Flow::default() };
+        let mut outline = Outline {
+            reader,
+            tokens,
+            statements,
+            definitions,
+            blocks: Vec::new(),
+            flow: Flow::default(),
+            may_resume: module.may_resume(name),
+        };
         outline.order_blocks()?;
         Ok(outline)
     }
@@ -75,10 +84,12 @@ impl<'m, 'a> Outline<'m, 'a> {
         &self.reader.header.parameters
     }
 
-    /// Whether float operations here mean what they do in rules.
+    /// Whether float operations here mean what they do in rules, and may be made.
     pub fn has_usual_floats(&self) -> bool {
         let attributes = &self.reader.header.attributes;
-        attributes.odd_floats.is_none() && !attributes.all.iter().any(Annotation::is_fast_math)
+        attributes.odd_floats.is_none()
+            && !attributes.has("noimplicitfloat")
+            && !attributes.all.iter().any(Annotation::is_fast_math)
     }
 
     pub(super) fn tokens(&self, statement: usize) -> &'m [Token<'a>] {

@@ -55,7 +55,11 @@ impl Promises {
     /// With no loops and no memory accesses, only a call could break such a promise.
     fn inherits(&self, promise: &Annotation) -> bool {
         // A callee's argument need not be based on any of the function's own.
-        let passes_on = |call: &Annotations| call.contains(promise) && !promise.text.contains("argmem");
+        let passes_on = |call: &Annotations| {
+            // It is the caller that reads what is passed by copy.
+            let copies = promise.doubt != Doubt::Never && call.iter().any(Annotation::is_in_memory);
+            call.contains(promise) && !promise.text.contains("argmem") && !copies
+        };
         promise.change == Change::Inherit && self.calls.values().flatten().all(passes_on)
     }
 

@@ -24,6 +24,13 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
     places.extend(uses.iter().map(|it| it.place));
     places.sort();
 
+    let choosing = Vec::from_iter(old_cone.iter().map(|&number| old.value(number)).filter(|it| it.chooses()));
+    let is_apart = |choice: &&&Computed| places.iter().any(|&place| place != choice.place);
+    if let Some(choice) = choosing.iter().find(is_apart).filter(|_| old.outline.may_resume) {
+        let span = choice.body[choice.result].span;
+        return Err(Diagnostic::unsupported(span, "a choice that is made before a call that may return twice"));
+    }
+
     let (flow, mut inputs) = (&old.outline.flow, IndexMap::new());
     let guarded = if has_effects { guarded(flow, &places) } else { Vec::new() };
     let mut sides = [(old, &old_cone), (new, &new_cone)].map(|(side, cone)| (Writer::new(side, old, &guarded), cone));
@@ -41,8 +48,7 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
     let [(source, _), (mut target, _)] = sides;
     let is_carried =
         |block: usize| places.iter().any(|it| flow.dominates(block, it.block) && flow.repeats_without(it.block, block));
-    let choosing = old_cone.iter().map(|&number| old.value(number)).filter(|it| it.chooses());
-    let mut carried: IndexSet<usize> = choosing.map(|it| it.place.block).collect();
+    let mut carried: IndexSet<usize> = choosing.iter().map(|it| it.place.block).collect();
     carried.retain(|&block| is_carried(block));
     let repeats =
         |block: usize| carried.iter().any(|&outer| !flow.dominates(block, outer) && flow.repeats_without(block, outer));
