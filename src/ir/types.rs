@@ -104,6 +104,10 @@ impl Type {
         }
     }
 
+    pub fn has_pointer(&self) -> bool {
+        self.leaves().iter().any(|leaf| leaf.element() == Some(&Scalar::Pointer))
+    }
+
     pub fn field(&self, index: u32) -> Option<&Type> {
         match self {
             Type::Struct(fields) => fields.get(index as usize),

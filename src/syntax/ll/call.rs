@@ -317,12 +317,16 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name.as_str());
         // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
         let always_returns = has("willreturn") && has("nounwind") || site.name == SIDE_EFFECT;
+        // What the function promises of a pointer binds its callees too.
+        let is_bound = site.args.iter().any(|&arg| self.body[arg].ty.has_pointer())
+            && self.header.parameters.iter().flat_map(|it| &it.attributes.others).any(Annotation::binds_uses);
         let partly_known = library::is_known_to_llvm(&site.name)
             || has("willreturn") != always_returns
             || self.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
             || self.types.module.definitions.contains_key(site.name.as_str())
             || self.types.module.aliases.contains(site.name.as_str())
-            || site.may_mismatch;
+            || site.may_mismatch
+            || is_bound;
         let callee = Callee { name: site.name, never_returns, always_returns, partly_known };
         let types = site.args.iter().map(|&arg| &self.body[arg].ty).chain([&site.result]);
         let types = Vec::from_iter(types.map(|ty| self.render(ty))).join(", ");

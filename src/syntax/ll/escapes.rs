@@ -1,19 +1,15 @@
 //! A target that keeps a promise about a pointer, such as `captures(none)`, must not hand that pointer on where the
 //! source gave poison. That would refine the value and break the promise.
 
-use super::annotations::{Annotation, Change};
+use super::annotations::Annotation;
 use super::function::Function;
-use crate::ir::{Body, Exit, Op, Restriction, Scalar, Type, Value};
+use crate::ir::{Body, Exit, Op, Restriction, Value};
 
 /// A value that leaves the function.
 struct Escape<'b> {
     /// The callee and the argument's position, or `None` for the result.
     way: Option<(&'b str, usize)>,
     value: Value,
-}
-
-fn has_pointer(ty: &Type) -> bool {
-    ty.leaves().iter().any(|leaf| leaf.element() == Some(&Scalar::Pointer))
 }
 
 fn escapes(body: &Body) -> Vec<Escape<'_>> {
@@ -29,7 +25,7 @@ fn escapes(body: &Body) -> Vec<Escape<'_>> {
             escapes.extend(values.iter().map(|&value| Escape { way: None, value }));
         }
     }
-    escapes.retain(|it| has_pointer(&body[it.value].ty));
+    escapes.retain(|it| body[it.value].ty.has_pointer());
     escapes
 }
 
@@ -47,23 +43,16 @@ fn origin(body: &Body, mut value: Value) -> Option<(usize, u32)> {
     }
 }
 
-/// `dereferenceable` speaks only of the moment of the call.
-fn binds_uses(annotation: &Annotation) -> bool {
-    annotation.change == Change::Drop
-        && !annotation.name.starts_with("dereferenceable")
-        && annotation.name != "returned"
-}
-
 /// A promise of the target about a pointer that it may hand on where the source does not.
 pub fn broken_promise<'t>(source: &Function, target: &'t Function) -> Option<&'t Annotation> {
     let on_parameter =
-        |number: usize| target.header.parameters[number].attributes.others.iter().find(|it| binds_uses(it));
+        |number: usize| target.header.parameters[number].attributes.others.iter().find(|it| it.binds_uses());
     // For each node, whether it may be a pointer parameter, and a promise about one that it may be.
     let mut carried: Vec<(bool, Option<&Annotation>)> = Vec::new();
     for node in &target.body.nodes {
         let operands = || node.args.iter().map(|arg| carried[arg.0]);
         carried.push(match node.op {
-            Op::Input(parameter) => (has_pointer(&node.ty), on_parameter(parameter)),
+            Op::Input(parameter) => (node.ty.has_pointer(), on_parameter(parameter)),
             // What a callee returns, it would have returned to the source.
             Op::Call(_) => (false, None),
             _ => (operands().any(|(is_parameter, _)| is_parameter), operands().find_map(|(_, promise)| promise)),
