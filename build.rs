@@ -10,6 +10,14 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 const WHEEL_VERSION: &str = "5.5.0.0";
+/// SHA-256 of the wheels for Linux on x86-64, AArch64 and RISC-V, and for macOS on Arm and x86-64.
+const WHEEL_HASHES: [&str; 5] = [
+    "fd14a8733748c4e5a6f8aa458ab592753436c97ee0900a17bcfd6f618bc7d060",
+    "c5b8e9128dc835a341ab603541e8439af2c8643ee90900f77dc37e8edd6442f4",
+    "239cde079c115b0ae0cc5fea8c1d4e03c2ed769730080465ee8ae0a94205af1f",
+    "e891d3a0e31f5899d3beed8345b4565787cb59d9e2bb205ec86a776674096e89",
+    "a48f023c77cbd15a9b1a91289e72a4cf186670478a06434e1bc77c98c76b2374",
+];
 const OVERRIDE: &str = "FOLDPROOF_Z3_DIR";
 
 fn main() {
@@ -19,6 +27,11 @@ fn main() {
     println!("cargo:rerun-if-changed=Cargo.lock");
     println!("cargo:rustc-env=FOLDPROOF_SOURCE_DIGEST={}", source_digest());
     println!("cargo:rerun-if-env-changed={OVERRIDE}");
+    // docs.rs has no network, and links nothing.
+    println!("cargo:rerun-if-env-changed=DOCS_RS");
+    if env::var_os("DOCS_RS").is_some() {
+        return;
+    }
 
     let folder = match env::var_os(OVERRIDE) {
         Some(folder) => users_z3(Path::new(&folder)),
@@ -39,9 +52,13 @@ fn main() {
     println!("cargo:rustc-link-arg=-Wl,-rpath,{}", folder.display());
 }
 
+fn out_dir() -> PathBuf {
+    env::var_os("OUT_DIR").expect("Cargo sets it").into()
+}
+
 /// A crate that depends on this one gets no rpath, but Cargo runs it with the search paths that lie in `target/`.
 fn links_to(folder: &Path) -> PathBuf {
-    let links = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it")).join("z3");
+    let links = out_dir().join("z3");
     fs::remove_dir_all(&links).ok();
     fs::create_dir(&links).expect("Cargo's folder can be written");
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -86,11 +103,15 @@ fn pinned_z3() -> Result<PathBuf, String> {
         return Ok(folder);
     }
 
+    let requirements = out_dir().join("requirements.txt");
+    let hashes = WHEEL_HASHES.map(|hash| format!(" --hash=sha256:{hash}")).concat();
+    fs::write(&requirements, format!("z3-solver=={WHEEL_VERSION}{hashes}\n")).expect("Cargo's folder can be written");
     let staging = data.join(format!("download-{}", std::process::id()));
     let installed = Command::new("python3")
         .args(["-m", "pip", "install", "--quiet", "--no-deps", "--only-binary", ":all:", "--target"])
         .arg(&staging)
-        .arg(format!("z3-solver=={WHEEL_VERSION}"))
+        .args(["--require-hashes", "--requirement"])
+        .arg(requirements)
         .status();
     if !installed.is_ok_and(|status| status.success()) {
         return Err(format!(
