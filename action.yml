@@ -16,17 +16,29 @@ runs:
         cd "$GITHUB_ACTION_PATH"
         digest=$(find Cargo.* build.rs src rewrites -type f -print0 | sort -z | xargs -0 cat | sha256sum)
         echo "digest=${digest%% *}" >> "$GITHUB_OUTPUT"
+        # A binary needs the C library of the image that built it.
+        echo "image=$(. /etc/os-release && echo "$ID-$VERSION_ID")" >> "$GITHUB_OUTPUT"
         echo "$HOME/.local/share/foldproof/bin" >> "$GITHUB_PATH"
     - id: binary
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v5
       with:
         path: ~/.local/share/foldproof
-        key: foldproof-binary-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
+        key: foldproof-binary-${{ steps.source.outputs.image }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
     - if: steps.binary.outputs.cache-hit != 'true'
       shell: bash
+      # In the caller's folder, its `rust-toolchain.toml` would pick the compiler.
+      working-directory: ${{ runner.temp }}
+      env:
+        RUSTUP_TOOLCHAIN: stable
       run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root ~/.local/share/foldproof
-    - if: inputs.paths != ''
-      uses: actions/cache@v4
+    - if: steps.binary.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ~/.local/share/foldproof
+        key: ${{ steps.binary.outputs.cache-primary-key }}
+    - id: proofs
+      if: inputs.paths != ''
+      uses: actions/cache/restore@v5
       with:
         path: ~/.cache/foldproof
         key: foldproof-proofs-${{ steps.source.outputs.digest }}-${{ github.sha }}
@@ -39,3 +51,9 @@ runs:
       run: |
         mapfile -t paths < <(grep . <<< "$PATHS")
         foldproof gate --format github --report "markdown=$GITHUB_STEP_SUMMARY" ${SINCE:+"--since=$SINCE"} -- "${paths[@]}"
+    # The run after a failure needs the other rules' proofs most.
+    - if: ${{ !cancelled() && steps.proofs.outcome == 'success' && steps.proofs.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ~/.cache/foldproof
+        key: ${{ steps.proofs.outputs.cache-primary-key }}

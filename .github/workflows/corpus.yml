@@ -10,13 +10,13 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: ./
         with:
           paths: ""
       # The merge gives the verdict, and refuses if a shard has left no report.
       - run: foldproof corpus corpus --shard "${{ matrix.shard }}/${{ strategy.job-total }}" || true
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: foldproof-out/report-*.json
@@ -24,18 +24,18 @@ jobs:
     needs: shard
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: ./
         with:
           paths: ""
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           merge-multiple: true
           path: shards
       - run: foldproof merge shards/*.json --out foldproof-out --format github --report "markdown=$GITHUB_STEP_SUMMARY"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: report
           path: foldproof-out

@@ -9,7 +9,7 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       # In another repository: `uses: OWNER/foldproof@VERSION`.
       - uses: ./
         with:
