@@ -1,6 +1,7 @@
 //! The files that paths stand for, the library that is built in, and how a file is saved.
 
 use std::io::{BufWriter, Write};
+use std::os::fd::{BorrowedFd, RawFd};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -32,6 +33,16 @@ pub(super) fn is_input(path: &Path) -> bool {
         .is_some_and(|extension| extension.eq_ignore_ascii_case("opt") || extension.eq_ignore_ascii_case("ll"))
 }
 
+fn is_dangling(path: &Path) -> bool {
+    path.is_symlink() && !path.exists()
+}
+
+/// A dangling link that by its name, such as `notes.md` or `README`, stands for neither an input nor a folder.
+fn is_link_to_no_input(path: &Path) -> bool {
+    let is_in_capitals = path.file_name().is_some_and(|name| name.to_ascii_uppercase() == name);
+    is_dangling(path) && !is_input(path) && (path.extension().is_some() || is_in_capitals)
+}
+
 /// Each file as it is, and the `.opt` and `.ll` files under each folder, by name.
 pub fn find(paths: &[PathBuf]) -> Vec<Source> {
     let unreadable = |path: &Path, message: String| {
@@ -49,6 +60,10 @@ pub fn find(paths: &[PathBuf]) -> Vec<Source> {
                     Ok(entry) => {
                         (!entry.file_type().is_dir() && is_input(entry.path())).then(|| Source::load(entry.path()))
                     }
+                    Err(cause) if cause.path().is_some_and(is_link_to_no_input) => None,
+                    Err(cause) if cause.path().is_some_and(is_dangling) => {
+                        Some(unreadable(cause.path().unwrap_or(path), "this link leads nowhere".to_owned()))
+                    }
                     Err(cause) => Some(unreadable(cause.path().unwrap_or(path), format!("cannot read this: {cause}"))),
                 },
             );
@@ -62,12 +77,29 @@ pub fn find(paths: &[PathBuf]) -> Vec<Source> {
     sources.collect()
 }
 
-/// A file is replaced whole or not at all. A device or a pipe is written as it is.
+/// The open file that a path such as `/dev/stdout` names. Opening it anew would lose its position.
+fn descriptor(path: &Path) -> Option<RawFd> {
+    let numbered = || {
+        ["/dev/fd", "/proc/self/fd"].iter().find_map(|folder| path.strip_prefix(folder).ok()?.to_str()?.parse().ok())
+    };
+    [("/dev/stdout", 1), ("/dev/stderr", 2)]
+        .iter()
+        .find(|(name, _)| path == Path::new(name))
+        .map(|(_, it)| *it)
+        .or_else(numbered)
+}
+
+/// A file is replaced whole or not at all. A device, a pipe or an open file is written as it is.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> std::io::Result<()> {
     let buffered = |file: &std::fs::File| {
         let mut out = BufWriter::new(file);
         write(&mut out).and_then(|()| out.flush())
     };
+    if let Some(descriptor) = descriptor(path).filter(|_| path.exists()) {
+        std::io::stdout().flush()?;
+        // SAFETY: its path exists, so it is open, and nothing here closes a descriptor that was inherited.
+        return buffered(&unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?.into());
+    }
     let path = path.canonicalize().unwrap_or(path.to_owned());
     let old = path.metadata().ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {

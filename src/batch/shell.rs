@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Error, Read, Result, Seek, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::prove;
@@ -24,21 +24,26 @@ impl Ended {
 pub fn run(command: &str, text: &str, output: File, patience: Duration) -> Result<Option<Ended>> {
     let (mut input, mut errors, end) = (tempfile::tempfile()?, tempfile::tempfile()?, Instant::now() + patience);
     input.write_all(text.as_bytes()).and_then(|()| input.rewind())?;
+    // The leader of the command's group ends it once its own input closes, which happens however this process ends.
+    let mut leader = Command::new("sh");
+    leader.args(["-c", "read _; kill -s KILL 0"]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut leader = leader.process_group(0).spawn()?;
     let mut shell = Command::new("sh");
     shell.args(["-c", command]).stdin(input).stdout(output).stderr(errors.try_clone()?);
-    let mut child = shell.process_group(0).spawn()?;
-    let status = loop {
-        match child.try_wait()? {
-            Some(status) => break status,
-            None if Instant::now() < end && !prove::is_interrupted() => std::thread::sleep(Duration::from_millis(2)),
-            None => {
-                // SAFETY: the group is the child's own, and the child has not been reaped.
-                unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
-                return child.wait().map(|_| None);
-            }
-        }
-    };
-    Ok(Some(Ended { status, complaint: start_of(&mut errors)? }))
+    let child = shell.process_group(leader.id() as i32).spawn();
+    let status = child.map(|mut child| (wait_until(&mut child, end), child));
+    // This closes its input.
+    leader.wait()?;
+    let (status, mut child) = status?;
+    child.kill().and_then(|()| child.wait())?;
+    status?.map(|status| Ok(Ended { status, complaint: start_of(&mut errors)? })).transpose()
+}
+
+fn wait_until(child: &mut Child, end: Instant) -> Result<Option<ExitStatus>> {
+    while child.try_wait()?.is_none() && Instant::now() < end && !prove::is_interrupted() {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child.try_wait()
 }
 
 pub fn start_of(file: &mut File) -> Result<String> {

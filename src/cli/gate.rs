@@ -42,6 +42,6 @@ pub fn gate(arguments: Gate) -> Result<u8, Failure> {
         baseline.save(path)?;
         output::note(format_args!("wrote {}", path.display()));
     }
-    checked.iter().zip(&mut outcomes).for_each(|(entry, outcome)| baseline.excuse(entry, outcome));
+    baseline.excuse(checked.into_iter().zip(&mut outcomes));
     arguments.output.deliver(&Report::of(outcomes), start.elapsed().as_secs_f64()).map(progress::unless_interrupted)
 }

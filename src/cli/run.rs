@@ -17,7 +17,7 @@ const UNDEFINED: u8 = 1;
 const UNFINISHED: u8 = 3;
 
 pub fn run(arguments: Run) -> Result<u8, Failure> {
-    let (file, name) = (select::load(&arguments.file)?, arguments.name.trim_start_matches('@'));
+    let (file, name) = (select::load(&arguments.file)?, arguments.name.strip_prefix('@').unwrap_or(&arguments.name));
     let is_function = file.is_llvm() && !arguments.instance.all_widths;
     let rewrite = if is_function {
         select::fixed(
@@ -26,8 +26,12 @@ pub fn run(arguments: Run) -> Result<u8, Failure> {
         )?
     } else {
         let entries = syntax::entries(&file);
-        let is_named =
-            |entry: &syntax::Entry| entry.name == name || name.strip_prefix(':') == Some(&entry.line().to_string());
+        let is_at_line = |entry: &syntax::Entry| name.strip_prefix(':') == Some(&entry.line().to_string());
+        let is_by_line = entries.iter().any(is_at_line);
+        let is_named = |entry: &syntax::Entry| match is_by_line {
+            true => is_at_line(entry),
+            false => [name, &arguments.name].contains(&entry.name.as_str()),
+        };
         select::instance(select::only(&entries, is_named, "give a name, or `:LINE`")?, &arguments.instance)?
     };
 

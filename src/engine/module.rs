@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::{Engine, Record, Requests, RuleSet};
 use crate::ir::{Domain, Span};
 use crate::syntax::ll::{Module, Outline};
-use crate::syntax::{Diagnostic, Parsed, Source};
+use crate::syntax::{self, Diagnostic, Parsed, Source};
 
 pub struct Rewritten {
     pub text: String,
@@ -24,8 +24,8 @@ pub fn rewrite(
     jobs: usize,
 ) -> Parsed<Rewritten> {
     let module = Module::read(file);
-    if let Some((_, fault)) = module.faults.first() {
-        return Err(fault.clone());
+    if let Some(fault) = module.faults.first().map(|(_, fault)| fault.clone()).or_else(|| module.undecodable()) {
+        return Err(fault);
     }
     if file.text.trim().is_empty() {
         return Err(Diagnostic::error(Span::default(), "this file is empty"));
@@ -78,5 +78,5 @@ pub fn rewrite(
     declarations.retain(|name, _| !module.declares(name));
     text.extend(declarations.values().map(|declaration| format!("\ndeclare {declaration}\n")));
     record.graphs = record.graphs.map(|clusters| format!("digraph {{\n{clusters}}}\n"));
-    Ok(Rewritten { text, record, unproved: rules.complaints() })
+    Ok(Rewritten { text: syntax::tidy(text), record, unproved: rules.complaints() })
 }

@@ -9,7 +9,7 @@ use super::extract::push_constant;
 use super::read::Reading;
 use crate::ir::{Body, Flags, Op, Span};
 use crate::syntax::ll::{Operand, Outline, Printer, Role};
-use crate::syntax::{Diagnostic, Parsed};
+use crate::syntax::{Diagnostic, Parsed, is_blank};
 
 /// Text to put in place of a span.
 pub type Edit = (Span, String);
@@ -104,7 +104,7 @@ impl Writer<'_> {
 
     /// A statement that has a line to itself takes the line with it.
     fn removal(&self, span: Span) -> Edit {
-        let start = self.text[..span.start].trim_end_matches([' ', '\t']).len();
+        let start = self.text[..span.start].trim_end_matches(|it| it != '\n' && is_blank(it)).len();
         let has_line = self.text[..start].ends_with('\n') && self.text[span.end..].starts_with('\n');
         (if has_line { Span { start, end: span.end + 1 } } else { span }, String::new())
     }

@@ -5,9 +5,9 @@ use num_traits::{One, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 
 use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position, Scalars, index_width, integer};
-use crate::ir::{BlockId, Body, Callee, Exit, LaneOp, Node, Op, Scalar, Site, Span, Type, Value, word};
+use crate::ir::{BlockId, Body, Callee, Exit, LaneOp, Node, Op, Scalar, Site, Span, Type, Value, Work, word};
 
-/// The lanes that one run may compute.
+/// The lanes that one run may compute. A wide one counts once for each 256 bits.
 const MOST_WORK: usize = 8_000_000;
 
 /// What a callee is asked of each lane that it returns. First, whether it is poison.
@@ -318,6 +318,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn spend(&mut self, lanes: usize) -> Result<(), Halt> {
+        Work::LaneInterpreted.charge(lanes + 1);
         self.work += lanes + 1;
         if self.work > MOST_WORK { Err(Halt(Ending::Exhausted)) } else { Ok(()) }
     }

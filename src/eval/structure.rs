@@ -16,7 +16,9 @@ impl Machine<'_> {
         args: &[Vec<Lane>],
         at: Position,
     ) -> Result<Vec<Lane>, Halt> {
-        self.spend(node.ty.lane_count())?;
+        let widest = node.args.iter().map(|&arg| &body[arg].ty).chain([&node.ty]).filter_map(Type::element);
+        let widest = widest.map(|scalar| scalar.width().fixed()).max().unwrap_or(1);
+        self.spend(node.ty.lane_count() * widest.div_ceil(256) as usize)?;
         let widths = || node.ty.scalars().into_iter().map(|scalar| scalar.width().fixed());
         let number = |value: &BigInt| widths().map(|width| Lane::of(word::wrap(value, width))).collect();
         Ok(match &node.op {

@@ -57,6 +57,7 @@ pub enum Work {
     TermMade = 300,
     TermVisited = 70,
     TermComputed = 60,
+    LaneInterpreted = 200,
     DiagramStep = 50,
     Monomial = 150,
     /// It stands for what no other kind counts, so every loop that watches a budget ends.

@@ -107,6 +107,12 @@ impl Budget {
         self.cut_to(Duration::from_millis(milliseconds))
     }
 
+    /// For a step that is worth more time than may be left.
+    pub fn at_least(&self, milliseconds: u64) -> Budget {
+        let time = self.remaining().max(Duration::from_millis(milliseconds));
+        if self.is_steady() { Budget::steady(time, self.memory_mb) } else { Budget::new(time, self.memory_mb) }
+    }
+
     fn cut_to(&self, time: Duration) -> Budget {
         match self.end_of_work {
             Some(end) => Budget { end_of_work: Some(end.min(Work::done() + time)), ..self.clone() },

@@ -9,11 +9,13 @@ use super::needs::{self, Needs};
 use super::scene::{Scene, Table};
 use crate::encode::Obligation;
 use crate::eval::{self, Chooser, Datum, Difference, Ending, Freedom, Lane, Machine, Outcome};
-use crate::ir::{BlockId, Body, Flags, Op, Rewrite, Scalar, Side, Site, Value, class, word};
+use crate::ir::{BlockId, Body, Flags, Limit, Op, Rewrite, Scalar, Side, Site, Value, class, word};
 
 /// Up to this many ways to choose, the source is run on all of them; past it, on a sample.
 const MOST_RUNS: usize = 64;
 const SAMPLES: u64 = 12;
+/// A report holds each value of both runs in decimal and in hexadecimal, more than once.
+const REPORT_BYTES_PER_BIT: usize = 4;
 
 pub struct Run {
     pub outcome: Outcome,
@@ -111,6 +113,9 @@ fn run(rewrite: &Rewrite, side: Side, inputs: &[Vec<Datum>], chooser: &mut dyn C
     let mut machine = Machine::new(rewrite.body(side), inputs, rewrite.big_endian, &mut recording);
     machine.trace = Some(Vec::new());
     let (outcome, last_block, trace) = (machine.run(), machine.block, machine.trace.take().unwrap_or_default());
+    let bits: u64 =
+        trace.iter().flat_map(|(_, lanes, _)| lanes).filter_map(|lane| Some(lane.bits.as_ref()?.bits())).sum();
+    Limit::note_size(bits as usize * REPORT_BYTES_PER_BIT);
     Run { outcome, last_block, trace, choices: asked.into_values().collect() }
 }
 

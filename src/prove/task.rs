@@ -19,6 +19,8 @@ const THOROUGH_MILLISECONDS: u64 = 30;
 const PARTIAL_UNDEF_MILLISECONDS: u64 = 3000;
 /// For each search for a counterexample that needs less.
 const PLAINER_MILLISECONDS: u64 = 150;
+/// A counterexample that is found as time runs out still gets this long to be replayed.
+const REPLAY_MILLISECONDS: u64 = 2000;
 
 pub struct Task {
     /// Its only variables are widths.
@@ -266,5 +268,5 @@ fn shrink_and_replay(
     // The witness is a whole one after each step, so it may be left at any.
     patience.enforce(|| shrink::simplify(obligation, &mut witness, &patience)).ok();
     witness.model = witness.problem.complete(&obligation.terms, witness.model);
-    replay::confirm(rewrite.clone(), obligation, &witness)
+    budget.at_least(REPLAY_MILLISECONDS).enforce(|| replay::confirm(rewrite.clone(), obligation, &witness))?
 }

@@ -376,11 +376,21 @@ impl Explainer<'_> {
                 .join(",")
         };
         let command = |excerpt: &Excerpt, runs: &[(&str, &Run)]| {
-            let name = if self.entry.is_rule && (excerpt.name.is_empty() || self.entry.has_namesake) {
-                format!(":{}", self.entry.line())
-            } else {
-                excerpt.name.clone()
+            let is_awkward = excerpt.name.starts_with(['-', '@', ':']);
+            let has_control = excerpt.name.contains(char::is_control);
+            let name = match self.entry.is_rule || lifted {
+                true if excerpt.name.is_empty() || self.entry.has_namesake || is_awkward || has_control => {
+                    format!(":{}", self.entry.line())
+                }
+                false if is_awkward || has_control => {
+                    let escape =
+                        |it: char| if it.is_ascii_control() { format!("\\{:02X}", u32::from(it)) } else { it.into() };
+                    format!("@{}", String::from_iter(excerpt.name.chars().map(escape)))
+                }
+                _ => excerpt.name.clone(),
             };
+            let path = &excerpt.file.path;
+            let path = if path.starts_with('-') && path != "-" { format!("./{path}") } else { path.clone() };
             let mut words = vec!["foldproof".to_owned(), "run".to_owned()];
             words.extend(choices.iter().flat_map(|choice| ["--at".to_owned(), choice.clone()]));
             words.extend(
@@ -389,7 +399,7 @@ impl Explainer<'_> {
                     .filter(|(_, list)| !list.is_empty())
                     .flat_map(|(flag, list)| [flag.to_string(), list]),
             );
-            words.extend([excerpt.file.path.clone(), name]);
+            words.extend([path, name]);
             words.extend(
                 found.rewrite.inputs.iter().zip(&found.inputs).map(|(input, lanes)| value::argument(lanes, &input.ty)),
             );

@@ -17,7 +17,10 @@ fn result(outcome: &Outcome, finding: &Finding) -> Value {
     let text = text.replace('{', "{{").replace('}', "}}").replace("](", "] (");
     let path = utf8_percent_encode(outcome.path(), NOT_IN_PATH);
     let uri = format!("{}{path}", if outcome.file.starts_with('/') { "file://" } else { "" });
-    let mut result = json!({
+    // Either every result has this or none has, and an empty list says that it is not suppressed.
+    let suppression = json!({"kind": "external", "justification": "The baseline lists it."});
+    json!({
+        "suppressions": Vec::from_iter((finding.level == Level::Excused).then_some(suppression)),
         "ruleId": finding.check.name(),
         "level": if finding.level == Level::Excused { "note" } else { finding.level.word() },
         "message": {"text": text},
@@ -25,11 +28,7 @@ fn result(outcome: &Outcome, finding: &Finding) -> Value {
             "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line}},
             "logicalLocations": [{"name": outcome.title()}],
         }],
-    });
-    if finding.level == Level::Excused {
-        result["suppressions"] = json!([{"kind": "external", "justification": "The baseline lists it."}]);
-    }
-    result
+    })
 }
 
 pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {

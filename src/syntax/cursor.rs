@@ -83,6 +83,8 @@ impl<'t, 'a> Cursor<'t, 'a> {
         let fault = Diagnostic::error(token.span, format!("expected {wanted}, found `{shown}`"));
         match shown.chars().next().filter(|first| token.kind == Kind::Symbol && !first.is_ascii_graphic()) {
             Some(char::REPLACEMENT_CHARACTER) => fault.hint("this byte is not UTF-8; save the file as UTF-8"),
+            Some('\u{1b}') => fault.hint("this starts a terminal's colour code; copy the text without its colours"),
+            Some('\u{201c}' | '\u{201d}') => fault.hint("this is a curly quote; write a straight one, `\"`"),
             Some(odd) => fault.hint(format!("this is the character U+{:04X}", u32::from(odd))),
             None => fault,
         }

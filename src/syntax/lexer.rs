@@ -153,3 +153,24 @@ fn number(text: &str) -> usize {
     }
     end
 }
+
+/// LLVM IR without the fences and odd blanks that are read here, but that LLVM refuses.
+pub fn tidy(text: String) -> String {
+    let is_odd = |character: char| is_blank(character) && !matches!(character, ' ' | '\t' | '\n');
+    if !text.contains(is_odd) && !text.contains(FENCE) {
+        return text;
+    }
+    let (mut tidied, mut end) = (String::with_capacity(text.len()), 0);
+    let spans = tokens(&text, Span { start: 0, end: text.len() }, Dialect::Llvm).into_iter().map(|token| token.span);
+    for span in spans.chain([Span { start: text.len(), end: text.len() }]) {
+        for line in
+            text[end..span.start].split_inclusive('\n').filter(|it| !it.trim_start_matches(is_blank).starts_with(FENCE))
+        {
+            let (blanks, comment) = line.split_at(line.find(';').unwrap_or(line.len()));
+            tidied.extend([&blanks.replace(is_odd, " "), comment]);
+        }
+        tidied.push_str(&text[span.range()]);
+        end = span.end;
+    }
+    tidied
+}

@@ -9,6 +9,7 @@ pub mod opt;
 mod source;
 
 pub use diagnostic::{Diagnostic, Parsed, Severity};
+pub use lexer::{is_blank, tidy};
 pub use source::Source;
 
 use crate::ir::{Phase, Rewrite, Span};
@@ -48,6 +49,7 @@ pub struct Entry<'a> {
     pub needs_target: bool,
     /// Takes whether the variants with erased annotations are wanted.
     read: Box<dyn Fn(bool) -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
+    wording: Box<dyn Fn() -> Vec<String> + Send + Sync + 'a>,
 }
 
 #[derive(Clone)]
@@ -67,6 +69,12 @@ impl<'a> Entry<'a> {
         Ok((self.read)(false)?.variants)
     }
 
+    /// Its tokens and those of what it refers to, without its name, comments or layout.
+    /// Baselines hold digests of this, so it must not change.
+    pub fn wording(&self) -> Vec<String> {
+        (self.wording)()
+    }
+
     pub fn line(&self) -> usize {
         self.sides[0].file.position(self.sides[0].span.start).0
     }
@@ -82,6 +90,7 @@ impl<'a> Entry<'a> {
             phase: Phase::default(),
             needs_target: false,
             read: Box::new(move |_| Err(diagnostic.clone())),
+            wording: Box::new(Vec::new),
         }
     }
 }
@@ -93,18 +102,4 @@ pub fn entries(file: &Source) -> Vec<Entry<'_>> {
         None if file.is_llvm() => ll::pairs(file),
         None => opt::rules(file),
     }
-}
-
-/// An entry's tokens and those of what it refers to, without its name, comments or layout.
-/// Baselines hold digests of this, so it must not change.
-pub fn wording(entry: &Entry) -> Vec<String> {
-    let [source, target] = &entry.sides;
-    if entry.is_rule {
-        return opt::wording(&source.file.text, source.span);
-    }
-    let of_function = |side: &&Excerpt| {
-        let module = ll::Module::read(side.file);
-        module.wording(module.find(&side.name).unwrap_or(&side.name))
-    };
-    [source, target].iter().flat_map(of_function).collect()
 }

@@ -24,13 +24,26 @@ impl Source {
     pub fn new(path: impl Into<String>, text: &str) -> Source {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
         let file = Source { path: path.into(), text, fault: None, line_starts: OnceLock::new() };
-        if !file.is_mir() {
-            return file;
+        match file.other_language() {
+            Some(fault) => Source { text: String::new(), fault: Some(fault), ..file },
+            None => file,
         }
-        let fault = Diagnostic::error(Span::default(), "this is MIR, LLVM's machine IR, which foldproof does not read");
-        let fault =
-            fault.hint("the LLVM IR at its top is what went into the back end, so checking that would show nothing");
-        Source { text: String::new(), fault: Some(fault), ..file }
+    }
+
+    /// Names a text that holds what looks like LLVM IR, from which no verdict may be drawn.
+    fn other_language(&self) -> Option<Diagnostic> {
+        let (what, hint) = match () {
+            _ if self.is_mir() => (
+                "this is MIR, LLVM's machine IR, which foldproof does not read",
+                "the LLVM IR at its top is what went into the back end, so checking that would show nothing",
+            ),
+            _ if self.is_alive2_output() => (
+                "this is Alive2's printed output, not LLVM IR",
+                "Alive2 prints functions in a dialect of its own; use the file that it was given",
+            ),
+            _ => return None,
+        };
+        Some(Diagnostic::error(Span::default(), what).hint(hint))
     }
 
     pub fn unreadable(path: impl Into<String>, fault: Diagnostic) -> Source {
@@ -61,6 +74,11 @@ impl Source {
     fn is_mir(&self) -> bool {
         let has_line = |start: &str| self.text.lines().any(|line| line.starts_with(start));
         self.extension() == Some("mir") || has_line("--- |") || has_line("---") && has_line("body:")
+    }
+
+    /// Two functions with an arrow between them.
+    fn is_alive2_output(&self) -> bool {
+        self.text.contains("}\n=>\n") && self.has_line_starting(&["define "])
     }
 
     fn is_c(&self) -> bool {
@@ -135,7 +153,9 @@ fn read(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     match bytes.as_slice() {
         _ if bytes.len() as u64 > limits::FILE_BYTES => Err(too_large()),
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
-            Err(fault("this is LLVM bitcode, not text".to_owned()).hint("convert it with `llvm-dis`"))
+            let name = path.to_string_lossy();
+            let command = format!("llvm-dis < {} > module.ll", shlex::try_quote(&name).unwrap_or_default());
+            Err(fault("this is LLVM bitcode, not text".to_owned()).hint(format!("convert it with `{command}`")))
         }
         _ if bytes.contains(&0) => {
             Err(fault("this file is UTF-16 or binary, not UTF-8 text".to_owned()).hint("save it as UTF-8"))

@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::{FloatOp, Op, Overflow, Term, Terms, Var, Width};
 use crate::ir::word::{self, ones, signed, truncate, wrap};
-use crate::ir::{FloatFormat, Work, ieee};
+use crate::ir::{FloatFormat, Limit, Work, ieee};
+
+/// How many times over a program's values may be held, with its models and their replay.
+const COPIES: usize = 4;
 
 /// A variable that is absent is zero.
 pub type Assignment = FxHashMap<Var, BigUint>;
@@ -43,9 +46,11 @@ struct Step {
 
 impl Program {
     pub fn new(terms: &Terms, roots: &[Term]) -> Program {
-        let mut program = Program::default();
+        let (mut program, mut bytes) = (Program::default(), 0);
         for (slot, term) in terms.reachable(roots).into_iter().enumerate() {
             let (node, width) = (&terms[term], terms.bits(term));
+            bytes += width as usize / 8;
+            Limit::note_size(bytes * COPIES);
             program.slots.insert(term, slot);
             program.is_new.push(true);
             program.values.push(terms.as_const(term).map_or(BigUint::ZERO, |value| wrap(value, width)));
@@ -99,7 +104,7 @@ impl Program {
         for number in 0..self.steps.len() {
             let step = &self.steps[number];
             if step.args.iter().any(|&arg| self.is_new[arg]) {
-                Work::TermComputed.charge(1);
+                Work::TermComputed.charge(1 + (step.first_width as usize / 1024).pow(2));
                 let value = compute(step.op, step.args.map(|arg| &self.values[arg]), step.first_width, step.width);
                 self.store(step.slot, value);
             }

@@ -47,7 +47,8 @@ fn after(path: &Path) -> Option<String> {
 fn foldproof(path: &Path, timeout: u32, flags: &[&str]) -> Measured {
     let mut command = Command::new(env!("CARGO_BIN_EXE_foldproof"));
     command.arg(if after(path).is_some() { "validate" } else { "verify" }).arg(path).args(after(path));
-    measure(command.args(["--format=json", &format!("--timeout={timeout}")]).args(flags))
+    // The peer, and Z3 alone, have undef only in whole lanes.
+    measure(command.args(["--format=json", "--undef=lanes", &format!("--timeout={timeout}")]).args(flags))
 }
 
 fn cases(run: &Measured) -> Vec<Case> {

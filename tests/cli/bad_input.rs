@@ -66,6 +66,13 @@ fn a_file_of_another_kind_is_named_as_such() {
     let callees = b"define void @src() {\ncall void @\"\xe9\"()\nret void\n}\ndefine void @tgt() {\ncall void @\"\xe8\"()\nret void\n}";
     for (name, contents, cause) in [
         ("a.ll", &b"BC\xc0\xde\x35\x14"[..], "bitcode"),
+        ("a.bc", b"BC\xc0\xde\x35\x14", "`llvm-dis < a.bc"),
+        ("a.ll", b"define void @src() {\n\x1b[32mret\x1b[0m void\n}\ndefine void @tgt() {\nret void\n}", "colour code"),
+        (
+            "a.ll",
+            b"-----\ndefine i8 @src() {\nret i8 0\n}\n=>\ndefine i8 @tgt() {\nret i8 0\n}\n",
+            "Alive2's printed output",
+        ),
         ("a.opt", &utf16, "UTF-16"),
         ("a.c", b"int src(int x) { return x; }", "this is C"),
         ("a.ll", b"#include <stdio.h>\nint main() {}", "this is C"),
@@ -86,4 +93,43 @@ fn a_file_of_another_kind_is_named_as_such() {
 fn an_analysis_in_the_target_cannot_narrow_the_rule() {
     let result = verify("%r = add i8 %x, %y\n=>\n%r = or (and %x, 0), computeKnownOneBits((udiv %x, (sub %y, %y)))");
     assert_eq!(result["verdict"], "error", "{result}");
+}
+
+#[test]
+fn a_target_line_that_cannot_be_read_is_not_taken_for_little_endian() {
+    let pair = "define i8 @src(<2 x i8> %x) {\n%b = bitcast <2 x i8> %x to i16\n%r = trunc i16 %b to i8\nret i8 %r\n}\n\
+                define i8 @tgt(<2 x i8> %x) {\n%r = extractelement <2 x i8> %x, i32 0\nret i8 %r\n}\n";
+    for (line, cause) in [
+        ("target datalayout = \u{201c}E-m:e\u{201d}", "curly quote"),
+        ("target datalayout = E", "a string"),
+        ("target layout = \"E\"", "`datalayout`"),
+    ] {
+        let results = Folder::with(&[("a.ll", &format!("{line}\n{pair}"))]).results("verify a.ll");
+        assert_eq!(column(&results, "verdict"), ["error", "unsupported"]);
+        assert!(results[0]["explanation"].as_str().unwrap().contains(cause), "{}", results[0]);
+    }
+}
+
+#[test]
+fn a_dangling_link_is_an_error_only_if_it_may_stand_for_rules() {
+    for (name, status) in [("README.md", 0), ("README", 0), ("more.opt", 2), ("more", 2)] {
+        let folder = Folder::with(&[("in/a.opt", RIGHT)]);
+        std::os::unix::fs::symlink("nowhere", folder.0.path().join("in").join(name)).unwrap();
+        let run = folder.run("verify in");
+        assert!(run.status == status && run.out.contains("leads nowhere") == (status == 2), "{name}: {}", run.out);
+    }
+}
+
+#[test]
+fn a_bracket_is_one_level_of_nesting() {
+    let verdict =
+        |depth: usize| verify(&format!("%r = add i8 %x, {}0{}\n=>\n%r = %x", "(".repeat(depth), ")".repeat(depth)));
+    assert_eq!([255, 257].map(|depth| verdict(depth)["verdict"].clone()), ["proved", "error"]);
+}
+
+/// Each type holds a size that holds a type. Were each read twice, this would never end.
+#[test]
+fn nested_sizes_are_read_once() {
+    let size = (0..60).fold("8".to_owned(), |inner, _| format!("width((add i({inner}) %x, 0))"));
+    assert_eq!(verify(&format!("%r = add i({size}) %x, 0\n=>\n%r = %x"))["verdict"], "proved");
 }

@@ -133,3 +133,24 @@ fn the_longest_case_starts_first() {
     folder.write("foldproof-out/report.json", report.to_string());
     assert_eq!(first(), "wrong");
 }
+
+#[test]
+fn merge_reads_a_report_with_a_byte_order_mark() {
+    let folder = Folder::with(&[("in/a.opt", RIGHT)]);
+    folder.write("saved.json", format!("\u{feff}{}", folder.run("corpus in --format json").out));
+    assert_eq!(column(&folder.results("merge saved.json"), "verdict"), ["proved"]);
+}
+
+/// The command holds a pipe open, so the end of that shows that it has ended.
+#[test]
+fn a_pass_does_not_outlive_the_run() {
+    for signal in ["TERM", "HUP", "KILL"] {
+        let folder = Folder::with(&[("a.ll", "define void @f() {\nret void\n}\n")]);
+        folder.tool("mkfifo alive");
+        let mut run = folder.command("corpus a.ll --pass 'exec > alive; sleep 100; echo outlived'").spawn().unwrap();
+        let pipe = std::fs::File::open(folder.0.path().join("alive")).unwrap();
+        folder.tool(&format!("kill -s {signal} {}", run.id()));
+        run.wait().unwrap();
+        assert_eq!(std::io::read_to_string(pipe).unwrap(), "");
+    }
+}

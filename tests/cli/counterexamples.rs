@@ -40,3 +40,20 @@ fn run_shows_values_poison_and_undefined_behaviour() {
     assert_eq!((trapped.status, trapped.out.as_str()), (1, "undefined behaviour at a.ll:2: it divides by zero\n"));
     assert_eq!(folder.run("run a.ll f 300 1").status, 2);
 }
+
+#[test]
+fn a_replay_command_works_whatever_the_names() {
+    let names = ["-x + x", "@x", ":1", "a\tb"];
+    let rules = names.map(|name| format!("Name: {name}\n%r = add i8 %x, 1\n=>\n%r = %x\n\n")).concat();
+    let module = |value: u8| names.map(|name| format!("define i8 @\"{name}\"() {{\nret i8 {value}\n}}\n")).concat();
+    let folder = Folder::with(&[("-a.opt", &rules), ("a.ll", &module(1)), ("b.ll", &module(2))]);
+    let results = ["verify --format json -- -a.opt", "validate --format json a.ll b.ll"]
+        .map(|line| results(&folder.run(line).out));
+    let commands =
+        Vec::from_iter(results.iter().flatten().flat_map(|it| it["counterexample"]["commands"].as_array().unwrap()));
+    assert_eq!(commands.len(), 12);
+    for command in commands.into_iter().map(|it| it.as_str().unwrap()) {
+        let run = folder.run(command.strip_prefix("foldproof ").unwrap());
+        assert!(run.status == 0 && !command.contains('\t'), "{command}: {}", run.err);
+    }
+}

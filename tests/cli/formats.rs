@@ -124,3 +124,34 @@ fn the_html_report_works_in_a_browser() {
         assert!(after("search.value = 'B.OPT nsw'; search.dispatchEvent(new Event('input'))").contains(">1 of 5<"));
     }
 }
+
+#[test]
+fn a_report_to_standard_output_joins_a_redirected_log() {
+    let folder = Folder::with(&[("a.opt", RIGHT)]);
+    for path in ["/dev/stdout", "/dev/fd/1"] {
+        let mut log = std::fs::File::create(folder.0.path().join("job.log")).unwrap();
+        writeln!(log, "earlier").unwrap();
+        folder
+            .command(&format!("verify a.opt --report markdown={path}"))
+            .stdout(log.try_clone().unwrap())
+            .status()
+            .unwrap();
+        writeln!(log, "later").unwrap();
+        let log = folder.read("job.log");
+        assert!(
+            log.starts_with("earlier\nproved") && log.contains("## foldproof passed") && log.ends_with("later\n"),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn every_sarif_result_says_whether_it_is_suppressed() {
+    let folder =
+        Folder::with(&[("a.opt", "Name: never\nPre: C u< 0\n%r = add %x, C\n=>\n%r = %x\n"), ("b.opt", WRONG)]);
+    folder.run("gate a.opt --write-baseline");
+    let log: Value = serde_json::from_str(&folder.run("gate a.opt b.opt --format sarif").out).unwrap();
+    let counts =
+        log["runs"][0]["results"].as_array().unwrap().iter().map(|it| it["suppressions"].as_array().map(Vec::len));
+    assert_eq!(Vec::from_iter(counts), [Some(1), Some(0)]);
+}

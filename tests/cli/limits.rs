@@ -94,3 +94,26 @@ fn a_verdict_does_not_depend_on_what_ran_before_it() {
     let fields = |result: &Value| ["name", "verdict", "covered", "provers"].map(|field| result[field].clone());
     assert_eq!(fields(&after[1]), fields(&alone[0]));
 }
+
+#[test]
+fn a_vector_of_huge_words_stays_within_the_memory() {
+    let divisions: String = (0..20).map(|number| format!("%r{number} = urem V %a, %b\n")).collect();
+    let module = format!(
+        "define V @src(V %x) {{\n%a = or V %x, splat (i65536 -3)\n%b = lshr V %a, splat (i65536 30000)\n{divisions}ret V %r19\n}}\n\
+         define V @tgt(V %x) {{\nret V splat (i65536 -1)\n}}\n"
+    );
+    let folder = Folder::with(&[("a.ll", &module.replace('V', "<1024 x i65536>"))]);
+    let line =
+        format!("ulimit -d 1000000; {} verify a.ll -j1 --timeout 1; echo status $?", env!("CARGO_BIN_EXE_foldproof"));
+    let out = folder.tool(&format!("sh -c {}", shlex::try_quote(&line).unwrap()));
+    assert!(out.ends_with("status 1\n") || out.ends_with("status 3\n"), "{out}");
+}
+
+#[test]
+fn a_gate_that_is_interrupted_does_not_pass() {
+    let folder = Folder::with(&[("a.opt", RIGHT)]);
+    // The audit's solver runs after the proof, and before the checks on the engine.
+    let run = folder.run("gate a.opt --report junit=a.xml --solver 'kill -s INT $PPID; sleep 5'");
+    assert!(run.status == 130 && run.out.contains("failed") && !run.out.contains("passed"), "{}", run.out);
+    assert!(folder.read("a.xml").contains("interrupted"));
+}

@@ -22,6 +22,7 @@ mod reciprocals;
 mod rewrite;
 mod spellings;
 mod undef;
+mod valid_modules;
 mod verdicts;
 
 use std::io::Write;

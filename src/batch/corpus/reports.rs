@@ -13,7 +13,8 @@ use crate::syntax::Source;
 pub fn load(path: &Path) -> Result<Report, Refusal> {
     let text = std::fs::read_to_string(path)
         .map_err(|cause| Refusal::Said(format!("cannot read {}: {cause}", path.display())))?;
-    Report::read(&text).map_err(|fault| Refusal::at(&Source::new(path.display().to_string(), &text))(fault))
+    let text = text.trim_start_matches('\u{feff}');
+    Report::read(text).map_err(|fault| Refusal::at(&Source::new(path.display().to_string(), text))(fault))
 }
 
 pub fn merge(paths: &[PathBuf]) -> Result<Report, Refusal> {

@@ -1,12 +1,13 @@
 //! The failures that a team has accepted for now. Each is tied to its rule's wording, so an edit ends the excuse.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::super::{Refusal, digest, files};
 use crate::report::{Check, Finding, Level, Outcome};
-use crate::syntax::{self, Entry, Source};
+use crate::syntax::{Entry, Source};
 
 const VERSION: u32 = 1;
 
@@ -33,7 +34,7 @@ fn is_excusable(finding: &Finding) -> bool {
 }
 
 fn wording(entry: &Entry) -> String {
-    digest::of_words(syntax::wording(entry))
+    digest::of_words(entry.wording())
 }
 
 impl Baseline {
@@ -60,15 +61,17 @@ impl Baseline {
             .map_err(Refusal::to_write(path))
     }
 
-    pub fn excuse(&self, entry: &Entry, outcome: &mut Outcome) {
-        for finding in outcome.findings.iter_mut().filter(|finding| !self.open.is_empty() && is_excusable(finding)) {
-            let (digest, check) = (wording(entry), finding.check);
-            let listed = || self.open.iter().filter(|open| open.check == check);
-            if listed().any(|open| open.digest == digest) {
-                finding.level = Level::Excused;
-            } else if listed().any(|open| open.name == outcome.name) {
-                finding.message += " (the baseline lists an earlier form of this rule)";
-                outcome.reason.iter_mut().for_each(|reason| reason.clone_from(&finding.message));
+    pub fn excuse<'e, 'a: 'e>(&self, checked: impl Iterator<Item = (&'e Entry<'a>, &'e mut Outcome)>) {
+        let digests = BTreeSet::from_iter(self.open.iter().map(|open| (open.check, open.digest.as_str())));
+        let names = BTreeSet::from_iter(self.open.iter().map(|open| (open.check, open.name.as_str())));
+        for (entry, outcome) in checked.filter(|_| !self.open.is_empty()) {
+            for finding in outcome.findings.iter_mut().filter(|finding| is_excusable(finding)) {
+                if digests.contains(&(finding.check, &wording(entry))) {
+                    finding.level = Level::Excused;
+                } else if names.contains(&(finding.check, &outcome.name)) {
+                    finding.message += " (the baseline lists an earlier form of this rule)";
+                    outcome.reason.iter_mut().for_each(|reason| reason.clone_from(&finding.message));
+                }
             }
         }
     }

@@ -75,6 +75,10 @@ impl<'g> Gate<'g> {
             let twin = twins.iter().copied().find(|&at| at < number || chosen.binary_search(&at).is_err());
             let found = self.complaint(number, interplay, twin);
             outcome.findings.extend(found.and_then(|(check, message)| self.finding(check, outcome.line, message)));
+            if prove::is_interrupted() && outcome.verdict == Verdict::Proved && self.entries[number].is_rule {
+                let message = "it is proved, but the run was interrupted before its checks on the engine were done";
+                outcome.findings.extend(self.finding(Check::Undecided, outcome.line, message.to_owned()));
+            }
         }
         outcomes
     }

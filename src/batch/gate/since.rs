@@ -44,7 +44,7 @@ fn files_at(path: &Path, reference: &str) -> Result<Vec<Source>, String> {
 
 /// What it means or, if it is a rule that cannot be read, how it is written.
 fn identity(entry: &Entry, meaning: Option<String>) -> Option<String> {
-    meaning.or_else(|| entry.is_rule.then(|| digest::of_words(syntax::wording(entry))))
+    meaning.or_else(|| entry.is_rule.then(|| digest::of_words(entry.wording())))
 }
 
 impl Earlier {

@@ -135,8 +135,8 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             let is_alike =
                 header.parameters.iter().zip(&*arguments).all(|(it, (value, _))| it.ty == self.body[*value].ty);
             if header.result.0 != site.result || header.parameters.len() > arguments.len() || !is_alike {
-                let message = format!("this call does not match the declaration of `@{}`", site.name);
-                return Err(Diagnostic::error(site.span, message));
+                let call = format_args!("a call that does not match the declaration of `@{}`", site.name);
+                return Err(Diagnostic::unsupported(site.span, call));
             }
             is_null_valid |= header.attributes.has("null_pointer_is_valid");
             if !is_null_valid {

@@ -78,6 +78,11 @@ impl Header {
 }
 
 impl<'a> TypeReader<'_, 'a> {
+    /// A type that has been read leniently is not the written one, which the attributes may well fit.
+    fn check(&self, attributes: &ValueAttributes, ty: &Type) -> Parsed<()> {
+        if self.is_lenient && ty.has_pointer() { Ok(()) } else { attributes.check(ty) }
+    }
+
     pub fn header(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Header> {
         cursor.next();
         let mut attachments = Vec::new();
@@ -85,7 +90,7 @@ impl<'a> TypeReader<'_, 'a> {
             attachments.push(self.attachment(cursor));
         }
         let (ty, returned) = self.returned(cursor)?;
-        returned.check(&ty)?;
+        self.check(&returned, &ty)?;
         cursor.take(Kind::Global, "the function's name")?;
         cursor.expect("(")?;
         let mut first_unnamed = 0;
@@ -94,7 +99,7 @@ impl<'a> TypeReader<'_, 'a> {
                 return Ok(None);
             }
             let (start, (ty, attributes)) = (cursor.peek().span, self.passed(cursor)?);
-            attributes.check(&ty)?;
+            self.check(&attributes, &ty)?;
             let written = (cursor.peek().kind == Kind::Local).then(|| cursor.next());
             let key = key_or_number(written.as_ref(), &mut first_unnamed);
             let name = format!("%{}", written.map_or(key.as_str(), |it| it.name()));

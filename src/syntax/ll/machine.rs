@@ -1,5 +1,9 @@
 //! What a module's `target` lines say of its machine.
 
+use super::super::cursor::Cursor;
+use super::super::diagnostic::Parsed;
+use super::super::lexer::Kind;
+
 /// The architectures that LLVM 22 takes for big-endian, in each of their spellings. Arm's and MIPS's go by pattern.
 const BIG_ENDIAN: &str = "aarch64_be bpfeb bpf_be lanai m68k powerpc powerpcspe ppc ppc32 powerpc64 ppu ppc64 riscv32be \
     riscv64be s390x systemz sparc sparcv9 sparc64 tce";
@@ -14,14 +18,37 @@ pub struct Machine<'a> {
     pub layout: &'a str,
     /// The first part of the triple.
     pub architecture: &'a str,
+    /// A `target` line could not be read, and might have said anything.
+    is_garbled: bool,
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    /// Takes in a `target` line.
+    pub(super) fn read(&mut self, mut line: Cursor<'_, 'a>) -> Parsed<()> {
+        let was_garbled = std::mem::replace(&mut self.is_garbled, true);
+        line.next();
+        let is_layout = line.eat("datalayout");
+        if !is_layout && !line.eat("triple") {
+            return Err(line.unexpected("`datalayout` or `triple`"));
+        }
+        line.expect("=")?;
+        let value = line.take(Kind::String, "a string")?.name();
+        line.finish()?;
+        if is_layout {
+            self.layout = value;
+        } else {
+            self.architecture = value.split('-').next().unwrap_or("");
+        }
+        self.is_garbled = was_garbled;
+        Ok(())
+    }
+
     /// `None` if it is not known. LangRef's default is little-endian.
     pub fn is_big_endian(&self) -> Option<bool> {
         let name = self.architecture;
         let is_in = |list: &str| list.split_whitespace().any(|known| known == name);
         match () {
+            _ if self.is_garbled => None,
             _ if !self.layout.is_empty() => {
                 Some(self.layout.split('-').rfind(|it| ["e", "E"].contains(it)) == Some("E"))
             }

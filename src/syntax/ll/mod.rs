@@ -167,6 +167,8 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
     });
     let sides = sides.map(|(module, name)| (module.clone(), name.to_owned()));
     let name = excerpts[0].name.clone();
+    let worded = sides.clone();
+    let wording = move || worded.iter().flat_map(|(module, name)| module.wording(name)).collect();
     let read = move |_| Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], ..Claim::default() });
     Entry {
         name,
@@ -176,6 +178,7 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
         phase: Phase::default(),
         needs_target: false,
         read: Box::new(read),
+        wording: Box::new(wording),
     }
 }
 

@@ -82,14 +82,16 @@ impl<'a> Module<'a> {
                 &[name, equals, ..] if name.kind == Kind::Metadata && equals.is("=") => {
                     module.add_named(name, start + 2..end)
                 }
-                [_, what, _, value] if what.is("datalayout") => module.machine.layout = value.name(),
-                [_, what, _, value] if what.is("triple") => {
-                    module.machine.architecture = value.name().split('-').next().unwrap_or("")
+                [keyword, ..] if keyword.is("target") => {
+                    if let Err(fault) = module.machine.read(Cursor::new(&module.tokens[start..end])) {
+                        module.faults.push(("", fault));
+                    }
                 }
                 [name, equals, ..] if name.kind == Kind::Global && equals.is("=") => {
                     _ = module.aliases.insert(key(name))
                 }
                 [name, equals, ..] if name.text.starts_with('$') && equals.is("=") => {}
+                [dollar, _quoted_comdat, equals, ..] if dollar.is("$") && equals.is("=") => {}
                 [first, ..] if KEYWORDS[4..].contains(&first.text) || first.is("^") => {}
                 entity => {
                     is_lost = true;
@@ -184,6 +186,16 @@ impl<'a> Module<'a> {
     pub fn find(&self, name: &str) -> Option<&str> {
         let mut written = self.definitions.iter().filter(|(_, definition)| definition.name == name);
         self.definitions.get_key_value(name).or_else(|| written.next()).map(|(key, _)| &**key)
+    }
+
+    /// A string or a name with a byte that is not UTF-8, which could not be written back as it was.
+    pub fn undecodable(&self) -> Option<Diagnostic> {
+        let tokens = if self.file.text.contains(char::REPLACEMENT_CHARACTER) { &self.tokens[..] } else { &[] };
+        let token = tokens.iter().find(|token| token.text.contains(char::REPLACEMENT_CHARACTER))?;
+        Some(
+            Diagnostic::error(token.span, "this has a byte that is not UTF-8")
+                .hint("write the byte as an escape, such as `\\E9`"),
+        )
     }
 
     pub fn faults(&self) -> Vec<Entry<'a>> {

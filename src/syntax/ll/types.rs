@@ -183,6 +183,8 @@ fn too_long(span: Span) -> Diagnostic {
 
 pub fn skip_base(cursor: &mut Cursor) {
     let mut angles = 0;
+    // The parameters of a target extension type are one group.
+    cursor.eat("target");
     loop {
         angles += i32::from(cursor.peek().is("<")) - i32::from(cursor.peek().is(">"));
         cursor.skip_group();

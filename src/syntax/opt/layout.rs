@@ -16,6 +16,7 @@ pub enum SectionKind {
     Set,
 }
 
+#[derive(Clone)]
 pub struct Section<'a> {
     pub kind: SectionKind,
     pub name: &'a str,

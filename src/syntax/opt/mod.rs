@@ -17,7 +17,6 @@ use std::sync::Arc;
 
 pub use definition::expand_builtin;
 pub use instruction::{comparison, core_names};
-pub use wording::wording;
 
 use super::diagnostic::Parsed;
 use super::{Claim, Diagnostic, Entry, Excerpt, Source};
@@ -32,6 +31,7 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
         Err(fault) => return vec![Entry::fault(file, "", fault)],
     };
     let (rules, others): (Vec<_>, Vec<_>) = sections.into_iter().partition(|it| it.kind == SectionKind::Rule);
+    let shared = Arc::new(others.clone());
     let (sets, definitions): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.kind == SectionKind::Set);
     let definitions = Arc::new(Definitions::new(definitions));
     let mut entries: Vec<Entry> =
@@ -48,6 +48,8 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
         let (name, definitions, named) = (section.name.to_owned(), definitions.clone(), named.clone());
         let excerpt = Excerpt { file, span: section.span, name: name.clone() };
         let (phase, needs_target) = (section.phase(), section.needs_target());
+        let (own, shared) = (section.clone(), shared.clone());
+        let wording = Box::new(move || wording::wording(&own, &shared));
         let read = Box::new(move |erase| read(&section, &definitions, &named, erase));
         entries.push(Entry {
             name,
@@ -57,6 +59,7 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
             phase,
             needs_target,
             read,
+            wording,
         });
     }
     if entries.is_empty() {

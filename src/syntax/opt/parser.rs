@@ -253,7 +253,7 @@ fn value<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
         match () {
             _ if word.is("lanes") => lanes(cursor),
             _ if is_plain && starts_operand && !is_variable => instruction(cursor),
-            _ => typed(cursor, expression),
+            _ => typed(cursor, conditional),
         }
     })
 }
@@ -294,12 +294,19 @@ fn instruction<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
             parsed.attributes.push(cursor.attribute());
         }
     } else {
-        // Alive2 writes `scmp i2 i8 %a, %b`, with the result's type first.
-        let mut lookahead = cursor.clone();
-        if starts_type(&lookahead) && type_expr(&mut lookahead).is_ok() && starts_type(&lookahead) {
-            parsed.result = Some(type_expr(cursor)?);
+        // Alive2 writes `scmp i2 i8 %a, %b`, with the result's type first. No type is read twice, since types nest.
+        let mut first_type = starts_type(cursor).then(|| type_expr(cursor)).transpose()?;
+        if starts_type(cursor) {
+            parsed.result = first_type.replace(type_expr(cursor)?);
         }
-        parsed.operands = separated(cursor, operand)?;
+        let first = binary(cursor, BITWISE)?;
+        parsed.operands = vec![match first_type {
+            Some(ty) => Expr { span: cursor.since(ty.span), kind: ExprKind::Typed(Box::new(ty), Box::new(first)) },
+            None => first,
+        }];
+        while cursor.eat(",") {
+            parsed.operands.push(operand(cursor)?);
+        }
         if cursor.eat("to") {
             parsed.result = Some(type_expr(cursor)?);
         }
@@ -324,16 +331,18 @@ fn operator<'a>(symbol: &'a str, operands: Vec<Expr<'a>>, span: Span) -> Expr<'a
 }
 
 fn expression<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
-    cursor.nested(|cursor| {
-        let condition = binary(cursor, 0)?;
-        if !cursor.eat("?") {
-            return Ok(condition);
-        }
-        let then = expression(cursor)?;
-        cursor.expect(":")?;
-        let (start, otherwise) = (condition.span, expression(cursor)?);
-        Ok(operator("?", vec![condition, then, otherwise], cursor.since(start)))
-    })
+    cursor.nested(conditional)
+}
+
+fn conditional<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
+    let condition = binary(cursor, 0)?;
+    if !cursor.eat("?") {
+        return Ok(condition);
+    }
+    let then = expression(cursor)?;
+    cursor.expect(":")?;
+    let (start, otherwise) = (condition.span, expression(cursor)?);
+    Ok(operator("?", vec![condition, then, otherwise], cursor.since(start)))
 }
 
 fn binary<'a>(cursor: &mut Cursor<'_, 'a>, level: usize) -> Parsed<Expr<'a>> {

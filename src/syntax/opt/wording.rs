@@ -3,14 +3,11 @@
 use indexmap::IndexSet;
 
 use super::super::lexer::Kind;
-use super::layout::{self, SectionKind};
-use crate::ir::Span;
+use super::layout::Section;
 
-/// The rule at `span`, then the file's definitions and sets that it uses. Registers are numbered.
-pub fn wording(text: &str, span: Span) -> Vec<String> {
-    let (mut pending, mut unused): (Vec<_>, Vec<_>) =
-        layout::sections(text).unwrap_or_default().into_iter().partition(|section| section.span == span);
-    unused.retain(|section| section.kind != SectionKind::Rule);
+/// The rule, then those of its file's definitions and sets that it uses. Registers are numbered.
+pub fn wording(rule: &Section, shared: &[Section]) -> Vec<String> {
+    let (mut pending, mut unused) = (vec![rule], Vec::from_iter(shared));
     let mut words = Vec::new();
     while let Some(section) = pending.pop() {
         let (lines, mut registers) = (section.lines(), IndexSet::new());

@@ -16,6 +16,9 @@ use crate::ir::{Domain, Phase, Rewrite, Side, Span};
 use align::Use;
 use side::{Shapes, Version};
 
+/// Of the blocks that share an entry, in its name.
+const MOST_NAMED: usize = 4;
+
 /// An entry for each block that has changed, with the place of its label. Blocks that share a choice share an entry.
 pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'a>, Span)> {
     let modules = [before, after].map(Module::read);
@@ -41,6 +44,7 @@ pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'
             phase: Phase::default(),
             needs_target: false,
             read: Box::new(move |_| Ok(Claim { variants: vec![claim.clone()?], ..Claim::default() })),
+            wording: Box::new(Vec::new),
         };
         match claims(&modules, key) {
             Ok(claims) => {
@@ -75,9 +79,14 @@ fn claims(modules: &[Module; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<
 
     let groups = groups(&old, &new, &uses).into_iter().map(|(blocks, uses)| {
         let label = |block: &usize| &old.outline.statements[old.outline.blocks[*block].0.start];
-        let names =
-            Vec::from_iter(blocks.iter().map(|block| format!("%{}", label(block).name.as_deref().unwrap_or(""))));
-        let words = format!("block{} {}", if names.len() > 1 { "s" } else { "" }, names.join(", "));
+        let named =
+            blocks.iter().take(MOST_NAMED).map(|block| format!("%{}", label(block).name.as_deref().unwrap_or("")));
+        let names = Vec::from_iter(named).join(", ");
+        let words = match blocks.len() {
+            1 => format!("block {names}"),
+            ..=MOST_NAMED => format!("blocks {names}"),
+            count => format!("blocks {names} and {} more", count - MOST_NAMED),
+        };
         let claim = claim::of([&old, &new], &blocks, &uses).map(|claim| Rewrite { big_endian, ..claim });
         (words, label(&blocks[0]).span, claim)
     });
