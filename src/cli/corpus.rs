@@ -66,7 +66,7 @@ pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
 pub fn merge(arguments: Merge) -> Result<u8, Failure> {
     let mut report = corpus::merge(&arguments.shards)?;
     let earlier = arguments.earlier.as_deref().map(corpus::load).transpose()?;
-    report.changes = earlier.map(|earlier| corpus::changes(&earlier, &report));
+    earlier.iter().for_each(|earlier| corpus::compare(earlier, &mut report));
     if let Some(folder) = &arguments.out {
         std::fs::create_dir_all(folder).map_err(Refusal::to_write(folder))?;
         keep(&report, |extension| folder.join("report").with_extension(extension))?;

@@ -35,6 +35,12 @@ pub struct CorpusRun {
     pub shards: u32,
     /// How many results the report must have.
     pub cases: usize,
+    /// In seconds since 1970. Older reports lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finished: Option<u64>,
+    /// The same of the report that `changes` compares with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier_finished: Option<u64>,
 }
 
 /// A side is `None` where the case is absent.

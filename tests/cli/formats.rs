@@ -6,7 +6,7 @@ const NAMES: [&str; 3] = ["</script><img src=x onerror=alert(1)>", "]]> & \"{0}\
 /// A rule's name ends with its line, but a file's may hold a line break.
 const FILE: &str = "in/a\n::error <b>.opt";
 
-fn odd_names() -> Folder {
+pub fn odd_names() -> Folder {
     Folder::with(&[
         (FILE, &NAMES.map(|name| WRONG.replace("wrong", name)).concat()),
         ("in/b.opt", &[RIGHT, RIGHT, "Name: \u{1}\n=>"].concat()),
@@ -90,39 +90,6 @@ fn markdown_and_text() {
     let cells = |line: &str| line.replace("\\|", "").matches('|').count();
     assert_eq!(prose.iter().filter(|line| line.starts_with('|')).map(|line| cells(line)).collect::<Vec<_>>(), [6; 7]);
     assert!(printed("text").lines().all(|line| !line.trim_start().starts_with("::")));
-}
-
-#[test]
-fn the_html_report_works_in_a_browser() {
-    let folder = odd_names();
-    folder.run("corpus in");
-    folder.write("in/b.opt", [RIGHT, &WRONG.replace("wrong", "right")].concat());
-    folder.run("corpus in");
-    // The script at the end acts as a user would, and the browser prints the page that results.
-    let after = |actions: &str| {
-        folder.write(
-            "a.html",
-            format!(
-                "{}<script>{actions}; document.querySelectorAll('script').forEach(it => it.remove())</script>",
-                folder.read("foldproof-out/report.html")
-            ),
-        );
-        // SAFETY: it has no preconditions.
-        let sandbox = if unsafe { libc::geteuid() } == 0 { "--no-sandbox" } else { "" };
-        let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-        folder.tool(&format!("chromium --headless {sandbox} {quiet} --user-data-dir=profile --dump-dom a.html"))
-    };
-    if has_tools(&["chromium"]) {
-        let page = after("");
-        assert!(
-            page.contains(">5 of 5<") && !page.contains("<img") && page.contains(">&lt;/script&gt;&lt;img"),
-            "{page}"
-        );
-        assert!(page.contains("i1 %x = true") && page.contains("<rect") && page.contains("Changed: 2."), "{page}");
-        assert!(page.contains(">proved at every width</td><td class=\"refuted\">refuted<"), "{page}");
-        assert!(after("document.querySelector('button[value=proved]').click()").contains(">1 of 5<"));
-        assert!(after("search.value = 'B.OPT nsw'; search.dispatchEvent(new Event('input'))").contains(">1 of 5<"));
-    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod counterexamples;
 mod failed_output;
 mod formats;
 mod gate;
+mod html_report;
 mod instructions;
 mod large_input;
 mod layers;

@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use regex_lite::Regex;
 
 pub use inputs::Shard;
-pub use reports::{changes, load, merge};
+pub use reports::{compare, load, merge};
 
 use super::{Options, Refusal, decide, digest, schedule};
 use crate::prove;
@@ -97,9 +97,15 @@ impl Request<'_> {
         }
         results.sort_by_key(|outcome| outcome.case);
         let mut report = Report::of(results);
-        report.corpus =
-            Some(CorpusRun { inputs: run, shard: self.shard.number, shards: self.shard.count, cases: cases.len() });
-        report.changes = self.earlier.map(|earlier| changes(earlier, &report));
+        report.corpus = Some(CorpusRun {
+            inputs: run,
+            shard: self.shard.number,
+            shards: self.shard.count,
+            cases: cases.len(),
+            finished: std::time::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs()),
+            earlier_finished: None,
+        });
+        self.earlier.into_iter().for_each(|earlier| compare(earlier, &mut report));
         keep(&report)?;
         journal.finish().map(|()| Some(report))
     }

@@ -58,7 +58,15 @@ pub fn merge(paths: &[PathBuf]) -> Result<Report, Refusal> {
         return Err(Refusal::Said(format!("the shards repeat the case at {}:{}", twice.file, twice.line)));
     }
     let mut report = Report::of(results);
-    report.corpus = Some(CorpusRun { shard: 1, shards: 1, cases: report.results.len(), ..first.clone() });
+    let finished = seen.values().filter_map(|(_, run)| run.finished).max();
+    report.corpus = Some(CorpusRun {
+        shard: 1,
+        shards: 1,
+        cases: report.results.len(),
+        finished,
+        earlier_finished: None,
+        ..first.clone()
+    });
     Ok(report)
 }
 
@@ -73,7 +81,7 @@ fn standings(report: &Report) -> IndexMap<(&str, &str, usize), String> {
     standings.collect()
 }
 
-pub fn changes(earlier: &Report, now: &Report) -> Vec<Change> {
+fn changes(earlier: &Report, now: &Report) -> Vec<Change> {
     let shard = |report: &Report| report.corpus.as_ref().map_or((1, 1), |run| (run.shard, run.shards));
     let (before, after) = (standings(earlier), standings(now));
     // What another shard has is not gone.
@@ -86,4 +94,12 @@ pub fn changes(earlier: &Report, now: &Report) -> Vec<Change> {
         after: after.get(key).cloned(),
     };
     changed.map(change).collect()
+}
+
+/// Notes in `report` what has changed, and since when.
+pub fn compare(earlier: &Report, report: &mut Report) {
+    report.changes = Some(changes(earlier, report));
+    if let Some(run) = &mut report.corpus {
+        run.earlier_finished = earlier.corpus.as_ref().and_then(|run| run.finished);
+    }
 }
