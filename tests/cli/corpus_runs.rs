@@ -1,5 +1,6 @@
 //! `corpus` and `merge`: expectations, passes, shards and kills.
 
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -147,7 +148,16 @@ fn a_pass_does_not_outlive_the_run() {
     for signal in ["TERM", "HUP", "KILL"] {
         let folder = Folder::with(&[("a.ll", "define void @f() {\nret void\n}\n")]);
         folder.tool("mkfifo alive");
-        let mut run = folder.command("corpus a.ll --pass 'exec > alive; sleep 100; echo outlived'").spawn().unwrap();
+        let mut command = folder.command("corpus a.ll --pass 'exec > alive; sleep 100; echo outlived'");
+        // Under `nohup` the run would inherit an ignored SIGHUP.
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            });
+        }
+        let mut run = command.spawn().unwrap();
         let pipe = std::fs::File::open(folder.0.path().join("alive")).unwrap();
         folder.tool(&format!("kill -s {signal} {}", run.id()));
         run.wait().unwrap();
