@@ -27,6 +27,9 @@ impl Rewrite {
     /// The rule as its author may have meant it: each comparison with such a size is made in a type that holds it.
     /// `None` if there is no such comparison.
     pub fn with_exact_sizes(&self) -> Option<Rewrite> {
+        if !self.has_wrapping_size() {
+            return None;
+        }
         let mut exact = self.clone();
         let changed = [&mut exact.source, &mut exact.target].map(|body| compare_exactly(body, &self.domain));
         changed.contains(&true).then_some(exact)

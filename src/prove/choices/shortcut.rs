@@ -69,11 +69,14 @@ pub fn reads_inputs_once(rewrite: &Rewrite) -> bool {
 pub fn undef_indices_are_harmless(rewrite: &Rewrite) -> bool {
     let indices =
         Vec::from_iter(rewrite.index_inputs().filter(|&index| rewrite.inputs[index].kind == InputKind::Value));
+    if indices.is_empty() {
+        return true;
+    }
     let mut only_indices = rewrite.clone();
     for (number, input) in only_indices.inputs.iter_mut().enumerate() {
         if !indices.contains(&number) {
             input.kind = InputKind::Defined;
         }
     }
-    indices.is_empty() || !rewrite.source.contains(&Node::chooses) && reads_inputs_once(&only_indices)
+    !rewrite.source.contains(&Node::chooses) && reads_inputs_once(&only_indices)
 }

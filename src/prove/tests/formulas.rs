@@ -47,21 +47,8 @@ fn no_prover_denies_a_planted_model() {
         let twin = planted.denied_in(&planter.model);
         twins::try_each(planted, twin, 40, |_| true)
     });
-    assert_shares(
-        tally,
-        &[
-            ("all", 20),
-            ("bit index", 20),
-            ("integer", 25),
-            ("diagrams", 80),
-            ("polynomial", 70),
-            ("all inputs", 40),
-            ("needed inputs", 65),
-            ("ranges", 85),
-            ("cases", 85),
-            ("Z3", 90),
-        ],
-    );
+    assert_shares(tally, &[("all", 20), ("bit index", 20), ("integer", 25)]);
+    assert_shares(tally, &twins::FIXED_WIDTH_FLOORS);
 }
 
 /// This is also what holds Z3's floats and ours to the same results.

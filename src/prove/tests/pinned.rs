@@ -182,21 +182,8 @@ impl Pinned {
 #[test]
 fn no_prover_denies_a_pinned_model() {
     let tally = for_seeds(3, |rng| Pinned::draw(rng).assert_no_prover_denies(|_| true));
-    assert_shares(
-        tally,
-        &[
-            ("all", 25),
-            ("bit index", 30),
-            ("integer", 15),
-            ("diagrams", 80),
-            ("polynomial", 70),
-            ("all inputs", 40),
-            ("needed inputs", 65),
-            ("ranges", 85),
-            ("cases", 85),
-            ("Z3", 90),
-        ],
-    );
+    assert_shares(tally, &[("all", 25), ("bit index", 30), ("integer", 15)]);
+    assert_shares(tally, &twins::FIXED_WIDTH_FLOORS);
 }
 
 /// The other provers do not read words as numbers, or take long to fail.

@@ -9,6 +9,17 @@ use crate::term::{Assignment, FALSE, Op, Term, Terms, Width};
 
 const PROVERS: usize = 15;
 
+/// In per cent, for random formulas of either kind.
+pub const FIXED_WIDTH_FLOORS: [(&str, usize); 7] = [
+    ("diagrams", 80),
+    ("polynomial", 70),
+    ("all inputs", 40),
+    ("needed inputs", 65),
+    ("ranges", 85),
+    ("cases", 85),
+    ("Z3", 90),
+];
+
 /// For each prover how many twins it has proved, and last how many there were.
 pub type Tally = [usize; PROVERS + 1];
 

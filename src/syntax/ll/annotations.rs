@@ -50,7 +50,7 @@ pub struct Annotation {
 
 type Treatment = (Change, Doubt);
 
-pub static TABLE: LazyLock<FxHashMap<(Section, &str), Treatment>> = LazyLock::new(|| {
+static TABLE: LazyLock<FxHashMap<(Section, &str), Treatment>> = LazyLock::new(|| {
     use Section::*;
     let sections = include_str!("annotations.md").split("\n## ").skip(1);
     let rows = [Value, Function, Symbol, Convention, Metadata, Bundle].into_iter().zip(sections).flat_map(

@@ -31,7 +31,7 @@ pub struct Header {
 
 /// The key of what `name` defines. `next` is the number that the next unnamed value or block takes.
 pub fn key_or_number(name: Option<&Token>, next: &mut usize) -> String {
-    let key = name.map(key).filter(|key| !key.is_empty()).map_or(next.to_string(), String::from);
+    let key = name.map(key).filter(|key| !key.is_empty()).map_or_else(|| next.to_string(), String::from);
     if key.starts_with(|first: char| first.is_ascii_digit()) {
         *next = key.parse().map_or(*next, |number: usize| number.saturating_add(1));
     }
