@@ -21,7 +21,8 @@ const WHEEL_HASHES: [&str; 5] = [
 const OVERRIDE: &str = "FOLDPROOF_Z3_DIR";
 
 fn main() {
-    // Both folders hold files that are built into the binary.
+    // These folders hold files that are built into the binary.
+    println!("cargo:rerun-if-changed=data");
     println!("cargo:rerun-if-changed=rewrites");
     println!("cargo:rerun-if-changed=src");
     println!("cargo:rerun-if-changed=Cargo.lock");
@@ -73,7 +74,7 @@ fn links_to(folder: &Path) -> PathBuf {
 /// arithmetic is part of a proof too.
 fn source_digest() -> String {
     let mut hasher = Sha256::new();
-    for entry in WalkDir::new("src").sort_by_file_name().into_iter().flatten() {
+    for entry in ["src", "data"].into_iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()).flatten() {
         hasher.update(fs::read(entry.path()).unwrap_or_default());
     }
     hasher.update(fs::read("Cargo.lock").unwrap_or_default());

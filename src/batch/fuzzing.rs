@@ -19,7 +19,7 @@ const MOST_BITS: i64 = 2048;
 pub fn exercise(path: &str, text: &str) -> usize {
     let (file, mut count) = (Source::new(path, text), 0);
     for entry in syntax::entries(&file) {
-        entry.wording();
+        entry.canonical_tokens();
         match super::claim(&entry, false) {
             Ok(claim) => {
                 claim.variants.iter().take(2).for_each(at_least_sizes);

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Options, check_all, files};
-use crate::engine::{Rule, Standing, Target};
+use crate::engine::{Provenance, Rule, Target};
 use crate::ir::{Phase, Span};
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{self, Diagnostic, Entry, Source};
@@ -22,7 +22,7 @@ pub fn library(is_wanted: impl Fn(&Entry) -> bool) -> Vec<Rule> {
         let variants = entry.variants().expect("the library can be read").into_iter();
         variants.map(|it| {
             let mut rule =
-                Rule::new(&entry.name, entry.phase, Standing::BuiltIn, it).expect("the library's rules can fire");
+                Rule::new(&entry.name, entry.phase, Provenance::BuiltIn, it).expect("the library's rules can fire");
             rule.is_total = totals.contains(entry.name.as_str());
             rule
         })
@@ -50,17 +50,17 @@ pub fn user_rules(sources: &[Source], target: Option<&Target>, options: &Options
     for (entry, outcome) in entries.iter().zip(outcomes) {
         let place = format!("{}:{}", outcome.file, outcome.line);
         let name = if entry.name.is_empty() { &place } else { &entry.name };
-        let standing = if outcome.verdict == Verdict::Proved && !outcome.assumes_whole_lanes {
-            Standing::Proved
+        let provenance = if outcome.verdict == Verdict::Proved && !outcome.assumes_whole_lanes {
+            Provenance::Proved
         } else {
-            Standing::Open
+            Provenance::Open
         };
         let rules: Result<Vec<Rule>, String> = match (outcome.verdict, entry.variants()) {
             (Verdict::Proved | Verdict::Unknown, Ok(_)) if entry.phase == Phase::Legalise && target.is_none() => {
                 Err("it legalises, and there is no `--target`".to_owned())
             }
             (Verdict::Proved | Verdict::Unknown, Ok(variants)) => {
-                variants.into_iter().map(|it| Rule::new(name, entry.phase, standing, it)).collect()
+                variants.into_iter().map(|it| Rule::new(name, entry.phase, provenance, it)).collect()
             }
             _ => Err(outcome.reason.unwrap_or_default()),
         };

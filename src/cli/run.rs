@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::arguments::Run;
 use super::{Failure, select};
 use crate::eval::{Datum, Ending, Freedom, Machine};
-use crate::ir::{Rewrite, Scalar, Side, Site, Size, word};
+use crate::ir::{ChoiceId, Rewrite, Scalar, Side, Size, word};
 use crate::report::value;
 use crate::syntax::{self, Source, argument};
 
@@ -84,7 +84,7 @@ impl Runner<'_> {
             argument::bits(text, &widest).map_err(|cause| Failure::Usage(format!("`{text}` is not a choice: {cause}")))
         });
         let (choices, mut made) = (choices.collect::<Result<Vec<BigUint>, _>>()?, FxHashMap::default());
-        let mut chooser = |site: Site, freedom: Freedom, width: u32| {
+        let mut chooser = |site: ChoiceId, freedom: Freedom, width: u32| {
             let next = choices
                 .get(made.len())
                 .map_or((freedom == Freedom::Returns).into(), |choice| word::truncate(choice.clone(), width));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{Encoder, Given, Lane, Place, TooLarge};
-use crate::ir::{BlockId, Body, Callee, Exit, Node, Op, Site, Type, Value};
+use crate::ir::{BlockId, Body, Callee, ChoiceId, Exit, Node, Op, Type, Value};
 use crate::term::{FALSE, TRUE, Term, Width};
 
 /// A call that is made if `happens`, as the run's call number `index`.
@@ -91,7 +91,7 @@ impl<'a> Run<'a> {
 
     fn step(&mut self, encoder: &mut Encoder, value: Value) -> Result<(), TooLarge> {
         let node = &self.body[value];
-        let site = Site::ROOT.node(value.0);
+        let site = ChoiceId::ROOT.node(value.0);
         encoder.running = value;
         match &node.op {
             Op::NoUndef => drop(self.read_defined(encoder, node.args[0], site.operand(0))?),
@@ -101,7 +101,7 @@ impl<'a> Run<'a> {
                 || *op == Op::Freeze
                 || node.args.iter().all(|arg| self.settled[arg.0].is_some()) =>
             {
-                let (_, ub) = self.evaluate(encoder, value, Site::ROOT, *op != Op::Freeze)?;
+                let (_, ub) = self.evaluate(encoder, value, ChoiceId::ROOT, *op != Op::Freeze)?;
                 self.add_ub(encoder, ub);
             }
             _ => {}
@@ -115,7 +115,13 @@ impl<'a> Run<'a> {
     }
 
     /// One use of `value`, by the reader at `path`.
-    pub fn read(&mut self, encoder: &mut Encoder, value: Value, path: Site, live: bool) -> Result<Vec<Lane>, TooLarge> {
+    pub fn read(
+        &mut self,
+        encoder: &mut Encoder,
+        value: Value,
+        path: ChoiceId,
+        live: bool,
+    ) -> Result<Vec<Lane>, TooLarge> {
         match &self.settled[value.0] {
             Some(lanes) => Ok(lanes.clone()),
             None => stacker::maybe_grow(256 << 10, 4 << 20, || Ok(self.evaluate(encoder, value, path, live)?.0)),
@@ -126,11 +132,11 @@ impl<'a> Run<'a> {
         &mut self,
         encoder: &mut Encoder,
         value: Value,
-        path: Site,
+        path: ChoiceId,
         live: bool,
     ) -> Result<(Vec<Lane>, Term), TooLarge> {
         let node = &self.body[value];
-        let place = Place { read: path.node(value.0), once: Site::ONCE.node(value.0), live };
+        let place = Place { read: path.node(value.0), once: ChoiceId::ONCE.node(value.0), live };
         let given = match node.op {
             Op::Input(index) => Some(&self.inputs[index]),
             _ => self.call_results.get(&value),
@@ -163,7 +169,7 @@ impl<'a> Run<'a> {
         &mut self,
         encoder: &mut Encoder,
         node: &Node,
-        site: Site,
+        site: ChoiceId,
         live: bool,
     ) -> Result<Vec<Vec<Lane>>, TooLarge> {
         node.args.iter().enumerate().map(|(index, &arg)| self.read(encoder, arg, site.operand(index), live)).collect()
@@ -198,7 +204,7 @@ impl<'a> Run<'a> {
     }
 
     /// A use that is UB if the value is poison, or if two reads of it can differ.
-    fn read_defined(&mut self, encoder: &mut Encoder, value: Value, path: Site) -> Result<Vec<Lane>, TooLarge> {
+    fn read_defined(&mut self, encoder: &mut Encoder, value: Value, path: ChoiceId) -> Result<Vec<Lane>, TooLarge> {
         let (first, second) = (self.read(encoder, value, path, true)?, self.read(encoder, value, path.again(), true)?);
         for (first, second) in first.iter().zip(&second) {
             let causes = [first.poison, second.poison, encoder.terms.ne(first.bits, second.bits)];
@@ -210,7 +216,7 @@ impl<'a> Run<'a> {
 
     fn call(&mut self, encoder: &mut Encoder, value: Value, callee: &'a Callee) -> Result<(), TooLarge> {
         let node = &self.body[value];
-        let args = self.read_operands(encoder, node, Site::ROOT.node(value.0), true)?.concat();
+        let args = self.read_operands(encoder, node, ChoiceId::ROOT.node(value.0), true)?.concat();
         let types: Vec<&Type> = node.args.iter().map(|&arg| &self.body[arg].ty).chain([&node.ty]).collect();
         let mut outcome: Option<(Term, Vec<Given>)> = None;
         for (index, condition) in std::mem::take(&mut self.call_counts) {
@@ -218,7 +224,7 @@ impl<'a> Run<'a> {
             self.calls.push(Call { index, happens, callee: &callee.name, types: types.clone(), args: args.clone() });
             self.call_counts.insert(index + 1, condition);
 
-            let site = Site::call(index, &callee.name);
+            let site = ChoiceId::call(index, &callee.name);
             let returns = *encoder.returns.entry(site).or_insert_with(|| encoder.terms.fresh(Width::BOOL));
             let lanes =
                 node.ty.scalars().into_iter().enumerate().map(|(lane, scalar)| encoder.answer(site.lane(lane), scalar));
@@ -249,7 +255,7 @@ impl<'a> Run<'a> {
     }
 
     fn leave(&mut self, encoder: &mut Encoder, block: BlockId) -> Result<(), TooLarge> {
-        let site = Site::ROOT.exit(block.0);
+        let site = ChoiceId::ROOT.exit(block.0);
         match &self.body.blocks[block.0].exit {
             Exit::Unreachable => self.add_ub(encoder, TRUE),
             Exit::Jump(next) => self.add_edge(encoder, block, *next, TRUE),

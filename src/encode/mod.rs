@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use refinement::{Obligation, encode, encode_plainly, encode_to_refute};
 
-use crate::ir::{Flags, LaneOp, Scalar, Side, Site, Value};
+use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Value};
 use crate::term::{FALSE, Term, Terms, Width};
 
 /// One scalar of a value, as one use of the value sees it.
@@ -58,7 +58,7 @@ impl Given {
 /// A lane that a callee returns.
 #[derive(Clone, Debug)]
 pub struct Answer {
-    pub site: Site,
+    pub site: ChoiceId,
     pub given: Given,
     pub scalar: Scalar,
 }
@@ -66,7 +66,7 @@ pub struct Answer {
 /// A read by the target of a lane that has `others`.
 #[derive(Clone, Copy, Debug)]
 pub struct ListedRead {
-    pub site: Site,
+    pub site: ChoiceId,
     pub given: Given,
     pub bits: Term,
 }
@@ -76,7 +76,7 @@ pub struct ListedRead {
 pub struct Choice {
     pub var: Term,
     pub side: Side,
-    pub site: Site,
+    pub site: ChoiceId,
     /// Made afresh at each use of a result. Any other choice is made once per run.
     pub live: bool,
     /// For a read of an undef input, the variable that holds that input's bits otherwise.
@@ -95,15 +95,15 @@ pub struct TooLarge;
 #[derive(Clone, Copy)]
 struct Place {
     /// Differs at each use of the operation's result.
-    read: Site,
+    read: ChoiceId,
     /// The same at each use.
-    once: Site,
+    once: ChoiceId,
     /// False under a `freeze`.
     live: bool,
 }
 
 impl Place {
-    fn map(self, step: impl Fn(Site) -> Site) -> Place {
+    fn map(self, step: impl Fn(ChoiceId) -> ChoiceId) -> Place {
         Place { read: step(self.read), once: step(self.once), live: self.live }
     }
 }
@@ -141,16 +141,16 @@ struct Encoder {
     running: Value,
     reading: Value,
     /// Sites at which the interpreter asks for a choice that was made at another.
-    aliases: Vec<(Site, Term)>,
+    aliases: Vec<(ChoiceId, Term)>,
     listed_reads: Vec<ListedRead>,
     /// By the bits of a given lane, the target's reads of it, each with whether it is live.
     target_reads: FxHashMap<Term, indexmap::IndexSet<(Term, bool)>>,
     big_endian: bool,
     choices: Vec<Choice>,
-    chosen: FxHashMap<(Side, Site), Term>,
+    chosen: FxHashMap<(Side, ChoiceId), Term>,
     /// The results of calls, which both sides share.
-    answers: indexmap::IndexMap<(Site, Scalar), Given>,
-    returns: indexmap::IndexMap<Site, Term>,
+    answers: indexmap::IndexMap<(ChoiceId, Scalar), Given>,
+    returns: indexmap::IndexMap<ChoiceId, Term>,
     undef_flags: indexmap::IndexSet<(Term, Term)>,
     /// The sets of approximating fast-math flags that the target uses.
     approximations: Vec<Flags>,
@@ -164,7 +164,7 @@ impl Encoder {
         self.terms.intern_size(&scalar.width())
     }
 
-    fn choice(&mut self, site: Site, live: bool, width: Width, reads: Option<Term>) -> Term {
+    fn choice(&mut self, site: ChoiceId, live: bool, width: Width, reads: Option<Term>) -> Term {
         *self.chosen.entry((self.side, site)).or_insert_with(|| {
             let var = self.terms.fresh(width);
             self.choices.push(Choice {
@@ -207,7 +207,7 @@ impl Encoder {
         }
     }
 
-    fn answer(&mut self, site: Site, scalar: &Scalar) -> Given {
+    fn answer(&mut self, site: ChoiceId, scalar: &Scalar) -> Given {
         let known = self.answers.get(&(site, scalar.clone())).copied();
         let given = known.unwrap_or_else(|| self.fresh_given(scalar));
         self.answers.insert((site, scalar.clone()), given);

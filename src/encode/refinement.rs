@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::execute::{Call, Identity, Run};
 use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, TooLarge, Undef};
-use crate::ir::{Flags, InputKind, Op, Repetition, Rewrite, Side, Site, Value};
+use crate::ir::{ChoiceId, Flags, InputKind, Op, Repetition, Rewrite, Side, Value};
 use crate::term::{FALSE, TRUE, Term, Terms};
 
 /// The rewrite is right if and only if
@@ -27,14 +27,14 @@ pub struct Obligation {
     pub inputs: Vec<Vec<Given>>,
     pub answers: Vec<Answer>,
     /// Whether each call returns.
-    pub returns: Vec<(Site, Term)>,
+    pub returns: Vec<(ChoiceId, Term)>,
     pub listed_reads: Vec<ListedRead>,
     /// The variables that say an input is undef, each with the one for its bits otherwise.
     pub undef_flags: Vec<(Term, Term)>,
     /// Those on which `violation` depends.
     pub choices: Vec<Choice>,
     /// Further sites at which the target makes one of those choices.
-    pub aliases: Vec<(Site, Term)>,
+    pub aliases: Vec<(ChoiceId, Term)>,
     /// The bits that are compared: the source's, then the target's.
     pub compared: Vec<(Term, Term)>,
 }
@@ -62,7 +62,7 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
     let mut source = Run::of(&mut encoder, &rewrite.source, &inputs)?;
     // What an analysis knows holds of every read, so the source may pick one that breaks it.
     let precondition = match rewrite.precondition {
-        Some(value) => source.read(&mut encoder, value, Site::ROOT.slot(0), true)?[0].bits,
+        Some(value) => source.read(&mut encoder, value, ChoiceId::ROOT.slot(0), true)?[0].bits,
         None => TRUE,
     };
 

@@ -1,49 +1,30 @@
 //! Runs proved rules on LLVM IR: a graph for each function, a combiner and a legaliser.
 
-mod analysis;
 pub mod audit;
-mod build;
-mod combine;
-mod conditions;
-mod dag;
-mod dot;
-mod extract;
-mod fire;
-mod function;
-mod instance;
-mod lane_map;
-mod legalise;
-mod matcher;
-mod module;
-mod pattern;
-mod probe;
-mod read;
-mod rule_set;
+mod graph;
+mod llvm;
+mod passes;
 mod rules;
-mod spell;
-mod tables;
 mod target;
 #[cfg(test)]
 mod tests;
-mod truth_table;
-mod write;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-pub use function::{Record, Requests, Site};
-pub use module::{Rewritten, rewrite};
-pub use rule_set::{Proving, RuleSet};
-pub use rules::{Rule, Standing};
+pub use llvm::function::{Record, Requests, SourceLocation};
+pub use llvm::module::{Rewritten, rewrite};
+pub use rules::rule::{Provenance, Rule};
+pub use rules::rule_set::{Proving, RuleSet};
 pub use target::Target;
 
 use crate::ir::Phase;
-use combine::Stage;
-use dag::{Dag, Place};
-use instance::{Instance, Types};
-use matcher::Matcher;
-use tables::{Code, Ty};
+use graph::dag::{Dag, Place};
+use graph::tables::{Code, Ty};
+use passes::combine::Stage;
+use rules::instance::{Instance, Types};
+use rules::matcher::Matcher;
 
 /// A chain of firings this much longer than twice the function is taken never to end.
 const SPARE_DEPTH: u32 = 512;
@@ -70,7 +51,7 @@ struct Engine<'e> {
     legalising: Matcher,
     views: Vec<usize>,
     instances: FxHashMap<(usize, Types, Option<Ty>), Option<Rc<Instance>>>,
-    definitions: FxHashMap<Code, Option<Rc<build::Template>>>,
+    definitions: FxHashMap<Code, Option<Rc<graph::build::Template>>>,
     dag: Dag,
     events: Vec<Event>,
     most_depth: u32,

@@ -7,7 +7,7 @@ use toml::Spanned;
 use crate::ir::{FloatFormat, Op, Scalar, Size, Type, limits};
 use crate::syntax::{Diagnostic, Parsed, Source, opt};
 
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/engine/targets");
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/targets");
 const VERSION: u32 = 1;
 
 #[derive(Clone, Deserialize)]

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::{Chooser, Ending, Freedom, Lane, Outcome};
-use crate::ir::{Site, word};
+use crate::ir::{ChoiceId, word};
 
 /// The first way in which a run of the target is not one that a run of the source allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,10 +61,10 @@ pub fn each_run<T>(
     mut run: impl FnMut(&mut dyn Chooser) -> T,
 ) -> Option<Vec<T>> {
     // An odometer over the choices in the order asked. Later ones may depend on earlier ones.
-    let mut digits: Vec<(Site, u32, BigUint)> = Vec::new();
+    let mut digits: Vec<(ChoiceId, u32, BigUint)> = Vec::new();
     let mut results = Vec::new();
     while results.len() < limit {
-        results.push(run(&mut |site: Site, freedom: Freedom, width: u32| {
+        results.push(run(&mut |site: ChoiceId, freedom: Freedom, width: u32| {
             if !is_open(freedom) {
                 return rest.choose(site, freedom, width);
             }

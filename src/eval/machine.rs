@@ -5,7 +5,7 @@ use num_traits::{One, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 
 use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position, Scalars, index_width, integer};
-use crate::ir::{BlockId, Body, Callee, Exit, LaneOp, Node, Op, Scalar, Site, Span, Type, Value, Work, word};
+use crate::ir::{BlockId, Body, Callee, ChoiceId, Exit, LaneOp, Node, Op, Scalar, Span, Type, Value, Work, word};
 
 /// The lanes that one run may compute. A wide one counts once for each 256 bits.
 const MOST_WORK: usize = 8_000_000;
@@ -17,7 +17,7 @@ const UNDEF_SLOT: usize = 2;
 const VALUE_SLOTS: [usize; 3] = [0, 3, 4];
 
 /// The answers, each with its site and width, that make a callee return `datum` in the lane at `site`.
-pub fn answers_for(site: Site, datum: &Datum, width: u32) -> Vec<((Site, u32), BigUint)> {
+pub fn answers_for(site: ChoiceId, datum: &Datum, width: u32) -> Vec<((ChoiceId, u32), BigUint)> {
     let (count, values) = match datum {
         Datum::Poison => return vec![((site.slot(POISON_SLOT), 1), 1u8.into())],
         Datum::Bits(bits) => (0, std::slice::from_ref(bits)),
@@ -92,7 +92,7 @@ impl<'a> Machine<'a> {
         };
         let args: Vec<Vec<Lane>> = args.iter().map(|lanes| lanes.iter().map(lane).collect()).collect();
         let (empty, mut zero) = (Body::default(), |_, _, _| BigUint::ZERO);
-        let at = Position { use_site: Site::ROOT, run_site: Site::ONCE, frozen: false };
+        let at = Position { use_site: ChoiceId::ROOT, run_site: ChoiceId::ONCE, frozen: false };
         let lanes = Machine::new(&empty, &[], big_endian, &mut zero).operate(body, node, &args, at).ok()?;
         Some(lanes.into_iter().map(|lane| lane.bits.map_or(Datum::Poison, Datum::Bits)).collect())
     }
@@ -120,7 +120,7 @@ impl<'a> Machine<'a> {
     /// Whether a precondition holds. It may be asked before the run.
     pub fn satisfies(&mut self, precondition: Value) -> bool {
         // A read that is UB excuses the rewrite, just as a false precondition does.
-        self.read(precondition, Site::ROOT.slot(0), false)
+        self.read(precondition, ChoiceId::ROOT.slot(0), false)
             .is_ok_and(|lanes| lanes[0].bits.as_ref().is_some_and(One::is_one))
     }
 
@@ -132,7 +132,7 @@ impl<'a> Machine<'a> {
             for node in current.nodes.clone() {
                 self.step(Value(node), previous)?;
             }
-            let site = Site::ROOT.exit(block.0);
+            let site = ChoiceId::ROOT.exit(block.0);
             self.current = current.exit_span;
             previous = block;
             self.block = match &current.exit {
@@ -161,7 +161,7 @@ impl<'a> Machine<'a> {
         match &node.op {
             Op::NoUndef => {
                 let complaints = ["a `noundef` value is poison", "a `noundef` value is undef"];
-                self.read_defined(node.args[0], Site::ROOT.node(value.0).operand(0), node.span, complaints)?;
+                self.read_defined(node.args[0], ChoiceId::ROOT.node(value.0).operand(0), node.span, complaints)?;
             }
             Op::Call(callee) => self.call(value, callee)?,
             Op::Phi(sources) => {
@@ -169,7 +169,7 @@ impl<'a> Machine<'a> {
                     sources.iter().position(|source| *source == previous).expect("a phi lists every predecessor");
                 self.phi_operands.insert(value, operand);
                 if self.settled[node.args[operand].0].is_some() {
-                    self.evaluate(value, Site::ROOT, false)?;
+                    self.evaluate(value, ChoiceId::ROOT, false)?;
                 }
             }
             Op::Input(index) if self.inputs[*index].iter().any(Datum::varies) => {}
@@ -178,25 +178,25 @@ impl<'a> Machine<'a> {
                 || *op == Op::Freeze
                 || node.args.iter().all(|arg| self.settled[arg.0].is_some()) =>
             {
-                self.evaluate(value, Site::ROOT, false)?;
+                self.evaluate(value, ChoiceId::ROOT, false)?;
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn read(&mut self, value: Value, path: Site, frozen: bool) -> Result<Vec<Lane>, Halt> {
+    fn read(&mut self, value: Value, path: ChoiceId, frozen: bool) -> Result<Vec<Lane>, Halt> {
         match &self.settled[value.0] {
             Some(lanes) => Ok(lanes.clone()),
             None => stacker::maybe_grow(256 << 10, 4 << 20, || self.evaluate(value, path, frozen)),
         }
     }
 
-    fn evaluate(&mut self, value: Value, path: Site, frozen: bool) -> Result<Vec<Lane>, Halt> {
+    fn evaluate(&mut self, value: Value, path: ChoiceId, frozen: bool) -> Result<Vec<Lane>, Halt> {
         let node = &self.body[value];
         let at = match node.op {
-            Op::Freeze => Position { use_site: Site::ROOT, run_site: Site::ONCE, frozen: true }.node(value.0),
-            _ => Position { use_site: path, run_site: Site::ONCE, frozen }.node(value.0),
+            Op::Freeze => Position { use_site: ChoiceId::ROOT, run_site: ChoiceId::ONCE, frozen: true }.node(value.0),
+            _ => Position { use_site: path, run_site: ChoiceId::ONCE, frozen }.node(value.0),
         };
         let lanes = match node.op {
             Op::Input(index) => self.read_given(value, &self.inputs[index], at),
@@ -229,7 +229,7 @@ impl<'a> Machine<'a> {
         Ok(lanes)
     }
 
-    fn read_and_operate(&mut self, value: Value, reader: Site, at: Position) -> Result<Vec<Lane>, Halt> {
+    fn read_and_operate(&mut self, value: Value, reader: ChoiceId, at: Position) -> Result<Vec<Lane>, Halt> {
         let node = &self.body[value];
         let reads = node.args.iter().enumerate().map(|(index, &arg)| self.read(arg, reader.operand(index), at.frozen));
         let args = reads.collect::<Result<Vec<_>, _>>()?;
@@ -261,7 +261,7 @@ impl<'a> Machine<'a> {
     fn read_defined(
         &mut self,
         value: Value,
-        path: Site,
+        path: ChoiceId,
         span: Span,
         [if_poison, if_undef]: [&'static str; 2],
     ) -> Result<Vec<Lane>, Halt> {
@@ -282,10 +282,10 @@ impl<'a> Machine<'a> {
             .args
             .iter()
             .enumerate()
-            .map(|(index, &arg)| self.read(arg, Site::ROOT.node(value.0).operand(index), false));
+            .map(|(index, &arg)| self.read(arg, ChoiceId::ROOT.node(value.0).operand(index), false));
         let args = reads.collect::<Result<_, _>>()?;
         let types = node.args.iter().chain([&value]).map(|&each| self.body[each].ty.clone()).collect();
-        let site = Site::call(self.calls.len(), &callee.name);
+        let site = ChoiceId::call(self.calls.len(), &callee.name);
         self.calls.push(Call { node: value, callee: callee.name.clone(), types, args });
 
         self.current = node.span;
@@ -312,7 +312,7 @@ impl<'a> Machine<'a> {
         let is_settled = !lanes.iter().any(Datum::varies);
         self.call_results.insert(value, lanes);
         if is_settled {
-            self.evaluate(value, Site::ROOT, false)?;
+            self.evaluate(value, ChoiceId::ROOT, false)?;
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 pub use behaviour::{Difference, allows, difference, each_run};
 pub use machine::{Machine, answers_for};
 
-use crate::ir::{Flags, Scalar, Site, Span, Type, Value};
+use crate::ir::{ChoiceId, Flags, Scalar, Span, Type, Value};
 
 /// A lane as a caller supplies it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -72,11 +72,11 @@ pub enum Freedom {
 
 /// Settles what a run leaves open. It must answer alike whenever it is asked about the same site.
 pub trait Chooser {
-    fn choose(&mut self, site: Site, freedom: Freedom, width: u32) -> BigUint;
+    fn choose(&mut self, site: ChoiceId, freedom: Freedom, width: u32) -> BigUint;
 }
 
-impl<F: FnMut(Site, Freedom, u32) -> BigUint> Chooser for F {
-    fn choose(&mut self, site: Site, freedom: Freedom, width: u32) -> BigUint {
+impl<F: FnMut(ChoiceId, Freedom, u32) -> BigUint> Chooser for F {
+    fn choose(&mut self, site: ChoiceId, freedom: Freedom, width: u32) -> BigUint {
         self(site, freedom, width)
     }
 }
@@ -112,11 +112,11 @@ pub struct Outcome {
     pub ending: Ending,
 }
 
-/// Where an operation is being evaluated; see [`Site`].
+/// Where an operation is being evaluated; see [`ChoiceId`].
 #[derive(Clone, Copy)]
 struct Position {
-    use_site: Site,
-    run_site: Site,
+    use_site: ChoiceId,
+    run_site: ChoiceId,
     frozen: bool,
 }
 
@@ -130,7 +130,7 @@ impl Position {
     }
 
     /// Where an operation makes its own choice: at each use if an operand varies, and else once.
-    fn choice(self, varies: bool) -> (Site, Freedom) {
+    fn choice(self, varies: bool) -> (ChoiceId, Freedom) {
         if varies { (self.use_site, self.freedom()) } else { (self.run_site, Freedom::Once) }
     }
 

@@ -1,6 +1,6 @@
 //! The typing rule of each core operation, for both readers.
 
-use super::infer::Deferred;
+use super::typeck::Deferred;
 use super::{Condition, Flags, Inference, LaneOp, Mismatch, Op, Relation, Scalar, Size, Slot, Span, Type};
 
 impl LaneOp {

@@ -11,7 +11,7 @@ use super::budget::Budget;
 use super::smt::{self, Strategy};
 use super::{Undef, query, typings};
 use crate::eval::{self, Chooser, Datum, Ending, Freedom, Machine};
-use crate::ir::{InputKind, Rewrite, Scalar, Site, Typing, word};
+use crate::ir::{ChoiceId, InputKind, Rewrite, Scalar, Typing, word};
 use crate::syntax::Claim;
 
 /// Widths, each with a lane count. The last is past where widths are proved one by one.
@@ -155,7 +155,7 @@ impl Auditor<'_> {
                 )
             });
             let inputs: Vec<Vec<Datum>> = inputs.collect();
-            let mut world = |site: Site, freedom: Freedom, width: u32| {
+            let mut world = |site: ChoiceId, freedom: Freedom, width: u32| {
                 let rng = &mut fastrand::Rng::with_seed(site.seed() ^ seed);
                 match (freedom, width) {
                     (Freedom::Returns, _) => BigUint::from(rng.u8(..8) > 0),

@@ -29,6 +29,7 @@ mod typings;
 mod undef;
 mod vacuity;
 
+pub use crate::encode::Undef;
 pub use answer::{GaveUp, Provers};
 pub use audit::{Audit, Auditor, SecondSolver};
 pub use budget::{Budget, interrupt, is_interrupted};
@@ -39,7 +40,6 @@ pub use replay::{Counterexample, Run};
 pub use smt::{stop_workers, version as solver_version};
 pub use typings::{first_typing, is_always_covered, near as typing_near};
 
-pub use crate::encode::Undef;
 use crate::encode::{encode, encode_plainly};
 use crate::ir::Rewrite;
 use crate::syntax::Claim;

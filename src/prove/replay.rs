@@ -9,7 +9,7 @@ use super::needs::{self, Needs};
 use super::scene::{Scene, Table};
 use crate::encode::Obligation;
 use crate::eval::{self, Chooser, Datum, Difference, Ending, Freedom, Lane, Machine, Outcome};
-use crate::ir::{BlockId, Body, Flags, Limit, Op, Rewrite, Scalar, Side, Site, Value, class, word};
+use crate::ir::{BlockId, Body, ChoiceId, Flags, Limit, Op, Rewrite, Scalar, Side, Value, class, word};
 
 /// Up to this many ways to choose, the source is run on all of them; past it, on a sample.
 const MOST_RUNS: usize = 64;
@@ -49,8 +49,9 @@ pub struct Counterexample {
 
 pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> Result<Counterexample, GaveUp> {
     let Scene { inputs, answers, world, first_use, second_use } = Scene::of(obligation, witness);
-    let lookup =
-        |table: Table| move |site: Site, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default();
+    let lookup = |table: Table| {
+        move |site: ChoiceId, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default()
+    };
     let uses = [first_use].into_iter().chain(second_use);
     let mut targets: Vec<Run> = uses.map(|table| run(&rewrite, Side::Target, &inputs, &mut lookup(table))).collect();
     let mut world = lookup(world);
@@ -106,8 +107,8 @@ pub fn confirm(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> 
 }
 
 fn run(rewrite: &Rewrite, side: Side, inputs: &[Vec<Datum>], chooser: &mut dyn Chooser) -> Run {
-    let mut asked: IndexMap<Site, (Freedom, BigUint)> = IndexMap::new();
-    let mut recording = |site: Site, freedom: Freedom, width: u32| {
+    let mut asked: IndexMap<ChoiceId, (Freedom, BigUint)> = IndexMap::new();
+    let mut recording = |site: ChoiceId, freedom: Freedom, width: u32| {
         asked.entry(site).or_insert_with(|| (freedom, chooser.choose(site, freedom, width))).1.clone()
     };
     let mut machine = Machine::new(rewrite.body(side), inputs, rewrite.big_endian, &mut recording);
@@ -130,7 +131,7 @@ fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
     if let Some(doubt) = &rewrite.doubt {
         return Some(GaveUp::because(doubt));
     }
-    if rewrite.source.has_licences() {
+    if rewrite.source.has_rewrite_flags() {
         return Some(GaveUp::because("the results differ, but the source's fast-math flags may allow that"));
     }
     if depends_on_order(&rewrite.source, source) || depends_on_order(&rewrite.target, target) {
@@ -206,7 +207,7 @@ fn each_way<T>(
 ) -> Vec<T> {
     eval::each_run(MOST_RUNS, |freedom| freedom == open, rest, &mut run).unwrap_or_else(|| {
         let samples = (0..SAMPLES).map(|sample| {
-            run(&mut |site: Site, freedom: Freedom, width: u32| {
+            run(&mut |site: ChoiceId, freedom: Freedom, width: u32| {
                 let mut rng = fastrand::Rng::with_seed(site.seed() ^ sample);
                 match hints.get(rng.usize(0..=2 * hints.len())) {
                     _ if freedom != open => rest.choose(site, freedom, width),

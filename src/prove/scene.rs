@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use super::choices::Witness;
 use crate::encode::{Given, Obligation};
 use crate::eval::{self, Datum};
-use crate::ir::{Scalar, Side, Site};
+use crate::ir::{ChoiceId, Scalar, Side};
 use crate::term::{Assignment, Program, Term};
 
 /// By site and width. Any other choice is zero.
-pub type Table = FxHashMap<(Site, u32), BigUint>;
+pub type Table = FxHashMap<(ChoiceId, u32), BigUint>;
 
 pub struct Scene {
     pub inputs: Vec<Vec<Datum>>,
@@ -64,7 +64,7 @@ impl<'o> Values<'o> {
         Values { obligation, program }
     }
 
-    fn entry(&self, site: Site, var: Term) -> ((Site, u32), BigUint) {
+    fn entry(&self, site: ChoiceId, var: Term) -> ((ChoiceId, u32), BigUint) {
         ((site, self.obligation.terms.bits(var)), self.program.value(var).clone())
     }
 

@@ -6,7 +6,7 @@ use std::io::{Result, Write};
 use serde::Serialize;
 
 use super::text::tame;
-use crate::engine::{Rewritten, Site};
+use crate::engine::{Rewritten, SourceLocation};
 use crate::syntax::Source;
 
 /// It serialises as the JSON report's `rewrite`.
@@ -44,14 +44,14 @@ impl Rewriting {
         Rewritten { record: done, unproved, .. }: &Rewritten,
         warnings: Vec<String>,
     ) -> Rewriting {
-        let line = |site: &Site| file.position(site.span.start).0;
-        let firing = |(site, rule, ty): &(Site, String, String)| Firing {
+        let line = |site: &SourceLocation| file.position(site.span.start).0;
+        let firing = |(site, rule, ty): &(SourceLocation, String, String)| Firing {
             line: line(site),
             function: site.function.clone(),
             rule: rule.clone(),
             ty: ty.clone(),
         };
-        let leftover = |(site, operation): &(Site, String)| Leftover {
+        let leftover = |(site, operation): &(SourceLocation, String)| Leftover {
             line: line(site),
             function: site.function.clone(),
             operation: operation.clone(),

@@ -49,7 +49,7 @@ pub struct Entry<'a> {
     pub needs_target: bool,
     /// Takes whether the variants with erased annotations are wanted.
     read: Box<dyn Fn(bool) -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
-    wording: Box<dyn Fn() -> Vec<String> + Send + Sync + 'a>,
+    canonical_tokens: Box<dyn Fn() -> Vec<String> + Send + Sync + 'a>,
 }
 
 #[derive(Clone)]
@@ -71,8 +71,8 @@ impl<'a> Entry<'a> {
 
     /// Its tokens and those of what it refers to, without its name, comments or layout.
     /// Baselines hold digests of this, so it must not change.
-    pub fn wording(&self) -> Vec<String> {
-        (self.wording)()
+    pub fn canonical_tokens(&self) -> Vec<String> {
+        (self.canonical_tokens)()
     }
 
     pub fn line(&self) -> usize {
@@ -90,7 +90,7 @@ impl<'a> Entry<'a> {
             phase: Phase::default(),
             needs_target: false,
             read: Box::new(move |_| Err(diagnostic.clone())),
-            wording: Box::new(Vec::new),
+            canonical_tokens: Box::new(Vec::new),
         }
     }
 }

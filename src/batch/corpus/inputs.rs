@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::super::{digest, files};
+use crate::batch::{digest, files};
 use crate::ir::Span;
 use crate::syntax::{self, Diagnostic, Entry, Source};
 

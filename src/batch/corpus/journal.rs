@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 
-use super::super::Refusal;
+use crate::batch::Refusal;
 use crate::report::Outcome;
 
 const FINISHED: &str = "{\"finished\":true}\n";

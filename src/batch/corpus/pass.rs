@@ -4,9 +4,9 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use super::super::{Refusal, digest, schedule, shell};
 use super::Request;
 use super::inputs::{Input, Kind};
+use crate::batch::{Refusal, digest, schedule, shell};
 use crate::ir::Span;
 use crate::syntax::{Diagnostic, Source};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::super::Refusal;
+use crate::batch::Refusal;
 use crate::report::{Change, CorpusRun, Outcome, Report};
 use crate::syntax::Source;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::super::{Refusal, digest, files};
+use crate::batch::{Refusal, digest, files};
 use crate::report::{Check, Finding, Level, Outcome};
 use crate::syntax::{Entry, Source};
 
@@ -33,8 +33,8 @@ fn is_excusable(finding: &Finding) -> bool {
     finding.level == Level::Error && !matches!(finding.check, Check::Refuted | Check::Unreadable | Check::Audit)
 }
 
-fn wording(entry: &Entry) -> String {
-    digest::of_words(entry.wording())
+fn token_digest(entry: &Entry) -> String {
+    digest::of_words(entry.canonical_tokens())
 }
 
 impl Baseline {
@@ -49,7 +49,7 @@ impl Baseline {
                 name: outcome.name.clone(),
                 file: outcome.file.clone(),
                 check: finding.check,
-                digest: wording(entry),
+                digest: token_digest(entry),
             })
         });
         Baseline { version: VERSION, open: open.collect() }
@@ -66,7 +66,7 @@ impl Baseline {
         let names = BTreeSet::from_iter(self.open.iter().map(|open| (open.check, open.name.as_str())));
         for (entry, outcome) in checked.filter(|_| !self.open.is_empty()) {
             for finding in outcome.findings.iter_mut().filter(|finding| is_excusable(finding)) {
-                if digests.contains(&(finding.check, &wording(entry))) {
+                if digests.contains(&(finding.check, &token_digest(entry))) {
                     finding.level = Level::Excused;
                 } else if names.contains(&(finding.check, &outcome.name)) {
                     finding.message += " (the baseline lists an earlier form of this rule)";

@@ -17,8 +17,8 @@ pub use since::Earlier;
 
 use super::digest::{self, Meaning};
 use super::{Options, decide, files, schedule};
-use crate::engine::audit::{Bench, Company, Interplay};
-use crate::engine::{Rule, Standing};
+use crate::engine::audit::interactions::{Interplay, ProbeHarness, RuleInteractions};
+use crate::engine::{Provenance, Rule};
 use crate::prove;
 use crate::report::{Check, Finding, Outcome, Verdict};
 use crate::syntax::{self, Claim, Entry};
@@ -57,15 +57,17 @@ impl<'g> Gate<'g> {
 
     /// Checks the entries at `chosen`. `on_step` is called twice for each.
     pub fn run(&self, chosen: &[usize], on_step: impl Fn() + Sync) -> Vec<Outcome> {
-        let bench =
-            Bench::new(self.policy.targets.iter().map(|(target, _)| target.clone()).collect(), self.options.proving());
+        let harness = ProbeHarness::new(
+            self.policy.targets.iter().map(|(target, _)| target.clone()).collect(),
+            self.options.proving(),
+        );
         let mut outcomes =
-            schedule::map(chosen.len(), self.options.jobs, |at| self.examine(chosen[at], &bench), |_| on_step());
+            schedule::map(chosen.len(), self.options.jobs, |at| self.examine(chosen[at], &harness), |_| on_step());
 
         // A rule that has failed would not be run, so it disturbs no other.
         let (mut digests, is_sound) = (self.digests(), |outcome: &Outcome| outcome.verdict == Verdict::Proved);
         chosen.iter().zip(&outcomes).filter(|(_, it)| !is_sound(it)).for_each(|(&at, _)| digests[at] = None);
-        let interplays = self.run_together(chosen, &digests, &bench, &on_step);
+        let interplays = self.run_together(chosen, &digests, &harness, &on_step);
 
         let mut alike: HashMap<&String, Vec<usize>> = HashMap::new();
         digests.iter().enumerate().for_each(|(at, it)| it.iter().for_each(|it| alike.entry(it).or_default().push(at)));
@@ -88,10 +90,10 @@ impl<'g> Gate<'g> {
         &self,
         chosen: &[usize],
         digests: &[Option<String>],
-        bench: &Bench,
+        harness: &ProbeHarness,
         on_step: &(impl Fn() + Sync),
     ) -> Vec<Option<Interplay>> {
-        let (entries, standings, company) = (self.entries, standings(self.entries), OnceLock::new());
+        let (entries, standings, interactions) = (self.entries, standings(self.entries), OnceLock::new());
         let together = digest::of((digests, &standings, self.engine_key()));
         let variants = |at: usize| {
             let claim =
@@ -102,8 +104,9 @@ impl<'g> Gate<'g> {
             let (number, entry) = (chosen[at], &entries[chosen[at]]);
             let is_due = entry.is_rule && digests[number].is_some() && !prove::is_interrupted();
             let find = || {
-                let company = company.get_or_init(|| Company::new(bench, (0..entries.len()).map(variants).collect()));
-                (company.interplay(number), true)
+                let interactions = interactions
+                    .get_or_init(|| RuleInteractions::new(harness, (0..entries.len()).map(variants).collect()));
+                (interactions.interplay(number), true)
             };
             let run =
                 || if is_due { self.remembered(("interplay", &together, number), find) } else { Interplay::default() };
@@ -112,7 +115,7 @@ impl<'g> Gate<'g> {
         schedule::map(chosen.len(), self.options.jobs, interplay, |_| on_step())
     }
 
-    /// The worst that its company shows of the rule at `number`.
+    /// The worst that its interactions show of the rule at `number`.
     fn complaint(&self, number: usize, interplay: Option<Interplay>, twin: Option<usize>) -> Option<(Check, String)> {
         let Some(Interplay { cycle, shadow }) = interplay else { return Some((Check::Cycle, super::BUG.to_owned())) };
         let one = |other: usize| self.named(&[other].into());
@@ -127,7 +130,7 @@ impl<'g> Gate<'g> {
         })
     }
 
-    fn examine(&self, number: usize, bench: &Bench) -> Outcome {
+    fn examine(&self, number: usize, harness: &ProbeHarness) -> Outcome {
         let entry = &self.entries[number];
         decide::with_claim(entry, self.options, |claim| {
             let meaning = Meaning::of(claim, entry.phase);
@@ -140,7 +143,8 @@ impl<'g> Gate<'g> {
             assumptions.retain(|assumption| self.policy.level(assumption.check()).is_some());
             let checks: Vec<u8> = assumptions.iter().map(|assumption| assumption.check() as u8).collect();
             let review: Review = self.remembered(("review", &meaning.digest, checks, self.engine_key()), || {
-                let why_idle = rules(entry, claim, Standing::Proved).map_or_else(Some, |rules| bench.why_idle(&rules));
+                let why_idle =
+                    rules(entry, claim, Provenance::Proved).map_or_else(Some, |rules| harness.why_idle(&rules));
                 let (needless, is_repeatable) = needless::find(claim, &assumptions, outcome.every_width, self.options);
                 (Review { why_idle, needless }, is_repeatable)
             });
@@ -187,17 +191,17 @@ impl<'g> Gate<'g> {
 }
 
 /// The variants that the engine can match, or why it can match none.
-fn rules(entry: &Entry, claim: &Claim, standing: Standing) -> Result<Vec<Rule>, String> {
-    claim.variants.iter().map(|variant| Rule::new(&entry.name, entry.phase, standing, variant.clone())).collect()
+fn rules(entry: &Entry, claim: &Claim, provenance: Provenance) -> Result<Vec<Rule>, String> {
+    claim.variants.iter().map(|variant| Rule::new(&entry.name, entry.phase, provenance, variant.clone())).collect()
 }
 
 /// The library's own rules run as they do in `rewrite`, where they fire only to gain something.
-fn standings(entries: &[Entry]) -> Vec<Standing> {
+fn standings(entries: &[Entry]) -> Vec<Provenance> {
     fn text<'a>(entry: &Entry<'a>) -> &'a str {
         &entry.sides[0].file.text[entry.sides[0].span.range()]
     }
     let sources = files::library();
     let built_in: BTreeSet<&str> = sources.iter().flat_map(syntax::entries).map(|entry| text(&entry)).collect();
     let is_built_in = |entry: &Entry| entry.is_rule && built_in.contains(text(entry));
-    entries.iter().map(|entry| if is_built_in(entry) { Standing::BuiltIn } else { Standing::Proved }).collect()
+    entries.iter().map(|entry| if is_built_in(entry) { Provenance::BuiltIn } else { Provenance::Proved }).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::super::Options;
+use crate::batch::Options;
 use crate::ir::{Flags, InputKind, LaneOp, Op, Question, Rewrite, Span, Value};
 use crate::prove::{self, Verdict};
 use crate::report::Check;

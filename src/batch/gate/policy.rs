@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::super::Refusal;
+use crate::batch::Refusal;
 use crate::engine::Target;
 use crate::report::{Check, Level};
 use crate::syntax::{Diagnostic, Source};
@@ -63,7 +63,7 @@ impl Policy {
             return Err(refuse(fault.hint("a baseline can excuse the undecided rules that you have now")));
         }
         let timeout = written.timeout.map(|seconds| {
-            super::super::timeout(*seconds.get_ref())
+            crate::batch::timeout(*seconds.get_ref())
                 .map_err(|cause| refuse(Diagnostic::error(seconds.span().into(), cause)))
         });
         let targets = written.targets.iter().map(|path| {

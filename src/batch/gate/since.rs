@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::super::{Refusal, digest, files};
 use super::Gate;
+use crate::batch::{Refusal, digest, files};
 use crate::syntax::{self, Entry, Source};
 
 /// The files that the paths held at a commit.
@@ -44,7 +44,7 @@ fn files_at(path: &Path, reference: &str) -> Result<Vec<Source>, String> {
 
 /// What it means or, if it is a rule that cannot be read, how it is written.
 fn identity(entry: &Entry, meaning: Option<String>) -> Option<String> {
-    meaning.or_else(|| entry.is_rule.then(|| digest::of_words(entry.wording())))
+    meaning.or_else(|| entry.is_rule.then(|| digest::of_words(entry.canonical_tokens())))
 }
 
 impl Earlier {

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::programs::unrolled;
 use crate::eval::{self, Datum, Difference, Ending, Freedom, Machine, Outcome};
-use crate::ir::{Input, InputKind, Rewrite, Scalar, Site, word};
+use crate::ir::{ChoiceId, Input, InputKind, Rewrite, Scalar, word};
 use crate::syntax::{Source, ll};
 
 const RUNS: usize = 8;
@@ -47,7 +47,7 @@ struct World {
 
 /// A choice of the source, in the order in which they are made.
 struct Choice {
-    site: Site,
+    site: ChoiceId,
     option: u32,
     options: u32,
     is_live: bool,
@@ -59,7 +59,7 @@ impl World {
         if option == 0 { BigUint::ZERO } else { word::corner(&mut fastrand::Rng::with_seed(self.seed), width) }
     }
 
-    fn choose(&self, site: Site, freedom: Freedom, width: u32) -> BigUint {
+    fn choose(&self, site: ChoiceId, freedom: Freedom, width: u32) -> BigUint {
         let rng = &mut fastrand::Rng::with_seed(site.seed() ^ self.seed);
         match freedom {
             Freedom::Returns => BigUint::from(rng.u8(..32) > 0),
@@ -76,7 +76,7 @@ impl World {
         let (mut choices, mut asked, mut has_wide) = (Vec::<Choice>::new(), 0, false);
         while asked < MOST_CHOICES {
             let mut calls_before = 0;
-            let mut choose = |site: Site, freedom: Freedom, width: u32| {
+            let mut choose = |site: ChoiceId, freedom: Freedom, width: u32| {
                 asked += 1;
                 calls_before += usize::from(freedom == Freedom::Returns);
                 if matches!(freedom, Freedom::Returns | Freedom::Answer) {
@@ -119,7 +119,7 @@ fn judge_run(pair: &Rewrite, rng: &mut fastrand::Rng) -> Finding {
     let lanes = pair.inputs.iter().map(|input| input.ty.lane_count()).sum();
     let world =
         World { inputs: pair.inputs.iter().map(|input| argument(rng, input, lanes)).collect(), seed: rng.u64(..) };
-    let mut choose = |site: Site, freedom: Freedom, width: u32| world.choose(site, freedom, width);
+    let mut choose = |site: ChoiceId, freedom: Freedom, width: u32| world.choose(site, freedom, width);
     let target = Machine::new(&pair.target, &world.inputs, false, &mut choose).run();
     if target.ending == Ending::Exhausted { Finding::Open } else { world.search(pair, &target, true) }
 }

@@ -10,11 +10,12 @@ use std::time::Duration;
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::audit::{Bench, Endless, Fired};
-use super::probe::random;
-use super::{Proving, Rule, RuleSet, Standing, truth_table};
+use super::audit::interactions::{Endless, Fired, ProbeHarness};
+use super::audit::probe::random;
+use super::graph::truth_table;
+use super::{Provenance, Proving, Rule, RuleSet};
 use crate::eval::{Datum, Ending, Freedom, Machine};
-use crate::ir::{Body, LaneOp, Phase, Rewrite, Site, Typing, word};
+use crate::ir::{Body, ChoiceId, LaneOp, Phase, Rewrite, Typing, word};
 use crate::prove::Settings;
 use crate::syntax::{self, Source};
 
@@ -27,7 +28,7 @@ const PROVING: Proving = Proving {
 
 /// In each lane that is neither poison nor undef before.
 fn agree(before: &Body, after: &Body, inputs: &[Vec<Datum>], big_endian: bool) -> bool {
-    let mut choose = |site: Site, freedom: Freedom, width: u32| {
+    let mut choose = |site: ChoiceId, freedom: Freedom, width: u32| {
         word::truncate(if freedom == Freedom::Live { site.seed() } else { 0 }.into(), width)
     };
     if let Ending::Undefined(_) = Machine::new(before, inputs, big_endian, &mut |_, _, _| BigUint::ZERO).run().ending {
@@ -47,7 +48,8 @@ fn agree(before: &Body, after: &Body, inputs: &[Vec<Datum>], big_endian: bool) -
 
 /// Why a variant fails, if it does. Else at how many typings it fired, and whether the legaliser ever picks it.
 fn probe(name: &str, phase: Phase, rewrite: &Rewrite) -> Result<(usize, bool), String> {
-    let (rule, bench) = (Rule::new(name, phase, Standing::Proved, rewrite.clone())?, Bench::new(vec![], PROVING));
+    let (rule, harness) =
+        (Rule::new(name, phase, Provenance::Proved, rewrite.clone())?, ProbeHarness::new(vec![], PROVING));
     let rng = &mut fastrand::Rng::with_seed(7);
     let mut fault_at = |typing: &Typing, fired: Option<Result<Fired, Endless>>| {
         let fault = match fired {
@@ -62,13 +64,13 @@ fn probe(name: &str, phase: Phase, rewrite: &Rewrite) -> Result<(usize, bool), S
         Some(format!("it {fault} at {}", rewrite.domain.render_typing(typing)))
     };
     let (mut fault, mut typings) = (None, 0);
-    bench.step(&rule, |typing, fired| {
+    harness.step(&rule, |typing, fired| {
         (fault, typings) = (fault_at(typing, fired), typings + 1);
         fault.is_some()
     })?;
     let is_picked = phase != Phase::Legalise
         || fault.is_none()
-            && bench.legalise(&rule, |typing, fired| fired.map(|it| fault = fault_at(typing, Some(it))).is_some())?;
+            && harness.legalise(&rule, |typing, fired| fired.map(|it| fault = fault_at(typing, Some(it))).is_some())?;
     fault.map_or(Ok((typings, is_picked)), Err)
 }
 
@@ -147,8 +149,12 @@ fn each_way_in_which_the_matcher_reads_a_node_is_proved() {
 #[test]
 fn validation_refutes_the_work_of_a_wrong_rule() {
     let rules = Source::new("a.opt", "%r = add %x, %y\n=>\n%r = xor %x, %y");
-    let wrong =
-        Rule::new("wrong", Phase::Combine, Standing::Proved, syntax::entries(&rules)[0].variants().unwrap().remove(0));
+    let wrong = Rule::new(
+        "wrong",
+        Phase::Combine,
+        Provenance::Proved,
+        syntax::entries(&rules)[0].variants().unwrap().remove(0),
+    );
     let blocks = "%s = add i8 %x, 1\nbr label %next\nnext:\n%r = mul i8 %s, 3\nret i8 %r";
     let file = Source::new("a.ll", &format!("define i8 @f(i8 %x) {{\n{blocks}\n}}"));
     let rules = RuleSet::new(vec![wrong.unwrap()], None, PROVING);
@@ -197,7 +203,7 @@ fn a_lane_that_is_not_demanded_may_be_poison() {
         let module = syntax::ll::Module::read(&file);
         let mut outline = syntax::ll::Outline::of(&module, "f", &mut domain).unwrap();
         engine.dag.clear(outline.statements.len());
-        let reading = super::read::read(&mut outline, &mut engine.dag, PROVING.settings.undef).unwrap();
+        let reading = super::llvm::read::read(&mut outline, &mut engine.dag, PROVING.settings.undef).unwrap();
         let (&input, _) = reading.given.iter().find(|(_, span)| text[span.range()].ends_with("%v0")).unwrap();
         let (demanded, function) = (engine.dag.demanded_lanes(input), syntax::ll::function(&file, "f").unwrap().source);
         let run = |lanes: Vec<Datum>, index: u8| {

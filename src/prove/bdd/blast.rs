@@ -3,12 +3,12 @@
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::answer::{Answer, Provers};
-use super::super::budget::Budget;
-use super::super::lower::lower;
-use super::super::smt::Quantifier;
 use super::{Bdd, Manager};
 use crate::ir::word;
+use crate::prove::answer::{Answer, Provers};
+use crate::prove::budget::Budget;
+use crate::prove::lower::lower;
+use crate::prove::smt::Quantifier;
 use crate::term::{Assignment, Op, Term, Terms};
 
 /// The diagrams' recursion is as deep as there are variables.

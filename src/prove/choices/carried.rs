@@ -4,13 +4,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::answer::{GaveUp, Provers};
-use super::super::budget::Budget;
-use super::super::fixed::Effort;
 use super::candidates::{Candidates, candidates};
 use super::{Finding, check_one_run, whole};
 use crate::encode::{Choice, Obligation};
 use crate::ir::{Repetition, Side};
+use crate::prove::answer::{GaveUp, Provers};
+use crate::prove::budget::Budget;
+use crate::prove::fixed::Effort;
 use crate::term::{Substitution, Term};
 
 /// How many of each choice's candidates are tried.

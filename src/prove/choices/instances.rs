@@ -6,12 +6,12 @@
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::answer::{Answer, GaveUp, Provers};
-use super::super::budget::Budget;
-use super::super::fixed::{self, Effort};
 use super::Problem;
 use super::candidates::{Candidates, candidates};
 use crate::encode::Obligation;
+use crate::prove::answer::{Answer, GaveUp, Provers};
+use crate::prove::budget::Budget;
+use crate::prove::fixed::{self, Effort};
 use crate::term::{Assignment, Op, Program, Substitution, TRUE, Term, Terms, Var};
 
 const MOST_ROUNDS: usize = 40;

@@ -7,11 +7,11 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::super::bdd::{Bdd, Manager};
-use super::super::budget::Budget;
-use super::super::cases::Case;
 use super::{halves, streams};
 use crate::ir::word;
+use crate::prove::bdd::{Bdd, Manager};
+use crate::prove::budget::Budget;
+use crate::prove::cases::Case;
 use crate::term::{Op, Term, Terms, Width};
 
 /// Diagram steps allowed for each millisecond of patience.
@@ -49,7 +49,7 @@ struct Machine<'t> {
 
 pub fn refutes(terms: &mut Terms, formula: Term, patience: u64, budget: &Budget) -> bool {
     // What the machine cannot compute, it can at least see to be equal on equal operands.
-    let formula = super::super::fixed::with_congruences(terms, formula);
+    let formula = crate::prove::fixed::with_congruences(terms, formula);
     let formula = halves::split(terms, formula);
     let formula = Case::of(terms, formula).formula;
     let formula = streams::restate(terms, formula);

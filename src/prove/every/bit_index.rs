@@ -6,9 +6,9 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use super::super::polynomial::{Polynomial, numeral};
 use super::integers::{Integers, Products, size_text};
 use crate::ir::{Size, word};
+use crate::prove::polynomial::{Polynomial, numeral};
 use crate::term::{Op, Term, Terms};
 
 const ROUNDS: usize = 2;
@@ -40,7 +40,7 @@ struct Bits<'t> {
 }
 
 pub fn script(terms: &mut Terms, formula: Term) -> String {
-    let formula = super::super::fixed::with_congruences(terms, formula);
+    let formula = crate::prove::fixed::with_congruences(terms, formula);
     let counts: Vec<Term> =
         terms.reachable(&[formula]).into_iter().filter(|&term| matches!(terms[term].op, Op::Ctlz | Op::Cttz)).collect();
     let mut bits = Bits {

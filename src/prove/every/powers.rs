@@ -1,6 +1,6 @@
 //! Turns a word that is assumed to be a power of two into `1 << k`, and arithmetic on it into shifts.
 
-use super::super::cases::{Case, literal};
+use crate::prove::cases::{Case, literal};
 use crate::term::{FALSE, Op, Overflow, TRUE, Term, Terms};
 
 /// A formula that has a model if this one does.

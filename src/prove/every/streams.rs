@@ -6,8 +6,8 @@
 use indexmap::IndexMap;
 use num_traits::ToPrimitive;
 
-use super::super::lower::overflows;
 use crate::ir::Size;
+use crate::prove::lower::overflows;
 use crate::term::{Op, Overflow, Term, Terms, Width};
 
 /// The longest shift by a constant, which costs a state bit for each step.

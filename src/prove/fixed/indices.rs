@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::super::bdd::Values;
-use super::super::budget::Budget;
+use crate::prove::bdd::Values;
+use crate::prove::budget::Budget;
 use crate::term::{FALSE, Op, Substitution, TRUE, Term, Terms};
 
 /// With fewer choices than this to settle, the other methods need no help.

@@ -1,6 +1,6 @@
 //! Writes a variable that the formula bounds as the extension of its low bits, so that its range is plain to see.
 
-use super::super::bdd::Values;
+use crate::prove::bdd::Values;
 use crate::term::{Substitution, Term, Terms};
 
 const MOST_STEPS: usize = 100_000;

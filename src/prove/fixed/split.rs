@@ -1,11 +1,11 @@
 //! Splits on signs, choices and shift amounts, until each case is easy.
 
-use super::super::answer::Answer;
-use super::super::budget::Budget;
-use super::super::cases::Case;
-use super::super::every::eliminate_powers;
-use super::super::lower::unsigned_divisions;
 use super::opaque;
+use crate::prove::answer::Answer;
+use crate::prove::budget::Budget;
+use crate::prove::cases::Case;
+use crate::prove::every::eliminate_powers;
+use crate::prove::lower::unsigned_divisions;
 use crate::term::{FALSE, Op, Term, Terms};
 
 const MOST_CASES: usize = 20_000;

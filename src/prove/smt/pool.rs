@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::Num;
 
-use super::super::answer::{Answer, GaveUp, Provers};
-use super::super::budget::{Budget, is_interrupted};
 use super::{Request, Response, Strategy, worker};
 use crate::ir::Work;
+use crate::prove::answer::{Answer, GaveUp, Provers};
+use crate::prove::budget::{Budget, is_interrupted};
 use crate::term::Var;
 
 /// How long past its own time limit Z3 may take to notice it.

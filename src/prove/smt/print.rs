@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::super::lower::lower;
 use crate::ir::{FloatFormat, Rounding, word};
+use crate::prove::lower::lower;
 use crate::term::{FloatOp, Op, Term, Terms};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,8 +6,8 @@ use super::{pick, variants};
 use crate::encode::encode;
 use crate::eval::{self, Datum, Freedom, Machine};
 use crate::ir::{
-    Exit, Flags, FloatFormat, FloatPredicate, Input, InputKind, IntPredicate, LaneOp, Node, Op, Rewrite, Side, Site,
-    word,
+    ChoiceId, Exit, Flags, FloatFormat, FloatPredicate, Input, InputKind, IntPredicate, LaneOp, Node, Op, Rewrite,
+    Side, word,
 };
 use crate::prove::typings;
 use crate::term::{Assignment, Program, Term};
@@ -117,7 +117,7 @@ fn check(instruction: &str, symbolic: &Rewrite, typing: &[u32], rng: &mut fastra
         });
         let hints = [Vec::from_iter(moved.filter(|_| instruction.starts_with("fp"))), hints].concat();
         let salt = rng.u64(..);
-        let choose = |site: Site, width: u32| {
+        let choose = |site: ChoiceId, width: u32| {
             // The interpreter reports UB at any read of undef, the encoder at one: the same UB, by other choices.
             let mut rng = fastrand::Rng::with_seed(if can_trap { salt } else { site.seed() ^ salt });
             if hints.is_empty() || rng.bool() {

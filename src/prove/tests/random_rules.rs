@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::pick;
 use crate::eval::{self, Chooser, Datum, Freedom, Machine, Outcome};
-use crate::ir::{Body, InputKind, Rewrite, Site};
+use crate::ir::{Body, ChoiceId, InputKind, Rewrite};
 
 /// A mutation replaces a word by another of its group.
 const GROUPS: [&[&str]; 10] = [
@@ -164,7 +164,7 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
             continue;
         }
         let is_callees = |freedom| matches!(freedom, Freedom::Returns | Freedom::Answer);
-        let none = &mut |_: Site, _: Freedom, _: u32| BigUint::ZERO;
+        let none = &mut |_: ChoiceId, _: Freedom, _: u32| BigUint::ZERO;
         let worlds =
             eval::each_run(64, is_callees, none, |world| refines(rewrite, &inputs, world)).unwrap_or(vec![None]);
         if worlds.contains(&Some(false)) {

@@ -7,10 +7,10 @@ use super::twins::{self, Formula, Tally, assert_shares};
 use super::{SETTINGS, budget, for_seeds, library_rule, pick, variants};
 use crate::encode::encode;
 use crate::ir::Rewrite;
-use crate::prove::fixed::Effort;
+use crate::prove::fixed::{self, Effort};
 use crate::prove::ladder::{Plan, generalise, prove_any_lane};
 use crate::prove::task::{Check, Task};
-use crate::prove::{Provers, Settings, Undef, Verdict, choices, climb, every, fixed, typings};
+use crate::prove::{Provers, Settings, Undef, Verdict, choices, climb, every, typings};
 use crate::term::FALSE;
 
 /// Consecutive seeds take rules this far apart, so that a few cover every family.

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use num_bigint::BigInt;
 
-use super::super::cursor::Cursor;
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::Kind;
 use super::annotations::{self, Annotation, Change, Section};
 use super::constant::{skip_constant, starts_value};
 use super::instruction::is_opcode;
 use super::spelling::word;
 use super::types::{TypeReader, starts_type};
 use crate::ir::{Restriction, Scalar, Span, Type, class, word};
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::Kind;
 
 /// The attributes of a parameter or a result, and what stands beside them.
 #[derive(Clone, Default)]

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
 use super::header::key_or_number;
 use super::names::key;
 use super::statements::{TERMINATORS, has_value, starts_instruction};
 use crate::ir::{BlockId, Span};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
 
 /// The blocks that control can reach, each after all that lead to it.
 #[derive(Default)]

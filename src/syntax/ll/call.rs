@@ -2,10 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::super::cursor::{Cursor, check_flags};
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
-use super::super::opt::expand_builtin;
 use super::annotations::{self, Annotation, Change, Doubt, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::function::Reader;
@@ -15,6 +11,10 @@ use super::names::key;
 use super::spelling::word;
 use super::types::skip_base;
 use crate::ir::{Callee, Flags, LaneOp, Node, Op, Span, Type, Value};
+use crate::syntax::cursor::{Cursor, check_flags};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::opt::expand_builtin;
 
 /// Intrinsics that say something to a debugger or an optimiser, and nothing about values.
 const NO_EFFECT: [&str; 8] = [
@@ -33,7 +33,7 @@ const SIDE_EFFECT: &str = "llvm.sideeffect";
 /// The name of the annotation that stands for an operand bundle.
 const BUNDLE: &str = "bundle";
 
-struct Site {
+struct CallSite {
     name: String,
     args: Vec<Value>,
     result: Type,
@@ -75,8 +75,16 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         let bundled = self.bundles(cursor, &name, &mut attributes)?;
 
         let span = cursor.since(start);
-        let mut site =
-            Site { name, args: Vec::new(), result, flags, attributes, is_as_declared: true, may_mismatch: false, span };
+        let mut site = CallSite {
+            name,
+            args: Vec::new(),
+            result,
+            flags,
+            attributes,
+            is_as_declared: true,
+            may_mismatch: false,
+            span,
+        };
         if !site.name.starts_with("llvm.") {
             self.meet_declaration(&mut site, &mut returned, &mut arguments)?;
         }
@@ -111,7 +119,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
     /// Adds the call's type and what the callee's header says. LLVM ignores an intrinsic's.
     fn meet_declaration(
         &mut self,
-        site: &mut Site,
+        site: &mut CallSite,
         returned: &mut ValueAttributes,
         arguments: &mut [(Value, ValueAttributes)],
     ) -> Parsed<()> {
@@ -205,7 +213,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
     }
 
     /// A function whose meaning is known keeps any promise about its effects, and its ABI has been checked.
-    fn annotate_known(&mut self, site: Site) -> Parsed<()> {
+    fn annotate_known(&mut self, site: CallSite) -> Parsed<()> {
         if site.attributes.has("noreturn") {
             return Err(Diagnostic::unsupported(site.span, "`noreturn` on a function that returns"));
         }
@@ -220,8 +228,8 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         Ok(())
     }
 
-    fn known_call(&mut self, site: &Site) -> Parsed<Option<Value>> {
-        let Site { name, result, flags, span, .. } = site;
+    fn known_call(&mut self, site: &CallSite) -> Parsed<Option<Value>> {
+        let CallSite { name, result, flags, span, .. } = site;
         let types: Vec<Type> = site.args.iter().map(|&arg| self.body[arg].ty.clone()).collect();
         let Some(intrinsic) = name.strip_prefix("llvm.") else {
             let forbids = |it: &Annotation| it.name == "nobuiltin" || it.name.starts_with("\"no-builtin");
@@ -295,7 +303,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         self.body.push(Node { flags, ..Node::new(Op::Lane(LaneOp::FCopy), vec![value], ty, span) })
     }
 
-    fn unknown_call(&mut self, site: Site, bundled: Vec<Value>) -> Parsed<Value> {
+    fn unknown_call(&mut self, site: CallSite, bundled: Vec<Value>) -> Parsed<Value> {
         if !site.flags.is_empty() {
             return Err(Diagnostic::unsupported(site.span, "fast-math flags on a call to an unknown function"));
         }

@@ -3,14 +3,14 @@
 use num_bigint::BigInt;
 use num_traits::Num;
 
-use super::super::cursor::{Cursor, check_length};
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
 use super::function::Reader;
 use super::instruction::is_opcode;
 use super::names::unescape;
 use super::types::skip_base;
 use crate::ir::{FloatFormat, Op, Scalar, Span, Type, Value, ieee, word};
+use crate::syntax::cursor::{Cursor, check_length};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
 
 const KEYWORDS: [&str; 11] = [
     "true",

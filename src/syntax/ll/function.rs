@@ -2,9 +2,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::cursor::Cursor;
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
 use super::annotations::{self, Annotation, Change};
 use super::attributes::ValueAttributes;
 use super::blocks::Layout;
@@ -18,6 +15,9 @@ use crate::ir::{
     BlockId, Body, Condition, Domain, Exit, Flags, LaneOp, Node, Op, Relation, Restriction, Size, SizeVar, Span, Type,
     Value, word,
 };
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
 
 pub struct Function {
     pub header: Header,

@@ -1,13 +1,13 @@
 //! What stands between `define` or `declare` and a function's body.
 
-use super::super::cursor::Cursor;
-use super::super::diagnostic::Parsed;
-use super::super::lexer::{Kind, Token};
 use super::annotations::{self, Annotation, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::names::key;
 use super::types::TypeReader;
 use crate::ir::{Span, Type};
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::Parsed;
+use crate::syntax::lexer::{Kind, Token};
 
 #[derive(Clone)]
 pub struct Parameter {

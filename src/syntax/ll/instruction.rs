@@ -3,13 +3,13 @@
 use indexmap::IndexSet;
 use num_traits::ToPrimitive;
 
-use super::super::cursor::{Cursor, check_flags};
-use super::super::diagnostic::{At, Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
-use super::super::opt::comparison;
 use super::function::Reader;
 use super::types::starts_type;
 use crate::ir::{BlockId, Flags, Inference, LaneOp, Node, Op, Scalar, Span, Type, Value};
+use crate::syntax::cursor::{Cursor, check_flags};
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::opt::comparison;
 
 const OPCODES: [&str; 18] = [
     "icmp",

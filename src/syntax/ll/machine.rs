@@ -1,8 +1,8 @@
 //! What a module's `target` lines say of its machine.
 
-use super::super::cursor::Cursor;
-use super::super::diagnostic::Parsed;
-use super::super::lexer::Kind;
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::Parsed;
+use crate::syntax::lexer::Kind;
 
 /// The architectures that LLVM 22 takes for big-endian, in each of their spellings. Arm's and MIPS's go by pattern.
 const BIG_ENDIAN: &str = "aarch64_be bpfeb bpf_be lanai m68k powerpc powerpcspe ppc ppc32 powerpc64 ppu ppc64 riscv32be \

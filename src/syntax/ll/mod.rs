@@ -106,7 +106,8 @@ fn compared<'a>(before: &'a Source, after: &'a Source, is_whole: bool) -> Vec<En
     let modules = [before, after].map(|file| Arc::new(Module::read(file)));
     let mut entries = modules[0].faults();
     let is_wanted = |name: &str| {
-        let of = |module: &Module| (module.wording(name), module.layouts(name), module.machine.is_big_endian());
+        let of =
+            |module: &Module| (module.canonical_tokens(name), module.layouts(name), module.machine.is_big_endian());
         is_whole || of(&modules[0]) != of(&modules[1])
     };
     for (name, definition) in modules[0].definitions.iter().filter(|(name, _)| is_wanted(name)) {
@@ -168,7 +169,7 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
     let sides = sides.map(|(module, name)| (module.clone(), name.to_owned()));
     let name = excerpts[0].name.clone();
     let worded = sides.clone();
-    let wording = move || worded.iter().flat_map(|(module, name)| module.wording(name)).collect();
+    let canonical_tokens = move || worded.iter().flat_map(|(module, name)| module.canonical_tokens(name)).collect();
     let read = move |_| Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], ..Claim::default() });
     Entry {
         name,
@@ -178,7 +179,7 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
         phase: Phase::default(),
         needs_target: false,
         read: Box::new(read),
-        wording: Box::new(wording),
+        canonical_tokens: Box::new(canonical_tokens),
     }
 }
 
@@ -220,8 +221,8 @@ fn rewrite(
         return Err(Diagnostic::unsupported(span, change).on(Side::Target));
     }
     source.limit_scale(&mut domain);
-    if !source.body.has_licences() {
-        target.body.drop_idle_licences();
+    if !source.body.has_rewrite_flags() {
+        target.body.drop_idle_rewrite_flags();
     }
     let (inputs, results) = (inputs(&source), vec!["the result".to_owned()]);
     Ok(Rewrite {

@@ -8,14 +8,14 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::super::cursor::Cursor;
-use super::super::diagnostic::Parsed;
-use super::super::lexer::{self, Dialect, Kind, Token};
-use super::super::{Diagnostic, Entry, Source};
 use super::machine::Machine;
 use super::names::{key, numbered_key};
 use super::spelling::Speller;
 use crate::ir::Span;
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::Parsed;
+use crate::syntax::lexer::{self, Dialect, Kind, Token};
+use crate::syntax::{Diagnostic, Entry, Source};
 
 const KEYWORDS: [&str; 9] = [
     "define",
@@ -219,7 +219,7 @@ impl<'a> Module<'a> {
     }
 
     /// A function's tokens without its name, and with the attributes, metadata, types and callees that they name.
-    pub fn wording(&self, name: &str) -> Vec<String> {
+    pub fn canonical_tokens(&self, name: &str) -> Vec<String> {
         let mut words = Vec::new();
         for token in self.with_callees(name) {
             match self.parts(token).last() {
@@ -251,7 +251,7 @@ impl<'a> Module<'a> {
     pub(super) fn may_resume(&self, name: &str) -> bool {
         let is_telling = |word: &str| word == "returns_twice" || word == "@llvm.eh.sjlj.setjmp";
         *self.mentions_resuming.get_or_init(|| self.tokens.iter().any(|token| is_telling(token.text)))
-            && self.wording(name).iter().any(|word| is_telling(word))
+            && self.canonical_tokens(name).iter().any(|word| is_telling(word))
     }
 
     /// Whether another function mentions `@name`.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::super::lexer::Token;
+use crate::syntax::lexer::Token;
 
 /// The same for each spelling of a name or string, and for no other: `g` for `@"\67"`, and `1` for `%01`.
 /// It has no sigil. It has no quotes either, unless it would then be taken for a number.

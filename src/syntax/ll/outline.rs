@@ -5,9 +5,6 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::super::cursor::Cursor;
-use super::super::diagnostic::{Diagnostic, Parsed, Severity};
-use super::super::lexer::{Kind, Token};
 use super::annotations::Annotation;
 use super::flow::Flow;
 use super::function::Reader;
@@ -18,6 +15,9 @@ use super::names::key;
 use super::statements::{self, Role, Statement};
 use super::types::{TypeReader, starts_type};
 use crate::ir::{Body, Domain, Node, Op, Scalar, Span, Type, Value};
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::{Diagnostic, Parsed, Severity};
+use crate::syntax::lexer::{Kind, Token};
 
 const UNMODELLED: [&str; 6] = ["phi", "ret", "br", "switch", "unreachable", "musttail"];
 

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::super::cursor::Cursor;
-use super::super::lexer::{Kind, Token};
 use super::module::Module;
 use super::names::{key, numbered_key};
 use super::types::starts_signature;
 use crate::ir::limits;
+use crate::syntax::cursor::Cursor;
+use crate::syntax::lexer::{Kind, Token};
 
 /// A longer text gives way to its digest, since nested names can double it at each step.
 const LONGEST: usize = 300;

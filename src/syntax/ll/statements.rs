@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::super::cursor::Cursor;
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
 use super::header::key_or_number;
 use super::instruction::is_opcode;
 use super::types::{skip_base, starts_signature, starts_type};
 use crate::ir::Span;
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
 
 pub(super) const TERMINATORS: [&str; 11] = [
     "ret",

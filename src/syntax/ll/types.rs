@@ -1,11 +1,11 @@
 //! Types.
 
-use super::super::cursor::{self, Cursor};
-use super::super::diagnostic::{Diagnostic, Parsed, Severity};
-use super::super::lexer::{Kind, Token};
 use super::module::Module;
 use super::spelling::Speller;
 use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
+use crate::syntax::cursor::{self, Cursor};
+use crate::syntax::diagnostic::{Diagnostic, Parsed, Severity};
+use crate::syntax::lexer::{Kind, Token};
 
 const UNMODELLED: [&str; 8] = ["x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "metadata", "target", "opaque"];
 

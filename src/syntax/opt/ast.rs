@@ -2,8 +2,8 @@
 
 use num_bigint::BigInt;
 
-use super::super::lexer::Token;
 use crate::ir::{Flags, FloatFormat, Span};
+use crate::syntax::lexer::Token;
 
 pub struct Rule<'a> {
     pub conditions: Vec<Expr<'a>>,

@@ -6,15 +6,15 @@ use std::sync::{LazyLock, OnceLock};
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
-use super::super::cursor::too_deep;
-use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::ast::{Definition, Statement, TypeKind};
 use super::draft::{Builder, DraftOp, Solution};
 use super::layout::{self, Section};
 use super::parser;
 use crate::ir::{Domain, Inference, Op, Slot, Span, Type, Value, limits};
+use crate::syntax::cursor::too_deep;
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
-static PRELUDE_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/syntax/prelude");
+static PRELUDE_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/definitions");
 static PRELUDE: LazyLock<Definitions<'static>> = LazyLock::new(|| {
     let texts = PRELUDE_FILES.files().map(|file| file.contents_utf8().expect("the prelude is text"));
     Definitions::new(texts.flat_map(|text| layout::sections(text).expect("the prelude is in this version")).collect())

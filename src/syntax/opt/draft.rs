@@ -3,12 +3,12 @@
 use num_bigint::{BigInt, Sign};
 use rustc_hash::FxHashMap;
 
-use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::definition::Definitions;
 use crate::ir::{
     Body, Condition, Domain, Exit, Expansion, Flags, Inference, InputKind, Node, Op, Question, Scalar, Size, SizeVar,
     Slot, Span, Type, Value, ieee, limits, word,
 };
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
 #[derive(Clone)]
 pub enum DraftOp {

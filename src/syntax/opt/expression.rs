@@ -1,11 +1,11 @@
 //! Names, literals and operators.
 
-use super::super::diagnostic::{At, Diagnostic, Parsed};
-use super::super::lexer::Token;
 use super::ast::{Expr, ExprKind};
 use super::draft::{Builder, DraftOp, Part};
 use super::parser::is_constant;
 use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Size, Slot, Span, Type, Value, limits};
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
+use crate::syntax::lexer::Token;
 
 impl<'a> Builder<'a, '_> {
     pub fn value(&mut self, expr: &Expr<'a>) -> Parsed<Value> {

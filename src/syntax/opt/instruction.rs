@@ -2,13 +2,13 @@
 
 use num_traits::ToPrimitive;
 
-use super::super::cursor::check_flags;
-use super::super::diagnostic::{At, Diagnostic, Parsed};
-use super::super::lexer::Token;
 use super::ast::{Expr, ExprKind, Instruction, TypeKind};
 use super::draft::{Builder, DraftOp, Part};
 use super::precondition::ANALYSES;
 use crate::ir::{Callee, Flags, FloatPredicate, IntPredicate, LaneOp, Op, Span, Type, Value};
+use crate::syntax::cursor::check_flags;
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
+use crate::syntax::lexer::Token;
 
 const STRUCTURAL: [(&str, Op); 6] = [
     ("freeze", Op::Freeze),

@@ -1,8 +1,8 @@
 //! Cuts a file into rules and definitions, and each of those into lines of tokens.
 
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{self, Dialect, Token};
 use crate::ir::{Phase, Span};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{self, Dialect, Token};
 
 /// The newest version of the language. A file with no `Version:` line is version 1.
 const VERSION: &str = "1";

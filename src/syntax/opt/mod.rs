@@ -1,6 +1,7 @@
 //! The rule language: Alive's `.opt`, Alive2's dialect of it, and this project's additions.
 
 mod ast;
+mod canonical_tokens;
 mod definition;
 mod draft;
 mod expression;
@@ -11,7 +12,6 @@ mod precondition;
 mod rule;
 mod sets;
 mod types;
-mod wording;
 
 use std::sync::Arc;
 
@@ -49,7 +49,7 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
         let excerpt = Excerpt { file, span: section.span, name: name.clone() };
         let (phase, needs_target) = (section.phase(), section.needs_target());
         let (own, shared) = (section.clone(), shared.clone());
-        let wording = Box::new(move || wording::wording(&own, &shared));
+        let canonical_tokens = Box::new(move || canonical_tokens::of_rule(&own, &shared));
         let read = Box::new(move |erase| read(&section, &definitions, &named, erase));
         entries.push(Entry {
             name,
@@ -59,7 +59,7 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
             phase,
             needs_target,
             read,
-            wording,
+            canonical_tokens,
         });
     }
     if entries.is_empty() {

@@ -1,11 +1,11 @@
 //! The grammar of the rule language, a line at a time.
 
-use super::super::cursor::{self, Cursor};
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
 use super::ast::{Definition, Expr, ExprKind, Instruction, Rule, Statement, TypeExpr, TypeKind};
 use super::layout::{Line, PHASES};
 use crate::ir::{FloatFormat, Span, limits};
+use crate::syntax::cursor::{self, Cursor};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
 
 /// Loosest first. Comparisons and `!` come between the second and third.
 const OPERATORS: [&[&str]; 8] =

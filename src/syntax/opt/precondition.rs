@@ -1,10 +1,10 @@
 //! `Pre:`, where a claim about constants is exact but one about a register is an analysis:
 //! true implies the fact, and false implies nothing.
 
-use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::ast::{Expr, ExprKind};
 use super::draft::{Builder, DraftOp, Part};
 use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Span, Type, Value};
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
 pub const ANALYSES: [&str; 5] =
     ["computeKnownZeroBits", "computeKnownOneBits", "ComputeNumSignBits", "demandedBits", "demandedLanes"];

@@ -1,13 +1,13 @@
 //! Turns a parsed rule into rewrites: one for each float type and byte order that it leaves open.
 
-use super::super::diagnostic::{At, Diagnostic, Parsed};
-use super::super::lexer::Token;
 use super::ast::{Expr, Rule, Statement};
 use super::definition::Definitions;
 use super::draft::{Builder, DraftOp, Part, Scope, Solution};
 use super::precondition::single_use;
 use super::sets::Choices;
 use crate::ir::{Body, Firing, Inference, Input, InputKind, LaneOp, Mismatch, Op, Rewrite, Size, Span, Value, limits};
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
+use crate::syntax::lexer::Token;
 
 type SpelledWidths = Vec<(String, u32)>;
 

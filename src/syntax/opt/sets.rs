@@ -3,11 +3,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::cursor::{self, Cursor};
-use super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::lexer::{Kind, Token};
 use super::layout::{Line, Section};
 use crate::ir::{IntPredicate, limits};
+use crate::syntax::cursor::{self, Cursor};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::{Kind, Token};
 
 pub type Choices = Vec<(String, String)>;
 

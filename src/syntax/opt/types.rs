@@ -2,11 +2,11 @@
 
 use num_traits::ToPrimitive;
 
-use super::super::diagnostic::{At, Diagnostic, Parsed};
 use super::ast::{Expr, ExprKind, TypeExpr, TypeKind};
 use super::draft::Builder;
 use super::parser::is_constant;
 use crate::ir::{Condition, Relation, Scalar, Size, SizeKind, Slot, Span, Type, limits};
+use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
 impl<'a> Builder<'a, '_> {
     /// A rule's `i8` or `float` is a scalar. Its `iN`, and any such type in a definition, may be a vector too.
@@ -72,7 +72,7 @@ impl<'a> Builder<'a, '_> {
         let (what, most) =
             if kind == SizeKind::Width { ("a width", limits::WIDTH) } else { ("a lane count", limits::LANES) };
         match size.as_constant() {
-            Some(value) => super::super::cursor::bounded(&value.into(), expr.span, what, 1, most).map(|_| size),
+            Some(value) => crate::syntax::cursor::bounded(&value.into(), expr.span, what, 1, most).map(|_| size),
             None => Ok(size),
         }
     }

@@ -8,7 +8,7 @@ use num_integer::Integer;
 use num_traits::{One, Zero};
 use rustc_hash::FxHashMap;
 
-use super::super::super::polynomial::{Monomial, Polynomial, numeral};
+use crate::prove::polynomial::{Monomial, Polynomial, numeral};
 
 const MOST_TERMS: usize = 600;
 

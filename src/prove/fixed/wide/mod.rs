@@ -8,11 +8,11 @@
 mod algebra;
 mod translate;
 
-use super::super::answer::{Answer, Provers};
-use super::super::budget::Budget;
-use super::super::cases::Case;
-use super::super::lower::lower;
-use super::super::smt::{self, Strategy};
+use crate::prove::answer::{Answer, Provers};
+use crate::prove::budget::Budget;
+use crate::prove::cases::Case;
+use crate::prove::lower::lower;
+use crate::prove::smt::{self, Strategy};
 use crate::term::{Op, Term, Terms};
 use translate::Translator;
 

@@ -7,9 +7,9 @@ use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 
-use super::super::super::polynomial::Polynomial;
 use super::algebra::Algebra;
 use crate::ir::word;
+use crate::prove::polynomial::Polynomial;
 use crate::term::{Op, Term, Terms};
 
 const MOST_NODES: usize = 1500;

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::super::cursor::Cursor;
-use super::super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::super::lexer::Kind;
 use super::side::{Computed, Piece, Place, Shapes, Version};
 use crate::ir::Span;
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::Kind;
 
 /// A computed value that an unmodelled instruction reads.
 pub struct Use {
@@ -64,7 +64,7 @@ fn pair_operands(
             Some(Some(&Some(block))) => Place { block, stretch: old.skeleton[block].len() - 1 },
             Some(_) => {
                 while !cursor.peek().is(",") && !cursor.is_done() {
-                    super::super::types::skip_base(&mut cursor);
+                    crate::syntax::ll::types::skip_base(&mut cursor);
                 }
                 continue;
             }

@@ -3,11 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
-use super::super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::flow::Flow;
 use super::align::Use;
 use super::side::{Computed, Operand, Place, Version};
 use crate::ir::{Body, Exit, Input, InputKind, LaneOp, Node, Op, Repetition, Rewrite, Span, Type, Value};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::ll::flow::Flow;
 
 /// The claim for `uses`, and for whatever can be UB in `blocks`.
 pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<Rewrite> {
@@ -57,8 +57,8 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
         repeated: target.nodes_in(repeats),
         inputs: inputs.values().map(|(_, block): &(Input, Option<usize>)| block.is_none_or(repeats)).collect(),
     });
-    if !source.body.has_licences() {
-        target.body.drop_idle_licences();
+    if !source.body.has_rewrite_flags() {
+        target.body.drop_idle_rewrite_flags();
     }
     let name = |each: &&Use| format!("%{}", old.outline.statements[each.old].name.as_deref().unwrap_or(""));
     Ok(Rewrite {

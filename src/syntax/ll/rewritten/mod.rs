@@ -9,10 +9,10 @@ mod side;
 
 use indexmap::IndexMap;
 
-use super::super::diagnostic::Parsed;
-use super::super::{Claim, Diagnostic, Entry, Excerpt, Source};
 use super::{Module, Outline};
 use crate::ir::{Domain, Phase, Rewrite, Side, Span};
+use crate::syntax::diagnostic::Parsed;
+use crate::syntax::{Claim, Diagnostic, Entry, Excerpt, Source};
 use align::Use;
 use side::{Shapes, Version};
 
@@ -44,7 +44,7 @@ pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'
             phase: Phase::default(),
             needs_target: false,
             read: Box::new(move |_| Ok(Claim { variants: vec![claim.clone()?], ..Claim::default() })),
-            wording: Box::new(Vec::new),
+            canonical_tokens: Box::new(Vec::new),
         };
         match claims(&modules, key) {
             Ok(claims) => {

@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::super::diagnostic::{Diagnostic, Parsed};
-use super::super::{Modelled, Outline, Role};
 use crate::ir::{Body, Node, Op, Span, Type, Value};
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::ll::{Modelled, Outline, Role};
 
 /// A run of statements that no unmodelled one interrupts. If it starts, it ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

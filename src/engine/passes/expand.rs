@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::build::{Builder, Template};
 use super::combine::Stage;
-use super::dag::{Args, Dag, Id, Kind, Place};
-use super::lane_map::Origin;
-use super::pattern::{self, Reads};
-use super::tables::Code;
-use super::{Cycle, Engine};
+use crate::engine::graph::build::{Builder, Template};
+use crate::engine::graph::dag::{Args, Dag, Id, Kind, Place};
+use crate::engine::graph::lane_map::Origin;
+use crate::engine::graph::tables::Code;
+use crate::engine::rules::pattern::{self, Reads};
+use crate::engine::{Cycle, Engine};
 use crate::eval::Datum;
 use crate::ir::{Flags, Op, Type, Value};
 
@@ -25,7 +25,7 @@ fn needs_spelling(op: &Op, ty: &Type) -> bool {
 
 impl Engine<'_> {
     /// Users come first, so that a chain of moves is seen whole.
-    pub(super) fn spell(&mut self) -> Result<(), Cycle> {
+    pub fn expand(&mut self) -> Result<(), Cycle> {
         let (first, mut order) = (self.dag.next_id(), self.dag.in_order());
         order.retain(|&id| self.dag.is_unspelled(id));
         order.reverse();
@@ -43,7 +43,7 @@ impl Engine<'_> {
         })
     }
 
-    pub(super) fn expand_definition(&mut self, id: Id) {
+    pub fn expand_definition(&mut self, id: Id) {
         let Kind::Op(code) = self.dag[id].kind else { return };
         let Some(definition) = self.definition(code) else { return };
         let (node, dag) = (self.dag[id].clone(), &mut self.dag);
@@ -166,7 +166,14 @@ impl Dag {
         Some(whole)
     }
 
-    fn at_lane(&mut self, op: Op, ty: super::tables::Ty, operands: &[Id], lane: usize, place: Place) -> Id {
+    fn at_lane(
+        &mut self,
+        op: Op,
+        ty: crate::engine::graph::tables::Ty,
+        operands: &[Id],
+        lane: usize,
+        place: Place,
+    ) -> Id {
         let (code, index) = (self.tables.code(&op), self.lane_index(lane));
         self.operation(code, Flags::empty(), ty, operands.iter().copied().chain([index]).collect(), place)
     }

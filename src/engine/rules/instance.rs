@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use super::build::Template;
-use super::dag::Dag;
 use super::pattern::{self, Reads};
-use super::rules::Rule;
-use super::tables::Ty;
+use super::rule::Rule;
+use crate::engine::graph::build::Template;
+use crate::engine::graph::dag::Dag;
+use crate::engine::graph::tables::Ty;
 use crate::ir::{Size, SizeKind, SizeVar, Type, Typing, Value, limits};
 
 pub type Types = SmallVec<[Ty; 8]>;

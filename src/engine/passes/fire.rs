@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::build::Builder;
-use super::conditions::{Binding, Conditions, needs_freeze};
-use super::dag::{Args, Id};
-use super::instance::{Instance, Types};
-use super::matcher::Match;
-use super::tables::Ty;
-use super::{Cycle, Engine, Event};
+use crate::engine::graph::build::Builder;
+use crate::engine::graph::dag::{Args, Id};
+use crate::engine::graph::tables::Ty;
+use crate::engine::rules::conditions::{Binding, Conditions, needs_freeze};
+use crate::engine::rules::instance::{Instance, Types};
+use crate::engine::rules::matcher::Match;
+use crate::engine::{Cycle, Engine, Event};
 use crate::ir::{Node, Type};
 
 /// How many of the last firings are named when rules are found to undo each other.
@@ -22,7 +22,7 @@ pub struct Ready {
 }
 
 impl Engine<'_> {
-    pub(super) fn instance(&mut self, found: &Match, wanted: Option<Ty>) -> Option<Rc<Instance>> {
+    pub fn instance(&mut self, found: &Match, wanted: Option<Ty>) -> Option<Rc<Instance>> {
         let types: Types = found.nodes.iter().map(|&id| self.dag[id].ty).collect();
         let made = self.instances.entry((found.rule, types, wanted)).or_insert_with_key(|(rule, types, wanted)| {
             Instance::new(&self.rules[*rule], types, *wanted, &mut self.dag).map(Rc::new)
@@ -30,7 +30,7 @@ impl Engine<'_> {
         made.clone()
     }
 
-    pub(super) fn prepare(&mut self, found: Match, instance: Rc<Instance>) -> Option<Ready> {
+    pub fn prepare(&mut self, found: Match, instance: Rc<Instance>) -> Option<Ready> {
         let (rule, dag) = (&self.rules[found.rule], &mut self.dag);
         let binding = Conditions::check(rule, &instance, &found.nodes, dag)?;
         // A new operation that can trap must not come after a call that the old one came before.
@@ -55,7 +55,7 @@ impl Engine<'_> {
     }
 
     /// Makes the target's nodes at the place of `root`. `None` if they read `root` itself.
-    pub(super) fn build(&mut self, ready: &Ready, root: Id, folds: bool) -> Option<Id> {
+    pub fn build(&mut self, ready: &Ready, root: Id, folds: bool) -> Option<Id> {
         let (place, dag) = (self.dag[root].place, &mut self.dag);
         let mut inputs = ready.binding.inputs.clone();
         for (input, &reads) in inputs.iter_mut().zip(&ready.instance.reads) {
@@ -73,12 +73,7 @@ impl Engine<'_> {
     }
 
     /// Whether anything changed. `is_wanted` sees the nodes that would be new, and may decline them.
-    pub(super) fn fire(
-        &mut self,
-        ready: &Ready,
-        root: Id,
-        is_wanted: impl FnOnce(&Self, Id) -> bool,
-    ) -> Result<bool, Cycle> {
+    pub fn fire(&mut self, ready: &Ready, root: Id, is_wanted: impl FnOnce(&Self, Id) -> bool) -> Result<bool, Cycle> {
         let (rule, first) = (ready.found.rule, self.dag.next_id());
         let new =
             self.build(ready, root, true).ok_or_else(|| Cycle { rules: vec![rule], place: self.dag[root].place })?;
@@ -90,14 +85,14 @@ impl Engine<'_> {
     }
 
     /// Removes what was built for nothing.
-    pub(super) fn discard(&mut self) {
+    pub fn discard(&mut self) {
         let touched = self.dag.touched.len();
         self.dag.remove_dead();
         self.dag.touched.truncate(touched);
     }
 
     /// A rule of `None` is the interpreter's folding.
-    pub(super) fn commit(&mut self, rule: Option<usize>, root: Id, new: Id, is_exact: bool) -> Result<(), Cycle> {
+    pub fn commit(&mut self, rule: Option<usize>, root: Id, new: Id, is_exact: bool) -> Result<(), Cycle> {
         let (depth, place) = (self.dag[root].depth, self.dag[root].place);
         self.events.push(Event { rule, statement: place.statement, ty: self.dag[root].ty });
         if depth > self.most_depth {

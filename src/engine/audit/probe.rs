@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 use num_bigint::BigUint;
 
-use super::build::{Builder, Template, width};
-use super::combine::Stage;
-use super::dag::{Args, Id, Kind, Place, Trust};
-use super::pattern::Step;
-use super::{Cycle, Engine, Proving};
+use crate::engine::graph::build::{Builder, Template, width};
+use crate::engine::graph::dag::{Args, Id, Kind, Place, Trust};
+use crate::engine::passes::combine::Stage;
+use crate::engine::rules::pattern::Step;
+use crate::engine::{Cycle, Engine, Proving};
 use crate::eval::Datum;
 use crate::ir::{
     Body, Exit, Flags, InputKind, LaneOp, Node, Op, Phase, Question, Rewrite, Scalar, Size, Span, Type, Typing, word,
@@ -147,7 +147,7 @@ impl Engine<'_> {
     }
 
     /// Plants the rule's source with one set of inputs after another, until `attempt` gives something.
-    pub(super) fn probe<T>(
+    pub fn probe<T>(
         &mut self,
         rule: usize,
         typing: &[u32],
@@ -164,7 +164,7 @@ impl Engine<'_> {
     }
 
     /// Takes one step at the root, as the rule's phase would. Gives the rule that fired, if one did.
-    pub(super) fn step_at(&mut self, Planted { rule, root, user }: Planted) -> Result<Option<usize>, Cycle> {
+    pub fn step_at(&mut self, Planted { rule, root, user }: Planted) -> Result<Option<usize>, Cycle> {
         match self.rules[rule].phase {
             Phase::Legalise if self.rules[rule].pattern.is_view() => {
                 let (whole, reader) = (self.dag.ty(root).clone(), self.dag[user].args[0]);
@@ -179,7 +179,7 @@ impl Engine<'_> {
         Ok(self.fired_at_root())
     }
 
-    pub(super) fn fired_at_root(&self) -> Option<usize> {
+    pub fn fired_at_root(&self) -> Option<usize> {
         self.events.iter().filter(|event| event.statement == ROOT.statement).find_map(|event| event.rule)
     }
 }

@@ -1,6 +1,6 @@
 //! Makes the graph of one function, and notes where in its text each node is named.
 
-use super::dag::{Args, Dag, Id, Kind, Place, Trust};
+use crate::engine::graph::dag::{Args, Dag, Id, Kind, Place, Trust};
 use crate::ir::{Flags, LaneOp, Op, Span, Type};
 use crate::prove::Undef;
 use crate::syntax::ll::{Modelled, Outline, Role};
@@ -147,7 +147,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn value(&mut self, span: Span, definition: Option<usize>, ty: super::tables::Ty) -> Id {
+    fn value(&mut self, span: Span, definition: Option<usize>, ty: crate::engine::graph::tables::Ty) -> Id {
         if let Some(id) = definition.and_then(|number| self.values[number]) {
             return id;
         }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::probe::{Planted, has_choices, typings};
-use super::{Engine, Proving, Rule, RuleSet, Standing, Target};
+use crate::engine::{Engine, Provenance, Proving, Rule, RuleSet, Target};
 use crate::ir::{Body, Phase, Rewrite, SizeKind, Type, Typing};
 
 /// On how many of a rule's graphs, at each typing, the whole set is run to its end.
@@ -17,14 +17,14 @@ const LEAST_LOSSES: usize = 30;
 
 /// A graph on which a rule has fired.
 #[cfg_attr(not(test), expect(dead_code, reason = "the tests compare the two"))]
-pub(super) struct Fired {
+pub struct Fired {
     pub before: Body,
     pub after: Body,
     pub inputs: Vec<Type>,
 }
 
 /// The rule fires on its own result without end.
-pub(super) struct Endless;
+pub struct Endless;
 
 /// The typings that are made of a machine's sizes.
 fn usual_typings(rewrite: &Rewrite) -> Vec<Typing> {
@@ -66,16 +66,16 @@ impl Engine<'_> {
 }
 
 /// The built-in targets and the user's.
-pub struct Bench {
+pub struct ProbeHarness {
     targets: BTreeMap<String, Target>,
     proving: Proving,
 }
 
-impl Bench {
-    pub fn new(own: Vec<Target>, proving: Proving) -> Bench {
+impl ProbeHarness {
+    pub fn new(own: Vec<Target>, proving: Proving) -> ProbeHarness {
         let built_in =
             Target::built_in_names().into_iter().filter_map(|name| Target::read(&Target::built_in(name)?).ok());
-        Bench { targets: built_in.chain(own).map(|target| (target.name.clone(), target)).collect(), proving }
+        ProbeHarness { targets: built_in.chain(own).map(|target| (target.name.clone(), target)).collect(), proving }
     }
 
     /// The first that the rule is for, or else the built-in one called `usual`.
@@ -102,7 +102,7 @@ impl Bench {
     }
 
     /// Takes one step at each of a few typings, until `judge` accepts one.
-    pub(super) fn step(
+    pub fn step(
         &self,
         rule: &Rule,
         judge: impl FnMut(&Typing, Option<Result<Fired, Endless>>) -> bool,
@@ -112,7 +112,7 @@ impl Bench {
     }
 
     /// Runs the legaliser for a few targets at a machine's sizes, until `judge` accepts a run.
-    pub(super) fn legalise(
+    pub fn legalise(
         &self,
         rule: &Rule,
         mut judge: impl FnMut(&Typing, Option<Result<Fired, Endless>>) -> bool,
@@ -128,7 +128,7 @@ impl Bench {
     /// Why no variant of a rule fires, if none does. One that fires without end has fired.
     pub fn why_idle(&self, variants: &[Rule]) -> Option<String> {
         let fires = |rule: &Rule| {
-            let rule = &Rule { standing: Standing::Proved, ..rule.clone() };
+            let rule = &Rule { provenance: Provenance::Proved, ..rule.clone() };
             match self.step(rule, |_, fired| fired.is_some())? {
                 false => Err("on graphs made from its own source, it does not match or changes nothing".to_owned()),
                 true if rule.phase == Phase::Legalise && !self.legalise(rule, |_, fired| fired.is_some())? => {
@@ -151,29 +151,33 @@ pub struct Interplay {
 }
 
 /// Rules that run together. Each variant's name is its rule's number.
-pub struct Company<'b> {
-    bench: &'b Bench,
+pub struct RuleInteractions<'b> {
+    harness: &'b ProbeHarness,
     variants: Vec<Rule>,
     /// For no target, and for each.
     sets: BTreeMap<Option<&'b str>, OnceLock<RuleSet>>,
 }
 
-impl<'b> Company<'b> {
-    pub fn new(bench: &'b Bench, rules: Vec<Vec<Rule>>) -> Company<'b> {
+impl<'b> RuleInteractions<'b> {
+    pub fn new(harness: &'b ProbeHarness, rules: Vec<Vec<Rule>>) -> RuleInteractions<'b> {
         let numbered = rules.into_iter().enumerate().flat_map(|(number, variants)| {
             variants.into_iter().map(move |variant| Rule { name: number.to_string(), ..variant })
         });
-        let names = bench.targets.keys().map(|name| Some(name.as_str())).chain([None]);
-        Company { bench, variants: numbered.collect(), sets: names.map(|name| (name, OnceLock::new())).collect() }
+        let names = harness.targets.keys().map(|name| Some(name.as_str())).chain([None]);
+        RuleInteractions {
+            harness,
+            variants: numbered.collect(),
+            sets: names.map(|name| (name, OnceLock::new())).collect(),
+        }
     }
 
     pub fn interplay(&self, number: usize) -> Interplay {
         let (name, mut winners) = (number.to_string(), Vec::new());
         let Some(first) = self.variants.iter().find(|rule| rule.name == name) else { return Interplay::default() };
         let needs_target = first.phase == Phase::Legalise || !first.rewrite.firing.targets.is_empty();
-        let target = self.bench.target(first, "generic32").ok().filter(|_| needs_target);
+        let target = self.harness.target(first, "generic32").ok().filter(|_| needs_target);
         let rules = self.sets[&target.map(|target| target.name.as_str())]
-            .get_or_init(|| RuleSet::new(self.variants.clone(), target.cloned(), self.bench.proving));
+            .get_or_init(|| RuleSet::new(self.variants.clone(), target.cloned(), self.harness.proving));
         let owner = |variant: usize| rules[variant].name.parse::<usize>().expect("names are numbers");
         // With two winners, no one rule stands in for it.
         let winner = |all: &[usize]| Some(if all.iter().all(|it| *it == all[0]) { *all.first()? } else { number });

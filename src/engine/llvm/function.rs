@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::write::Written;
-use super::{Cycle, Engine, dot, read, write};
+use super::read;
+use super::write::{self, Written};
+use crate::engine::graph::dot;
+use crate::engine::{Cycle, Engine};
 use crate::ir::Span;
 use crate::syntax::ll::{Outline, Role};
 use crate::syntax::{Diagnostic, Parsed};
@@ -19,7 +21,7 @@ pub struct Requests {
 }
 
 /// A place in the input.
-pub struct Site {
+pub struct SourceLocation {
     pub function: String,
     pub span: Span,
 }
@@ -31,15 +33,15 @@ pub struct Record {
     pub instructions: [usize; 2],
     pub firings: BTreeMap<String, usize>,
     /// Each firing's rule and type.
-    pub trace: Vec<(Site, String, String)>,
+    pub trace: Vec<(SourceLocation, String, String)>,
     /// What the target lacks and no rule could remove.
-    pub leftovers: Vec<(Site, String)>,
+    pub leftovers: Vec<(SourceLocation, String)>,
     /// In Graphviz's language, before and after.
     pub graphs: [String; 2],
 }
 
 impl Record {
-    pub(super) fn append(&mut self, next: Record) {
+    pub fn append(&mut self, next: Record) {
         self.functions += next.functions;
         next.firings.into_iter().for_each(|(rule, count)| *self.firings.entry(rule).or_default() += count);
         self.trace.extend(next.trace);
@@ -53,7 +55,7 @@ impl Record {
 
 impl Engine<'_> {
     /// `text` is the module's.
-    pub(super) fn function(
+    pub fn function(
         &mut self,
         text: &str,
         name: &str,
@@ -66,8 +68,10 @@ impl Engine<'_> {
             read::read(outline, &mut self.dag, self.rules.proving.settings.undef)?,
             Record { functions: 1, ..Record::default() },
         );
-        let site =
-            |statement: u32| Site { function: name.to_owned(), span: outline.statements[statement as usize].span };
+        let site = |statement: u32| SourceLocation {
+            function: name.to_owned(),
+            span: outline.statements[statement as usize].span,
+        };
         let draw = |engine: &Engine| {
             if requests.graphs { dot::function(&engine.dag, name, text, outline, &reading) } else { String::new() }
         };
@@ -86,7 +90,7 @@ impl Engine<'_> {
         record
             .leftovers
             .extend(leftovers.into_iter().map(|id| (site(self.dag[id].place.statement), self.dag.describe(id))));
-        self.spell().map_err(endless)?;
+        self.expand().map_err(endless)?;
 
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for event in &self.events {

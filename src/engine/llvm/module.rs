@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{Engine, Record, Requests, RuleSet};
+use crate::engine::{Engine, Record, Requests, RuleSet};
 use crate::ir::{Domain, Span};
 use crate::syntax::ll::{Module, Outline};
 use crate::syntax::{self, Diagnostic, Parsed, Source};

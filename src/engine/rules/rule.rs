@@ -5,7 +5,7 @@ use crate::ir::{Body, Op, Phase, Rewrite, Value};
 
 /// Where a rule comes from, and what is known of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Standing {
+pub enum Provenance {
     /// The user's, with the verdict `proved`.
     Proved,
     /// The user's, with no verdict yet: it is proved at each type before it fires there.
@@ -19,18 +19,18 @@ pub enum Standing {
 pub struct Rule {
     pub name: String,
     pub phase: Phase,
-    pub standing: Standing,
+    pub provenance: Provenance,
     /// It is known to be proved at every width and lane count.
     pub is_total: bool,
     pub rewrite: Rewrite,
     pub pattern: Pattern,
     /// How many operations it adds.
-    pub(super) growth: i64,
+    pub growth: i64,
 }
 
 impl Rule {
     /// Gives the reason if it can never fire.
-    pub fn new(name: &str, phase: Phase, standing: Standing, mut rewrite: Rewrite) -> Result<Rule, String> {
+    pub fn new(name: &str, phase: Phase, provenance: Provenance, mut rewrite: Rewrite) -> Result<Rule, String> {
         pattern::unwrap_aliases(&mut rewrite.source);
         pattern::unwrap_aliases(&mut rewrite.target);
         let pattern = Pattern::of(&rewrite)?;
@@ -38,12 +38,12 @@ impl Rule {
             return Err("its source is no operation".to_owned());
         }
         let growth = operations(&rewrite, &pattern.replacements).len() as i64 - pattern.operations().count() as i64;
-        Ok(Rule { name: name.to_owned(), phase, standing, is_total: false, rewrite, pattern, growth })
+        Ok(Rule { name: name.to_owned(), phase, provenance, is_total: false, rewrite, pattern, growth })
     }
 
     /// The lowest is tried first, and of equals the first written. The user's rules keep their order.
     pub fn rank(&self) -> (bool, bool, i64) {
-        let is_built_in = self.standing == Standing::BuiltIn;
+        let is_built_in = self.provenance == Provenance::BuiltIn;
         let shrinks = is_built_in && self.phase != Phase::Legalise;
         // A target's way to legalise comes before the generic one, but its instructions hide what could be combined.
         (
@@ -55,7 +55,9 @@ impl Rule {
 
     /// Whether it is one of the library's that pick a target's instructions.
     pub fn selects(&self) -> bool {
-        self.standing == Standing::BuiltIn && self.phase == Phase::Combine && !self.rewrite.firing.targets.is_empty()
+        self.provenance == Provenance::BuiltIn
+            && self.phase == Phase::Combine
+            && !self.rewrite.firing.targets.is_empty()
     }
 
     pub fn is_for(&self, target: Option<&str>) -> bool {

@@ -3,55 +3,55 @@
 
 /// A 128-bit hash of the path that leads to a choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Site(u64, u64);
+pub struct ChoiceId(u64, u64);
 
-impl Site {
+impl ChoiceId {
     /// Where the paths of reads start.
-    pub const ROOT: Site = Site(0, 0);
+    pub const ROOT: ChoiceId = ChoiceId(0, 0);
     /// Where the choices start that are made once per run, whoever reads the result.
-    pub const ONCE: Site = Site(1, 1);
+    pub const ONCE: ChoiceId = ChoiceId(1, 1);
 
     /// The run of node `index` in the body at this site.
-    pub fn node(self, index: usize) -> Site {
+    pub fn node(self, index: usize) -> ChoiceId {
         self.step(1, index as u64)
     }
 
     /// The read of operand `index` by the node at this site.
-    pub fn operand(self, index: usize) -> Site {
+    pub fn operand(self, index: usize) -> ChoiceId {
         self.step(2, index as u64)
     }
 
-    pub fn lane(self, index: usize) -> Site {
+    pub fn lane(self, index: usize) -> ChoiceId {
         self.step(3, index as u64)
     }
 
     /// One of the several choices that an operation makes.
-    pub fn slot(self, index: usize) -> Site {
+    pub fn slot(self, index: usize) -> ChoiceId {
         self.step(4, index as u64)
     }
 
     /// The exit of block `index`.
-    pub fn exit(self, index: usize) -> Site {
+    pub fn exit(self, index: usize) -> ChoiceId {
         self.step(5, index as u64)
     }
 
     /// The second read, which tells whether a value is undef.
-    pub fn again(self) -> Site {
+    pub fn again(self) -> ChoiceId {
         self.step(6, 0)
     }
 
     /// What the outside world answers to a run's call number `index`, made to `callee`.
-    pub fn call(index: usize, callee: &str) -> Site {
-        callee.bytes().fold(Site::ROOT.step(7, index as u64), |site, byte| site.step(8, byte.into()))
+    pub fn call(index: usize, callee: &str) -> ChoiceId {
+        callee.bytes().fold(ChoiceId::ROOT.step(7, index as u64), |site, byte| site.step(8, byte.into()))
     }
 
     pub fn seed(self) -> u64 {
         self.0
     }
 
-    fn step(self, kind: u64, index: u64) -> Site {
+    fn step(self, kind: u64, index: u64) -> ChoiceId {
         let first = mix(self.1 ^ mix(self.0.wrapping_add(index << 4 | kind)));
-        Site(first, mix(self.0 ^ mix(first.wrapping_add(index).wrapping_add(self.1.rotate_left(32)))))
+        ChoiceId(first, mix(self.0 ^ mix(first.wrapping_add(index).wrapping_add(self.1.rotate_left(32)))))
     }
 }
 

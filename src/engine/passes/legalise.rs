@@ -7,14 +7,14 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::build::width;
 use super::combine::Stage;
-use super::dag::{Args, Id, Kind};
-use super::instance::Instance;
-use super::matcher::{Match, Nodes};
-use super::tables::Ty;
-use super::target::Target;
-use super::{Cycle, Engine};
+use crate::engine::graph::build::width;
+use crate::engine::graph::dag::{Args, Id, Kind};
+use crate::engine::graph::tables::Ty;
+use crate::engine::rules::instance::Instance;
+use crate::engine::rules::matcher::{Match, Nodes};
+use crate::engine::target::Target;
+use crate::engine::{Cycle, Engine};
 use crate::ir::{Body, LaneOp, Op, Phase, Type, Value};
 
 const JOINS: [&str; 4] = ["build_pair", "concat_vectors", "scalar_to_vector", "extract_subvector"];
@@ -62,7 +62,7 @@ fn converts(instance: &Instance, pair: [&Type; 2]) -> bool {
 }
 
 impl Engine<'_> {
-    pub(super) fn legalise(&mut self) -> Result<(), Cycle> {
+    pub fn legalise(&mut self) -> Result<(), Cycle> {
         self.work(self.dag.in_order(), |engine, id| {
             if !engine.simplify(id, Stage::Legalise)? && !engine.is_legal(id) {
                 engine.step(id)?;
@@ -96,7 +96,7 @@ impl Engine<'_> {
         operands.filter(|&(at, arg)| at == 0 || self.dag.lanes(arg).is_none()).map(|(_, arg)| arg)
     }
 
-    pub(super) fn is_legal(&self, id: Id) -> bool {
+    pub fn is_legal(&self, id: Id) -> bool {
         let has_type = |id: Id| self.dag.ty(id).leaves().into_iter().all(|leaf| self.machine().has_type(leaf));
         (matches!(self.dag.op(id), Some(Op::Reduce(_) | Op::ExtractElement)) || has_type(id))
             && self.computed_operands(id).all(has_type)
@@ -104,11 +104,11 @@ impl Engine<'_> {
     }
 
     /// The nodes that the target lacks, and that do more than move bits.
-    pub(super) fn leftovers(&self) -> Vec<Id> {
+    pub fn leftovers(&self) -> Vec<Id> {
         self.dag.live().filter(|&id| self.dag.op(id).is_some() && !self.only_moves(id) && !self.is_legal(id)).collect()
     }
 
-    pub(super) fn only_moves(&self, id: Id) -> bool {
+    pub fn only_moves(&self, id: Id) -> bool {
         self.dag.op(id).is_some_and(|op| is_move(op, self.dag.ty(id)))
     }
 
@@ -177,7 +177,7 @@ impl Engine<'_> {
     }
 
     /// An operand of `user` as a join, by a rule whose source is one register.
-    pub(super) fn view(&mut self, operand: Id, user: Id, pair: [&Type; 2]) -> Option<Id> {
+    pub fn view(&mut self, operand: Id, user: Id, pair: [&Type; 2]) -> Option<Id> {
         if self.dag.op(operand).is_some_and(is_join) {
             return None;
         }
@@ -192,7 +192,7 @@ impl Engine<'_> {
             let instance = self.instance(&found, None).filter(|it| converts(it, pair))?;
             let ready = self.prepare(found, instance)?;
             let view = self.build(&ready, user, false)?;
-            self.events.push(super::Event {
+            self.events.push(crate::engine::Event {
                 rule: Some(rule),
                 statement: self.dag[user].place.statement,
                 ty: self.dag[operand].ty,
@@ -202,7 +202,7 @@ impl Engine<'_> {
     }
 
     /// Of the rules that match `seen`, fires on `root` the first of those that make the fewest operations that the target lacks.
-    pub(super) fn fire_best(
+    pub fn fire_best(
         &mut self,
         seen: Id,
         root: Id,

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::dag::Id;
 use super::fire::Ready;
-use super::rules::Standing;
-use super::{Cycle, Engine};
+use crate::engine::graph::dag::Id;
+use crate::engine::rules::rule::Provenance;
+use crate::engine::{Cycle, Engine};
 use crate::ir::{Op, Phase};
 
 /// Which rules a sweep fires, besides those that always apply.
@@ -21,7 +21,7 @@ pub enum Stage {
 }
 
 impl Engine<'_> {
-    pub(super) fn combine(&mut self, stage: Stage) -> Result<(), Cycle> {
+    pub fn combine(&mut self, stage: Stage) -> Result<(), Cycle> {
         // A change can open a match at a node that is not its neighbour, so the last sweep changes nothing.
         loop {
             let fired = self.events.len();
@@ -33,7 +33,7 @@ impl Engine<'_> {
     }
 
     /// Visits the nodes in order. What a visit makes or touches comes next.
-    pub(super) fn work(
+    pub fn work(
         &mut self,
         order: Vec<Id>,
         mut visit: impl FnMut(&mut Self, Id) -> Result<(), Cycle>,
@@ -62,7 +62,7 @@ impl Engine<'_> {
     }
 
     /// Whether the node was replaced, by folding or by a rule.
-    pub(super) fn simplify(&mut self, id: Id, stage: Stage) -> Result<bool, Cycle> {
+    pub fn simplify(&mut self, id: Id, stage: Stage) -> Result<bool, Cycle> {
         if self.fold(id, false)? {
             return Ok(true);
         }
@@ -78,7 +78,7 @@ impl Engine<'_> {
             }
             // A user's rule fires as it is written. The library's must gain something, or select a target's instruction.
             let selects = rule.selects();
-            let is_optional = rule.standing == Standing::BuiltIn && rule.phase == Phase::Combine && !selects;
+            let is_optional = rule.provenance == Provenance::BuiltIn && rule.phase == Phase::Combine && !selects;
             let Some(instance) = self.instance(&found, None) else { continue };
             let Some(ready) = self.prepare(found, instance) else { continue };
             let most = if is_optional { self.most_new_nodes(&ready) } else { usize::MAX };
@@ -103,7 +103,7 @@ impl Engine<'_> {
         self.fold(id, true)
     }
 
-    pub(super) fn fold(&mut self, id: Id, settles_undef: bool) -> Result<bool, Cycle> {
+    pub fn fold(&mut self, id: Id, settles_undef: bool) -> Result<bool, Cycle> {
         match self.dag.folded(id, settles_undef) {
             Some(new) => self.commit(None, id, new, true).map(|()| true),
             None => Ok(false),

@@ -2,9 +2,9 @@
 
 use num_traits::ToPrimitive;
 
-use super::super::build::width;
-use super::super::dag::{Dag, Id, Kind, Trust};
 use super::DEPTH;
+use crate::engine::graph::build::width;
+use crate::engine::graph::dag::{Dag, Id, Kind, Trust};
 use crate::eval::Datum;
 use crate::ir::{Flags, LaneOp, Op, Type};
 

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use num_bigint::BigUint;
 use smallvec::SmallVec;
 
-use super::analysis::Fact;
-use super::build::Builder;
-use super::dag::{Dag, Id, Kind, Place, Trust};
 use super::instance::Instance;
 use super::pattern::{self, Reads, Step};
-use super::rules::Rule;
+use super::rule::Rule;
+use crate::engine::graph::analysis::Fact;
+use crate::engine::graph::build::Builder;
+use crate::engine::graph::dag::{Dag, Id, Kind, Place, Trust};
 use crate::eval::Datum;
 use crate::ir::{Flags, InputKind, LaneOp, Op, Question, Type, Value, word};
 
@@ -211,7 +211,7 @@ impl<'c> Conditions<'c> {
                 self.binding.uses_demand = true;
                 dag.demanded_bits(root)
             }
-            Question::DemandedBits(subject) => word::ones(super::build::width(&body[subject].ty)),
+            Question::DemandedBits(subject) => word::ones(crate::engine::graph::build::width(&body[subject].ty)),
             Question::DemandedLanes(subject) => {
                 self.binding.uses_demand = true;
                 let lanes =

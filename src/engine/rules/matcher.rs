@@ -4,11 +4,11 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::dag::{Dag, Id, Kind};
 use super::pattern::{Head, Step};
-use super::rules::Rule;
-use super::tables::Code;
-use super::truth_table;
+use super::rule::Rule;
+use crate::engine::graph::dag::{Dag, Id, Kind};
+use crate::engine::graph::tables::Code;
+use crate::engine::graph::truth_table;
 use crate::ir::{Op, Scalar, Size};
 
 pub type Nodes = SmallVec<[Id; 8]>;

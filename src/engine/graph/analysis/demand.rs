@@ -5,10 +5,10 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::super::build::{uniform, width};
-use super::super::dag::{Dag, Id};
-use super::super::lane_map::Origin;
 use super::DEPTH;
+use crate::engine::graph::build::{uniform, width};
+use crate::engine::graph::dag::{Dag, Id};
+use crate::engine::graph::lane_map::Origin;
 use crate::ir::{Flags, LaneOp, Op, word};
 
 /// A value with more users is taken to be wholly demanded.

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::rules::{Rule, Standing};
-use super::target::Target;
+use super::rule::{Provenance, Rule};
+use crate::engine::target::Target;
 use crate::ir::{Rewrite, Typing};
 use crate::prove::{self, Budget, Settings, Verdict};
 use crate::syntax::Claim;
@@ -39,9 +39,9 @@ struct Proofs {
 }
 
 pub struct RuleSet {
-    pub(super) all: Vec<Rule>,
-    pub(super) target: Option<Target>,
-    pub(super) proving: Proving,
+    pub all: Vec<Rule>,
+    pub target: Option<Target>,
+    pub proving: Proving,
     proofs: Vec<Mutex<Proofs>>,
 }
 
@@ -65,14 +65,15 @@ impl RuleSet {
     }
 
     /// Why rules that matched did not fire.
-    pub(super) fn complaints(&self) -> Vec<String> {
+    pub fn complaints(&self) -> Vec<String> {
         (0..self.all.len()).flat_map(|number| self.proofs(number).complaints.clone()).collect()
     }
 
     /// Proves the rule at `typing`, unless its verdict covers that.
-    pub(super) fn is_proved(&self, number: usize, typing: &Typing) -> bool {
-        let Rule { name, standing, rewrite, .. } = &self[number];
-        if self[number].is_total || *standing != Standing::Open && prove::is_always_covered(&rewrite.domain, typing) {
+    pub fn is_proved(&self, number: usize, typing: &Typing) -> bool {
+        let Rule { name, provenance, rewrite, .. } = &self[number];
+        if self[number].is_total || *provenance != Provenance::Open && prove::is_always_covered(&rewrite.domain, typing)
+        {
             return true;
         }
         let attempt = |rewrite: Rewrite, time: Duration| {

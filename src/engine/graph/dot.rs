@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::dag::{Dag, Id, Kind};
-use super::read::Reading;
+use crate::engine::llvm::read::Reading;
 use crate::eval::Datum;
 use crate::ir::{LaneOp, Op, word};
 use crate::syntax::ll::Outline;

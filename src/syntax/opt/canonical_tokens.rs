@@ -2,11 +2,11 @@
 
 use indexmap::IndexSet;
 
-use super::super::lexer::Kind;
 use super::layout::Section;
+use crate::syntax::lexer::Kind;
 
 /// The rule, then those of its file's definitions and sets that it uses. Registers are numbered.
-pub fn wording(rule: &Section, shared: &[Section]) -> Vec<String> {
+pub fn of_rule(rule: &Section, shared: &[Section]) -> Vec<String> {
     let (mut pending, mut unused) = (vec![rule], Vec::from_iter(shared));
     let mut words = Vec::new();
     while let Some(section) = pending.pop() {

@@ -3,7 +3,7 @@
 use super::{Body, Flags, LaneOp, Node, Op, Value};
 
 impl Body {
-    pub fn has_licences(&self) -> bool {
+    pub fn has_rewrite_flags(&self) -> bool {
         self.contains(&|node| {
             matches!(node.op, Op::Lane(op) | Op::Reduce(op) if op.rounds()) && node.flags.intersects(Flags::APPROXIMATE)
         })
@@ -11,7 +11,7 @@ impl Body {
 
     /// Drops those flags from a sum or product that lies alone between integers or a target's instructions.
     /// No operand and no user of it, here or in a caller, is arithmetic with which it could be regrouped or fused.
-    pub fn drop_idle_licences(&mut self) {
+    pub fn drop_idle_rewrite_flags(&mut self) {
         use LaneOp::*;
         let is_opaque = |mut value: Value| {
             while self[value].op == Op::Lane(FCopy) {

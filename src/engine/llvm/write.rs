@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::dag::{Dag, Id};
-use super::extract::push_constant;
 use super::read::Reading;
+use crate::engine::graph::dag::{Dag, Id};
+use crate::engine::graph::extract::push_constant;
 use crate::ir::{Body, Flags, Op, Span};
 use crate::syntax::ll::{Operand, Outline, Printer, Role};
 use crate::syntax::{Diagnostic, Parsed, is_blank};

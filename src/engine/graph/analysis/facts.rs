@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::super::build::width;
-use super::super::dag::{Dag, Id};
 use super::known::{self, Known};
+use crate::engine::graph::build::width;
+use crate::engine::graph::dag::{Dag, Id};
 use crate::eval::{Datum, Machine};
 use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Type};
 

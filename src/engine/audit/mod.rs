@@ -1,0 +1,4 @@
+//! What becomes of rules on the engine, for the gate.
+
+pub mod interactions;
+pub mod probe;

@@ -1,0 +1,10 @@
+//! A function's computations as a graph, and what is known of its nodes.
+
+pub mod analysis;
+pub mod build;
+pub mod dag;
+pub mod dot;
+pub mod extract;
+pub mod lane_map;
+pub mod tables;
+pub mod truth_table;
