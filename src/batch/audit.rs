@@ -2,33 +2,37 @@
 
 use std::time::Duration;
 
-use super::{Options, shell};
-use crate::prove::{Auditor, SecondSolver, Undef};
-use crate::report::{Outcome, Verdict};
-use crate::syntax::{Claim, Entry};
+use super::shell;
+use super::verifier::Verifier;
+use crate::ir::Claim;
+use crate::prove::{Auditor, CancelToken, SecondSolver};
+use crate::report::Outcome;
+use crate::syntax::Entry;
 
-pub fn audited(outcome: Outcome, entry: &Entry, claim: &Claim, options: &Options) -> Outcome {
-    if !options.audits || outcome.verdict != Verdict::Proved {
-        return outcome;
-    }
-    let second_solver =
-        options.second_solver.as_deref().map(|command| move |script: &str, time| ask(command, script, time));
-    let undef = options.settings().undef;
-    let auditor = Auditor {
-        undef: if outcome.assumes_whole_lanes { Undef::Lanes } else { undef },
-        is_total: outcome.is_total,
-        second_solver: second_solver.as_ref().map(|solver| solver as &SecondSolver),
-        budget: &options.proving().budget(options.timeout),
+pub fn audited(mut outcome: Outcome, entry: &Entry, claim: &Claim, verifier: &Verifier) -> Outcome {
+    let options = &verifier.options;
+    let scope = match &outcome.scope {
+        Some(scope) if options.audits => scope,
+        _ => return outcome,
     };
+    let cancel = &verifier.cancel_token();
+    let second_solver =
+        options.second_solver.as_deref().map(|command| move |script: &str, time| ask(command, script, time, cancel));
+    let budget = &verifier.prover.budget(&entry.title(), options.timeout);
+    let auditor =
+        Auditor { scope, second_solver: second_solver.as_ref().map(|solver| solver as &SecondSolver), budget };
     match auditor.audit(claim) {
-        Ok(audit) => Outcome { audit: Some(audit), ..outcome },
+        Ok(audit) => {
+            outcome.methods.extend(budget.timings());
+            Outcome { audit: Some(audit), ..outcome }
+        }
         Err(reason) => Outcome::failed_audit(entry, reason),
     }
 }
 
-fn ask(command: &str, script: &str, time: Duration) -> std::io::Result<Option<String>> {
+fn ask(command: &str, script: &str, time: Duration, cancel: &CancelToken) -> std::io::Result<Option<String>> {
     let mut output = tempfile::tempfile()?;
-    let Some(ended) = shell::run(command, script, output.try_clone()?, time)? else { return Ok(None) };
+    let Some(ended) = shell::run(command, script, output.try_clone()?, time, cancel)? else { return Ok(None) };
     // Some solvers give their answer in the exit status too.
     let said = shell::start_of(&mut output)?;
     if said.is_empty() { Err(ended.failure()) } else { Ok(Some(said)) }

@@ -1,136 +1,136 @@
-//! One entry's verdict, from the provers or from the cache.
+//! Each entry's verdict, from the provers or from the cache.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
 use super::digest::Meaning;
-use super::{Options, audit, claim};
-use crate::prove::{self, GaveUp};
+use super::verifier::{Progress, Verifier};
+use super::{audit, threads};
+use crate::ir::{Claim, Rewrite, Scope};
+use crate::prove::{GaveUp, Prover};
 use crate::report::{Outcome, Verdict};
-use crate::syntax::{Claim, Entry};
+use crate::syntax::{Diagnostic, Entry};
 
-const INTERRUPTED: &str = "interrupted";
-const BACKSTOP: &str = "wall time ran out before the budget of work did, so a faster machine may decide it";
+pub const BUG: &str = "an internal check failed; this is a bug in foldproof";
 
 /// An outcome without what depends on how its rule is written. A counterexample is all that, so none is kept.
 #[derive(Serialize, Deserialize)]
-struct Remembered {
-    verdict: Verdict,
-    every_width: bool,
-    stops_short: bool,
-    is_total: bool,
-    assumes_whole_lanes: bool,
-    covered: String,
-    provers: Vec<String>,
-    reason: Option<String>,
-    names: Vec<String>,
+enum Remembered {
+    Proved {
+        scope: Scope,
+        provers: Vec<String>,
+    },
+    /// Its words hold only for a rule whose sizes and sets have these names.
+    NotProved {
+        verdict: Verdict,
+        reason: Option<String>,
+        covered: String,
+        names: Vec<String>,
+    },
 }
 
 impl Remembered {
     fn of(outcome: &Outcome, meaning: &Meaning) -> Remembered {
-        let Outcome {
-            verdict, every_width, stops_short, is_total, assumes_whole_lanes, covered, provers, reason, ..
-        } = outcome.clone();
-        Remembered {
-            verdict,
-            every_width,
-            stops_short,
-            is_total,
-            assumes_whole_lanes,
-            covered,
-            provers,
-            reason,
-            names: meaning.names.clone(),
+        let Outcome { verdict, reason, covered, scope, provers, .. } = outcome.clone();
+        match scope {
+            Some(scope) => Remembered::Proved { scope, provers },
+            None => Remembered::NotProved { verdict, reason, covered, names: meaning.names.clone() },
         }
     }
 
-    fn recall(self, entry: &Entry, meaning: &Meaning) -> Outcome {
-        let Remembered {
-            verdict,
-            every_width,
-            stops_short,
-            is_total,
-            assumes_whole_lanes,
-            covered,
-            provers,
-            reason,
-            names,
-        } = self;
-        let is_gap = |it: char| !it.is_alphanumeric() && !"_.$".contains(it);
-        let renamed = covered.split_inclusive(is_gap).flat_map(|piece| {
-            let (word, gap) = piece.split_at(piece.trim_end_matches(is_gap).len());
-            [names.iter().zip(&meaning.names).find(|(old, _)| *old == word).map_or(word, |(_, new)| new), gap]
-        });
-        let covered = renamed.collect();
-        Outcome {
-            every_width,
-            stops_short,
-            is_total,
-            assumes_whole_lanes,
-            covered,
-            provers,
-            cached: true,
-            ..Outcome::bare(entry, verdict, reason)
-        }
+    fn recall(self, entry: &Entry, claim: &Claim, meaning: &Meaning) -> Option<Outcome> {
+        let outcome = match self {
+            Remembered::Proved { scope, provers } => Outcome::proved(entry, claim, scope, provers),
+            Remembered::NotProved { names, .. } if names != meaning.names => return None,
+            Remembered::NotProved { verdict, reason, covered, .. } => {
+                Outcome { covered, ..Outcome::bare(entry, verdict, reason) }
+            }
+        };
+        Some(Outcome { cached: true, ..outcome })
     }
 }
 
-pub fn check(entry: &Entry, options: &Options) -> Outcome {
-    with_claim(entry, options, |claim| {
-        let meaning = options.cache.as_ref().map(|_| Meaning::of(claim, entry.phase));
-        decide(entry, claim, meaning.as_ref(), options)
-    })
-}
-
-/// Reads an entry and times `judge` on it. A panic costs this outcome alone.
-pub fn with_claim(entry: &Entry, options: &Options, judge: impl FnOnce(&Claim) -> Outcome) -> Outcome {
-    let start = Instant::now();
-    let checked = catch_unwind(AssertUnwindSafe(|| match claim(entry, options.all_widths) {
-        Err(diagnostic) => Outcome::unread(entry, diagnostic),
-        Ok(_) if prove::is_interrupted() => Outcome::undecided(entry, INTERRUPTED.to_owned()),
-        Ok(claim) => judge(&claim),
-    }));
-    let outcome = checked.unwrap_or_else(|_| Outcome::undecided(entry, super::BUG.to_owned()));
-    Outcome { seconds: (start.elapsed().as_secs_f64() * 1e6).round() / 1e6, ..outcome }
-}
-
-pub fn decide(entry: &Entry, claim: &Claim, meaning: Option<&Meaning>, options: &Options) -> Outcome {
-    audit::audited(prove_or_recall(entry, claim, meaning, options), entry, claim, options)
-}
-
-fn prove_or_recall(entry: &Entry, claim: &Claim, meaning: Option<&Meaning>, options: &Options) -> Outcome {
-    let cache = options.cache.as_ref().zip(meaning);
-    let key = ("verdict", meaning.map(|it| &it.digest), options.key());
-    if let Some(outcome) = cache.and_then(|(cache, meaning)| Some(cache.get::<Remembered>(key)?.recall(entry, meaning)))
-    {
-        return outcome;
+/// An entry's claim, lifted to all widths if that is asked for and it is a pair of functions.
+pub fn claim(entry: &Entry, all_widths: bool) -> Result<Claim, Diagnostic> {
+    let mut claim = entry.read()?;
+    for variant in claim.variants.iter_mut().filter(|_| all_widths && !entry.is_rule) {
+        let (lifted, written) = variant.lifted().map_err(|obstacle| {
+            Diagnostic::unsupported(entry.sides[0].span, format_args!("lifting {obstacle} to all widths"))
+        })?;
+        claim.written.push(Rewrite { domain: written, ..lifted.clone() });
+        *variant = lifted;
     }
-    let budget = options.proving().budget(options.timeout);
-    let verdict = match prove::prove(claim, options.settings(), &budget) {
-        prove::Verdict::Unknown(_, done) if prove::is_interrupted() => {
-            prove::Verdict::Unknown(GaveUp::because(INTERRUPTED), done)
-        }
-        prove::Verdict::Unknown(_, done) if budget.is_steady() && budget.wall_time().is_zero() => {
-            prove::Verdict::Unknown(GaveUp::because(BACKSTOP), done)
-        }
-        verdict => verdict,
-    };
-    let outcome = Outcome::checked(entry, verdict, options.all_widths && !entry.is_rule);
-    // A weaker result than another run might reach must not outlive its cause.
-    let is_final = outcome.verdict == Verdict::Proved
-        && !outcome.stops_short
-        && !outcome.assumes_whole_lanes
-        && !prove::is_interrupted();
-    if let Some((cache, meaning)) =
-        cache.filter(|_| outcome.verdict != Verdict::Refuted && (is_final || budget.is_repeatable()))
-    {
-        cache.put(key, &Remembered::of(&outcome, meaning));
-    }
-    outcome
+    Ok(claim)
 }
 
-pub fn was_interrupted(outcome: &Outcome) -> bool {
-    outcome.reason.as_deref() == Some(INTERRUPTED)
+impl Verifier {
+    /// `on_done` hears of each entry as it ends, with the outcomes that are now next in order.
+    pub(crate) fn check_all(&self, entries: &[Entry], on_done: impl Fn(&[Outcome]) + Sync) -> Vec<Outcome> {
+        self.check_all_by(&self.prover, entries, on_done)
+    }
+
+    pub(super) fn check_all_by(
+        &self,
+        prover: &Prover,
+        entries: &[Entry],
+        on_done: impl Fn(&[Outcome]) + Sync,
+    ) -> Vec<Outcome> {
+        let done = AtomicUsize::new(0);
+        let report = |outcomes: &[Outcome]| {
+            on_done(outcomes);
+            let Some(listener) = &self.listener else { return };
+            for outcome in outcomes {
+                listener(Progress { outcome, done: done.fetch_add(1, Ordering::Relaxed) + 1, total: entries.len() });
+            }
+        };
+        threads::map(entries.len(), self.options.jobs, |number| self.check(prover, &entries[number]), report)
+    }
+
+    pub(super) fn check(&self, prover: &Prover, entry: &Entry) -> Outcome {
+        self.with_claim(entry, |claim| {
+            let meaning = self.cache.as_ref().map(|_| Meaning::of(claim, entry.phase));
+            self.decide(prover, entry, claim, meaning.as_ref())
+        })
+    }
+
+    /// Reads an entry and times `judge` on it. A panic costs this outcome alone.
+    pub(super) fn with_claim(&self, entry: &Entry, judge: impl FnOnce(&Claim) -> Outcome) -> Outcome {
+        let start = Instant::now();
+        let checked = catch_unwind(AssertUnwindSafe(|| match claim(entry, self.options.all_widths) {
+            Err(diagnostic) => Outcome::unread(entry, diagnostic),
+            Ok(_) if self.is_cancelled() => Outcome::gave_up(entry, GaveUp::Cancelled),
+            Ok(claim) => judge(&claim),
+        }));
+        let outcome = checked.unwrap_or_else(|_| Outcome::undecided(entry, BUG.to_owned()));
+        Outcome { seconds: (start.elapsed().as_secs_f64() * 1e6).round() / 1e6, ..outcome }
+    }
+
+    pub(super) fn decide(&self, prover: &Prover, entry: &Entry, claim: &Claim, meaning: Option<&Meaning>) -> Outcome {
+        audit::audited(self.prove_or_recall(prover, entry, claim, meaning), entry, claim, self)
+    }
+
+    fn prove_or_recall(&self, prover: &Prover, entry: &Entry, claim: &Claim, meaning: Option<&Meaning>) -> Outcome {
+        let cache = self.cache.as_ref().zip(meaning);
+        let key = ("verdict", meaning.map(|it| &it.digest), self.options.key(), prover.deterministic);
+        if let Some((cache, meaning)) = cache
+            && let Some(outcome) = cache.get(key).and_then(|it: Remembered| it.recall(entry, claim, meaning))
+        {
+            return outcome;
+        }
+        let budget = prover.budget(&entry.title(), prover.time_limit);
+        let verdict = prover.verify(claim, &budget);
+        let outcome = Outcome { methods: budget.timings(), ..Outcome::checked(entry, claim, verdict) };
+        // A weaker result than another run might reach must not outlive its cause.
+        let is_best = outcome.scope.as_ref().is_some_and(|scope| !scope.stops_short() && !scope.assumes_whole_lanes);
+        if let Some((cache, meaning)) = cache
+            && outcome.verdict != Verdict::Refuted
+            && (is_best && !self.is_cancelled() || budget.is_repeatable())
+        {
+            cache.put(key, &Remembered::of(&outcome, meaning));
+        }
+        outcome
+    }
 }

@@ -5,8 +5,7 @@ use std::hash::{Hash, Hasher};
 use indexmap::IndexSet;
 use sha2::{Digest, Sha256};
 
-use crate::ir::{Domain, Input, Phase, Rewrite};
-use crate::syntax::Claim;
+use crate::ir::{Claim, Domain, Erased, Input, Phase, Rewrite};
 
 #[derive(Default)]
 struct Sha(Sha256);
@@ -59,7 +58,7 @@ impl Meaning {
         let Claim { variants, erased, suspects, written, is_rule } = claim;
         let (mut hasher, mut names) = (Sha::default(), IndexSet::new());
         (phase, is_rule, variants.len(), erased.len(), suspects.len(), written.len()).hash(&mut hasher);
-        for rewrite in variants.iter().chain(erased.iter().map(|(rewrite, _)| rewrite)).chain(suspects).chain(written) {
+        for rewrite in variants.iter().chain(erased.iter().map(|it| &it.rewrite)).chain(suspects).chain(written) {
             let Rewrite {
                 domain,
                 inputs,
@@ -81,7 +80,7 @@ impl Meaning {
             (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing, doubt, repetition)
                 .hash(&mut hasher);
         }
-        for (_, widths) in erased {
+        for Erased { widths, .. } in erased {
             Vec::from_iter(widths.iter().map(|(name, width)| (names.insert_full(name).0, width))).hash(&mut hasher);
         }
         Meaning { digest: hasher.hex(), names: names.into_iter().cloned().collect() }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
-use super::Options;
+use super::{Options, Verifier, decide};
 use crate::encode::encode;
 use crate::engine::{self, Requests, RuleSet};
 use crate::eval::{Datum, Machine};
@@ -20,7 +20,7 @@ pub fn exercise(path: &str, text: &str) -> usize {
     let (file, mut count) = (Source::new(path, text), 0);
     for entry in syntax::entries(&file) {
         entry.canonical_tokens();
-        match super::claim(&entry, false) {
+        match decide::claim(&entry, false) {
             Ok(claim) => {
                 claim.variants.iter().take(2).for_each(at_least_sizes);
                 count += 1;
@@ -29,7 +29,7 @@ pub fn exercise(path: &str, text: &str) -> usize {
         }
     }
     if file.is_llvm() {
-        let rules = RuleSet::new(Vec::new(), None, Options::default().proving());
+        let rules = RuleSet::new(Vec::<crate::engine::Rule>::new(), None, &Verifier::new(Options::default()).prover);
         let requests = Requests { trace: false, graphs: true };
         if let Ok(done) = engine::rewrite(&file, &rules, |_| true, requests, 1) {
             syntax::ll::changed_blocks(&file, &Source::new(path, &done.text));
@@ -47,7 +47,7 @@ fn at_least_sizes(rewrite: &Rewrite) {
     let rewrite = rewrite.at(&typing);
     let deadline = std::time::Instant::now() + Duration::from_millis(200);
     if !matches!(
-        Limit { deadline, end_of_work: None, bytes: 1 << 26 }.enforce(|| encode(&rewrite, crate::encode::Undef::Bits)),
+        Limit { deadline, end_of_work: None, bytes: 1 << 26 }.enforce(|| encode(&rewrite, crate::ir::Undef::Bits)),
         Ok(Ok(_))
     ) {
         return;

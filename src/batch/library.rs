@@ -1,20 +1,18 @@
 //! The library's rules with what each is proved for, as `list` and `docs/library.md` show them.
 
-use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use serde::Serialize;
 
-use super::files;
+use super::lock::Lock;
+use crate::ir::Scope;
 use crate::report::Outcome;
-use crate::syntax::{self, Entry};
+use crate::syntax::Entry;
 
-/// `list --prove` writes it, and CI holds it to the proofs, so that a plain `list` need not wait for them.
-const PAGE: &str = include_str!("../../docs/library.md");
 const HEADING: &str = "# The library
 
-`foldproof list --prove --format markdown` writes this page. A rule marked ∞ is proved at unbounded width. With
-† too, the proof leaves out some types that the rule claims, and the engine proves those on demand.
+`foldproof list --format markdown` writes this page from `rewrites/scopes.lock`. A rule marked ∞ is proved at unbounded
+width. With † too, the proof leaves out some types that the rule claims, and the engine proves those on demand.
 
 | rule | file | | proved for |
 |---|---|---|---|";
@@ -30,52 +28,33 @@ pub struct Listed {
     pub every_width: bool,
     pub covered: String,
     #[serde(skip)]
-    is_total: bool,
+    pub scope: Option<Scope>,
 }
 
 impl From<Outcome> for Listed {
-    fn from(Outcome { name, file, line, every_width, is_total, covered, reason, .. }: Outcome) -> Listed {
+    fn from(Outcome { name, file, line, every_width, scope, covered, reason, .. }: Outcome) -> Listed {
         let covered = reason.map_or(covered, |reason| format!("nothing: {reason}"));
-        Listed { name, file, line, every_width, covered, is_total }
+        Listed { name, file, line, every_width, covered, scope }
     }
 }
 
-/// The page's rows: by name, the mark and what the proof covers.
-fn rows() -> HashMap<&'static str, (&'static str, &'static str)> {
-    let rows = PAGE.lines().filter_map(|line| {
-        let [name, _, mark, covered] = line.strip_prefix("| `")?.split('|').take(4).collect::<Vec<_>>()[..] else {
-            return None;
+/// As the lock file has them.
+pub fn recorded(rules: &[Entry]) -> Vec<Listed> {
+    let lock = Lock::built_in();
+    let listed = |rule: &Entry| {
+        let outcome = match (lock.scope(rule), rule.read()) {
+            (Some(scope), Ok(claim)) => Outcome::proved(rule, &claim, scope, Vec::new()),
+            _ => Outcome::undecided(rule, "it is not recorded; use `--prove`".to_owned()),
         };
-        Some((name.strip_suffix("` ")?, (mark.trim(), covered.trim())))
-    });
-    rows.collect()
-}
-
-/// The rules whose proofs leave out no width and no lane count, so that the engine need never prove them again.
-pub fn proved_at_every_type() -> HashSet<&'static str> {
-    rows().into_iter().filter(|(_, (mark, _))| *mark == TOTAL).map(|(name, _)| name).collect()
-}
-
-pub fn recorded() -> Vec<Listed> {
-    let rows = rows();
-    let listed = |entry: Entry| {
-        let (mark, covered) = rows.get(entry.name.as_str()).copied().unwrap_or(("", "not recorded; use `--prove`"));
-        Listed {
-            file: entry.sides[0].file.path.clone(),
-            line: entry.line(),
-            name: entry.name,
-            every_width: !mark.is_empty(),
-            covered: covered.replace("\\*", "*"),
-            is_total: mark == TOTAL,
-        }
+        Listed::from(outcome)
     };
-    files::library().iter().flat_map(syntax::entries).map(listed).collect()
+    rules.iter().map(listed).collect()
 }
 
 pub fn write_page(out: &mut impl Write, rules: &[Listed]) -> std::io::Result<()> {
     writeln!(out, "{HEADING}")?;
-    rules.iter().try_for_each(|Listed { name, file, every_width, covered, is_total, .. }| {
-        let mark = match (every_width, is_total) {
+    rules.iter().try_for_each(|Listed { name, file, every_width, covered, scope, .. }| {
+        let mark = match (every_width, scope.as_ref().is_some_and(Scope::is_total)) {
             (true, true) => TOTAL,
             (true, false) => PARTIAL,
             (false, _) => "",
@@ -83,15 +62,4 @@ pub fn write_page(out: &mut impl Write, rules: &[Listed]) -> std::io::Result<()>
         let short = file.rsplit('/').next().unwrap_or(file);
         writeln!(out, "| `{name}` | [{short}](../{file}) | {mark} | {} |", covered.replace('*', "\\*"))
     })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_rule_that_stops_at_a_width_or_a_lane_count_is_not_total() {
-        let totals = super::proved_at_every_type();
-        let names = ["expand/logic", "expand/mul", "vtype/split-reduce", "amdgpu/mul-u24"];
-        assert_eq!(names.map(|name| totals.contains(name)), [true, false, false, false]);
-        assert!(names.iter().all(|name| super::rows().contains_key(name)));
-    }
 }

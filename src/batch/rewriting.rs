@@ -1,81 +1,119 @@
-//! The proofs around a run of the engine: of the user's rules before it, and of the changed blocks after it.
+//! The rules for a run of the engine, and the proofs around it: of the user's rules before, and of the changed blocks after.
 
-use rayon::prelude::*;
+use std::sync::LazyLock;
 
-use super::{Options, check_all, files};
-use crate::engine::{Provenance, Rule, Target};
-use crate::ir::{Phase, Span};
+use super::files;
+use super::lock::{Lock, Row};
+use super::verifier::Verifier;
+use crate::engine::{LazyRule, Provenance, Rule, RuleSet, Target};
+use crate::ir::{Phase, Rewrite, Scope, Span, Undef};
+use crate::prove::Prover;
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{self, Diagnostic, Entry, Source};
 
-#[derive(Default)]
 pub struct Loaded {
-    pub rules: Vec<Rule>,
+    pub rules: RuleSet,
+    /// Of the user's rules.
+    pub outcomes: Vec<Outcome>,
     pub warnings: Vec<String>,
 }
 
-/// The built-in rules that are wanted.
-pub fn library(is_wanted: impl Fn(&Entry) -> bool) -> Vec<Rule> {
-    let (sources, totals) = (files::library(), super::library::proved_at_every_type());
-    let entries: Vec<Entry> = sources.iter().flat_map(syntax::entries).filter(is_wanted).collect();
-    let rules = entries.par_iter().flat_map_iter(|entry| {
-        let variants = entry.variants().expect("the library can be read").into_iter();
-        variants.map(|it| {
-            let mut rule =
-                Rule::new(&entry.name, entry.phase, Provenance::BuiltIn, it).expect("the library's rules can fire");
-            rule.is_total = totals.contains(entry.name.as_str());
-            rule
-        })
-    });
-    rules.collect()
+/// A file's rules, or the fault that it is not a file of rules.
+pub fn rules_in(file: &Source) -> Vec<Entry<'_>> {
+    if file.is_llvm() && file.fault.is_none() {
+        let fault = Diagnostic::error(Span::default(), "`--rules` takes `.opt` rules, and this is LLVM IR");
+        return vec![Entry::fault(file, "", fault)];
+    }
+    syntax::entries(file)
 }
 
-/// Proves the rules in `sources`. If any is wrong or unreadable, gives the outcomes of those.
-pub fn user_rules(sources: &[Source], target: Option<&Target>, options: &Options) -> Result<Loaded, Vec<Outcome>> {
-    let entries = sources.iter().flat_map(|file| match file.is_llvm() && file.fault.is_none() {
-        true => vec![Entry::fault(
-            file,
-            "",
-            Diagnostic::error(Span::default(), "`--rules` takes `.opt` rules, and this is LLVM IR"),
-        )],
-        false => syntax::entries(file),
-    });
-    let entries: Vec<Entry> = entries.collect();
-    let (outcomes, mut loaded) = (check_all(&entries, options, |_| {}), Loaded::default());
-    let is_bad =
-        |outcome: &Outcome| matches!(outcome.verdict, Verdict::Refuted | Verdict::Error) || outcome.has_failed_audit();
-    if outcomes.iter().any(is_bad) {
-        return Err(outcomes.into_iter().filter(is_bad).collect());
+impl Verifier {
+    /// Proves the user's rules, and adds those of the library that `target` needs and, with `combines`, its combiner's.
+    /// If any of the user's is wrong or unreadable, gives the outcomes of those.
+    pub(crate) fn load(&self, own: &[Entry], combines: bool, target: Option<Target>) -> Result<Loaded, Vec<Outcome>> {
+        // What fires must not depend on the machine's load.
+        let outcomes = self.check_all_by(&Prover { deterministic: true, ..self.prover.clone() }, own, |_| {});
+        let is_bad = |it: &Outcome| matches!(it.verdict, Verdict::Refuted | Verdict::Error) || it.has_failed_audit();
+        if outcomes.iter().any(is_bad) {
+            return Err(outcomes.into_iter().filter(is_bad).collect());
+        }
+        let mut rules = Vec::new();
+        let mut warnings = Vec::new();
+        for (entry, outcome) in own.iter().zip(&outcomes) {
+            match self.users_variants(entry, outcome, target.is_some()) {
+                Ok(variants) => rules.extend(variants.into_iter().map(LazyRule::from)),
+                Err(reason) => warnings.push(format!(
+                    "{}:{}: `{}` cannot fire: {reason}",
+                    outcome.file,
+                    outcome.line,
+                    entry.title()
+                )),
+            }
+        }
+        rules.extend(self.library(|entry| match entry.phase {
+            _ if entry.needs_target && target.is_none() => false,
+            Phase::Combine => combines,
+            Phase::Always | Phase::Emit => combines || target.is_some(),
+            Phase::Legalise => target.is_some(),
+        }));
+        Ok(Loaded { rules: RuleSet::new(rules, target, &self.prover), outcomes, warnings })
     }
-    for (entry, outcome) in entries.iter().zip(outcomes) {
-        let place = format!("{}:{}", outcome.file, outcome.line);
-        let name = if entry.name.is_empty() { &place } else { &entry.name };
-        let provenance = if outcome.verdict == Verdict::Proved && !outcome.assumes_whole_lanes {
-            Provenance::Proved
-        } else {
-            Provenance::Open
-        };
-        let rules: Result<Vec<Rule>, String> = match (outcome.verdict, entry.variants()) {
-            (Verdict::Proved | Verdict::Unknown, Ok(_)) if entry.phase == Phase::Legalise && target.is_none() => {
+
+    fn users_variants(&self, entry: &Entry, outcome: &Outcome, has_target: bool) -> Result<Vec<Rule>, String> {
+        match (outcome.verdict, entry.variants()) {
+            (Verdict::Proved | Verdict::Unknown, Ok(_)) if entry.phase == Phase::Legalise && !has_target => {
                 Err("it legalises, and there is no `--target`".to_owned())
             }
             (Verdict::Proved | Verdict::Unknown, Ok(variants)) => {
-                variants.into_iter().map(|it| Rule::new(name, entry.phase, provenance, it)).collect()
+                in_scope(entry, Provenance::User, variants, outcome.scope.as_ref(), self.prover.settings.undef)
             }
-            _ => Err(outcome.reason.unwrap_or_default()),
-        };
-        match rules {
-            Ok(rules) => loaded.rules.extend(rules),
-            Err(reason) => loaded.warnings.push(format!("{place}: `{name}` cannot fire: {reason}")),
+            _ => Err(outcome.reason.clone().unwrap_or_default()),
         }
     }
-    Ok(loaded)
+
+    /// The built-in rules that are wanted.
+    pub(crate) fn library(&self, is_wanted: impl Fn(&Entry) -> bool) -> Vec<LazyRule> {
+        static SOURCES: LazyLock<Vec<Source>> = LazyLock::new(files::library);
+        static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| SOURCES.iter().flat_map(syntax::entries).collect());
+        let lock = Lock::built_in();
+        let undef = self.prover.settings.undef;
+        let variants = |entry: &'static Entry| {
+            let row = lock.row(entry);
+            let read = move || {
+                let variants = entry.variants().expect("the library can be read");
+                in_scope(entry, Provenance::BuiltIn, variants, row.and_then(Row::scope).as_ref(), undef)
+                    .expect("the library's rules can fire")
+            };
+            match row.and_then(Row::synopses) {
+                Some(synopses) => LazyRule::built_in(entry.phase, synopses, read),
+                None => read().into_iter().map(LazyRule::from).collect(),
+            }
+        };
+        ENTRIES.iter().filter(|entry| is_wanted(entry)).flat_map(variants).collect()
+    }
+
+    /// Reads `output` back, and proves each block of it that has changed against `file`.
+    pub(crate) fn validate_rewritten(&self, file: &Source, output: &str) -> Vec<Outcome> {
+        let output = Source::new(format!("{}, rewritten", file.path), output);
+        let (entries, spans): (Vec<Entry>, Vec<Span>) = syntax::ll::changed_blocks(file, &output).into_iter().unzip();
+        let outcomes = self.check_all(&entries, |_| {}).into_iter().zip(spans);
+        outcomes.map(|(outcome, span)| outcome.moved_to(file, span)).collect()
+    }
 }
 
-/// Reads `output` back, and proves each block of it that has changed against `file`.
-pub fn validate(file: &Source, output: &str, options: &Options) -> Vec<Outcome> {
-    let output = Source::new(format!("{}, rewritten", file.path), output);
-    let (entries, spans): (Vec<Entry>, Vec<Span>) = syntax::ll::changed_blocks(file, &output).into_iter().unzip();
-    let outcomes = check_all(&entries, options, |_| {}).into_iter().zip(spans);
-    outcomes.map(|(outcome, span)| outcome.moved_to(file, span)).collect()
+/// The variants as rules, each with its part of `scope` if that allows as much `undef` as is asked for.
+fn in_scope(
+    entry: &Entry,
+    provenance: Provenance,
+    variants: Vec<Rewrite>,
+    scope: Option<&Scope>,
+    undef: Undef,
+) -> Result<Vec<Rule>, String> {
+    let name = entry.title();
+    let scope = scope.filter(|scope| scope.undef >= undef);
+    let rule = |(position, variant): (usize, Rewrite)| {
+        let scope = scope.and_then(|scope| scope.variant(position)).cloned();
+        Ok(Rule { scope, ..Rule::new(&name, entry.phase, provenance, variant)? })
+    };
+    variants.into_iter().enumerate().map(rule).collect()
 }

@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::prove;
+use crate::prove::CancelToken;
 
 pub struct Ended {
     pub status: ExitStatus,
@@ -21,8 +21,14 @@ impl Ended {
 }
 
 /// `None` if it had to be killed.
-pub fn run(command: &str, text: &str, output: File, patience: Duration) -> Result<Option<Ended>> {
-    let (mut input, mut errors, end) = (tempfile::tempfile()?, tempfile::tempfile()?, Instant::now() + patience);
+pub fn run(
+    command: &str,
+    text: &str,
+    output: File,
+    time_limit: Duration,
+    cancel: &CancelToken,
+) -> Result<Option<Ended>> {
+    let (mut input, mut errors, end) = (tempfile::tempfile()?, tempfile::tempfile()?, Instant::now() + time_limit);
     input.write_all(text.as_bytes()).and_then(|()| input.rewind())?;
     // The leader of the command's group ends it once its own input closes, which happens however this process ends.
     let mut leader = Command::new("sh");
@@ -31,7 +37,7 @@ pub fn run(command: &str, text: &str, output: File, patience: Duration) -> Resul
     let mut shell = Command::new("sh");
     shell.args(["-c", command]).stdin(input).stdout(output).stderr(errors.try_clone()?);
     let child = shell.process_group(leader.id() as i32).spawn();
-    let status = child.map(|mut child| (wait_until(&mut child, end), child));
+    let status = child.map(|mut child| (wait_until(&mut child, end, cancel), child));
     // This closes its input.
     leader.wait()?;
     let (status, mut child) = status?;
@@ -39,8 +45,8 @@ pub fn run(command: &str, text: &str, output: File, patience: Duration) -> Resul
     status?.map(|status| Ok(Ended { status, complaint: start_of(&mut errors)? })).transpose()
 }
 
-fn wait_until(child: &mut Child, end: Instant) -> Result<Option<ExitStatus>> {
-    while child.try_wait()?.is_none() && Instant::now() < end && !prove::is_interrupted() {
+fn wait_until(child: &mut Child, end: Instant, cancel: &CancelToken) -> Result<Option<ExitStatus>> {
+    while child.try_wait()?.is_none() && Instant::now() < end && !cancel.is_cancelled() {
         std::thread::sleep(Duration::from_millis(2));
     }
     child.try_wait()

@@ -1,7 +1,6 @@
 //! The commands and their flags.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -9,8 +8,10 @@ use etcetera::BaseStrategy;
 use regex_lite::Regex;
 
 use crate::batch::corpus::Shard;
-use crate::batch::{self, Cache, Options};
-use crate::prove::Undef;
+use crate::batch::{Options, options};
+use crate::ir::Undef;
+use crate::prove::schedule;
+use crate::syntax::Entry;
 
 /// Proves compiler rewrites at every width, or shows the smallest counterexample.
 #[derive(Parser)]
@@ -196,6 +197,8 @@ pub enum ListFormat {
     Text,
     Json,
     Markdown,
+    /// The library's `scopes.lock`
+    Lock,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -245,6 +248,12 @@ pub struct Checking {
     /// Audit with this solver too: a shell command that reads SMT-LIB from standard input
     #[arg(long, value_name = "COMMAND")]
     solver: Option<String>,
+    /// Show which methods ran on each rule or function, and how long each took
+    #[arg(long, short)]
+    verbose: bool,
+    /// Keep each query that is sent to the solver, as a file in this folder
+    #[arg(long, value_name = "FOLDER")]
+    dump_queries: Option<PathBuf>,
     /// Use Z3 alone, at each width: the baseline of the benchmark
     #[arg(long, hide = true)]
     only_z3: bool,
@@ -258,10 +267,12 @@ impl Checking {
             undef_model: self.undef.chosen(),
             jobs: self.jobs.map_or(usual.jobs, usize::from),
             memory_mb: self.memory.unwrap_or(usual.memory_mb),
-            only_z3: self.only_z3,
+            schedule: if self.only_z3 { &schedule::Z3_ALONE } else { usual.schedule },
             audits: self.audit || self.solver.is_some(),
             second_solver: self.solver.clone(),
-            cache: self.cache.clone().map(|folder| Arc::new(Cache::new(folder))),
+            cache: self.cache.clone(),
+            keeps_timings: self.verbose,
+            query_folder: self.dump_queries.clone(),
             ..usual
         }
     }
@@ -269,8 +280,11 @@ impl Checking {
     /// With time counted in work, and a cache in any case.
     pub fn gate_options(&self) -> Options {
         let own = etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir().join("foldproof"));
-        let options = self.options();
-        Options { is_steady: true, cache: options.cache.clone().or(own.map(|it| Arc::new(Cache::new(it)))), ..options }
+        Options { deterministic: true, cache: self.cache.clone().or(own), ..self.options() }
+    }
+
+    pub fn wants(&self, entry: &Entry) -> bool {
+        self.filter.as_ref().is_none_or(|filter| entry.passes(|name| filter.is_match(name)))
     }
 }
 
@@ -362,7 +376,7 @@ impl UndefModel {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    batch::timeout(text.parse().unwrap_or(f64::NAN))
+    options::timeout(text.parse().unwrap_or(f64::NAN))
 }
 
 fn shard(text: &str) -> Result<Shard, &'static str> {

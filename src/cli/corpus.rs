@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::arguments::{Corpus, Format, Merge};
-use super::{Failure, output, progress};
+use super::failure::Failure;
+use super::{output, progress};
 use crate::batch::corpus::{self, Progress, Request};
-use crate::batch::{Options, Refusal};
+use crate::batch::{Options, Refusal, Verifier};
 use crate::report::Report;
 
 /// `path` takes an extension.
@@ -16,10 +17,11 @@ fn keep(report: &Report, path: impl Fn(&str) -> PathBuf) -> Result<(), Refusal> 
 }
 
 pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
-    let (start, options) = (Instant::now(), Options { is_steady: true, ..arguments.checking.options() });
+    let start = Instant::now();
+    let verifier = &Verifier::new(Options { deterministic: true, ..arguments.checking.options() });
     let mut request = Request {
         paths: &arguments.paths,
-        options: &options,
+        verifier,
         filter: arguments.checking.filter.as_ref(),
         pass: arguments.pass.as_deref(),
         shard: arguments.shard,
@@ -34,7 +36,7 @@ pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
     let earlier = earlier.map(Report::bare);
     request.earlier = earlier.as_ref();
 
-    let bar = progress::start(0);
+    let bar = progress::start(0, verifier);
     let show = |progress: Progress| match progress {
         Progress::Started(cases, done) => {
             bar.set_length(cases as u64);
@@ -53,10 +55,10 @@ pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
     };
     let report = request.run(show, |report| keep(report, |extension| request.file("report", extension)));
     bar.finish_and_clear();
-    output::warn_of_cache(&options);
+    output::warn_of_files(verifier);
     let Some(report) = report? else {
         output::note("the same command goes on from here");
-        return Ok(progress::unless_interrupted(0));
+        return Ok(progress::unless_interrupted(0, verifier));
     };
     let status = arguments.output.deliver(&report, start.elapsed().as_secs_f64())?;
     output::note(format_args!("report: {}", request.file("report", "html").display()));

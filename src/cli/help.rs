@@ -5,8 +5,8 @@ use std::path::Path;
 
 use clap::CommandFactory;
 
-use super::Failure;
 use super::arguments::Arguments;
+use super::failure::Failure;
 use crate::batch::Refusal;
 
 pub fn completions(shell: clap_complete::Shell) -> Result<u8, Failure> {

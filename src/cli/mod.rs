@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod corpus;
 mod export;
+mod failure;
 mod gate;
 mod help;
 mod list;
@@ -18,34 +19,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::batch::Refusal;
-use crate::report::{Fault, text};
 use arguments::{Arguments, Command};
-
-const BAD_INPUT: u8 = 2;
-
-/// Why a command could not do its job.
-enum Failure {
-    Usage(String),
-    /// With the exit status.
-    Input(Box<Fault>, u8),
-    Output(std::io::Error),
-}
-
-impl From<std::io::Error> for Failure {
-    fn from(cause: std::io::Error) -> Failure {
-        Failure::Output(cause)
-    }
-}
-
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Failure {
-        match refusal {
-            Refusal::Said(message) => Failure::Usage(message),
-            Refusal::At(fault) => Failure::Input(fault, BAD_INPUT),
-        }
-    }
-}
+use failure::{BAD_INPUT, Failure};
 
 pub fn main() -> ExitCode {
     let version = format!("{} (Z3 {})", env!("CARGO_PKG_VERSION"), crate::prove::solver_version());
@@ -67,7 +42,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(status.unwrap_or_else(|failure| {
         let (message, status) = match failure {
             Failure::Usage(message) => (format!("error: {message}"), BAD_INPUT),
-            Failure::Input(fault, status) => (text::fault(&fault), status),
+            Failure::Input(fault, status) => (fault.render(), status),
             Failure::Output(cause) => (format!("error: cannot write the output: {cause}"), BAD_INPUT),
         };
         writeln!(anstream::stderr(), "{message}").ok();

@@ -3,10 +3,10 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use super::Failure;
 use super::arguments::{Format, Output};
-use crate::batch::{Options, Refusal, files};
-use crate::report::{Report, github, html, junit, markdown, sarif, text};
+use super::failure::Failure;
+use crate::batch::{Refusal, Verifier, files};
+use crate::report::{Outcome, Report, github, html, junit, markdown, sarif, tame, text};
 
 /// As text, it is what needs attention and then the totals.
 pub fn write(mut out: &mut dyn Write, format: Format, report: &Report, seconds: f64) -> std::io::Result<()> {
@@ -19,7 +19,7 @@ pub fn write(mut out: &mut dyn Write, format: Format, report: &Report, seconds: 
         Format::Html => html::write(&mut out, report),
         Format::Text if report.corpus.is_some() => text::corpus(&mut out, report, seconds),
         Format::Text => {
-            let mut notable = report.results.iter().filter(|outcome| !outcome.findings.is_empty());
+            let mut notable = report.results.iter().filter(|outcome| outcome.is_notable());
             notable.try_for_each(|outcome| text::outcome(&mut out, outcome))?;
             text::summary(&mut out, report, seconds).and_then(|()| text::conclusion(&mut out, report))
         }
@@ -54,9 +54,14 @@ impl Output {
 }
 
 pub fn note(message: impl std::fmt::Display) {
-    writeln!(anstream::stderr(), "{}", text::tame(&message.to_string())).ok();
+    writeln!(anstream::stderr(), "{}", tame(&message.to_string())).ok();
 }
 
-pub fn warn_of_cache(options: &Options) {
-    options.cache.iter().filter_map(|cache| cache.complaint()).for_each(|it| note(format_args!("warning: {it}")));
+pub fn warn_of_files(verifier: &Verifier) {
+    verifier.complaints().for_each(|it| note(format_args!("warning: {it}")));
+}
+
+/// For `-v`, where the outcomes are not the command's output.
+pub fn show_timings(outcomes: &[Outcome]) -> std::io::Result<()> {
+    outcomes.iter().filter(|it| !it.methods.is_empty()).try_for_each(|it| text::outcome(&mut anstream::stderr(), it))
 }

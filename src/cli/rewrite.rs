@@ -5,15 +5,16 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::arguments::{Format, Rewrite};
-use super::{Failure, output, select};
-use crate::batch::{Refusal, files, rewriting};
-use crate::engine::{self, Requests, RuleSet, Target};
-use crate::ir::Phase;
-use crate::prove;
+use super::failure::Failure;
+use super::{output, select};
+use crate::batch::{Refusal, Verifier, files, rewriting};
+use crate::engine::{self, Requests, Target};
 use crate::report::{Outcome, Report, Rewriting, Verdict, text};
+use crate::syntax::Entry;
 
 pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
-    let (start, options) = (Instant::now(), arguments.checking.options());
+    let start = Instant::now();
+    let verifier = &Verifier::new(arguments.checking.options());
     let (file, target) = (select::load(&arguments.input)?, arguments.target.as_deref().map(target).transpose()?);
     let output = arguments.output.as_deref().filter(|path| *path != Path::new("-"));
     // The report keeps out of the module's way.
@@ -21,33 +22,26 @@ pub fn rewrite(arguments: Rewrite) -> Result<u8, Failure> {
         if output.is_some() { Box::new(anstream::stdout()) } else { Box::new(anstream::stderr()) };
     let out = &mut std::io::BufWriter::new(&mut out);
 
-    let mut loaded = rewriting::Loaded::default();
-    if !arguments.rules.is_empty() {
-        loaded = match rewriting::user_rules(&files::find(&arguments.rules), target.as_ref(), &options) {
-            Ok(loaded) => loaded,
-            Err(bad) => return report(out, &arguments, bad, None, start),
-        };
-    }
-    let combines = arguments.rules.is_empty() || arguments.with_library;
-    loaded.rules.extend(rewriting::library(|entry| match entry.phase {
-        _ if entry.needs_target && target.is_none() => false,
-        Phase::Combine => combines,
-        Phase::Always | Phase::Emit => combines || target.is_some(),
-        Phase::Legalise => target.is_some(),
-    }));
+    let sources = files::find(&arguments.rules);
+    let own: Vec<Entry> = sources.iter().flat_map(rewriting::rules_in).collect();
+    let loaded = match verifier.load(&own, arguments.rules.is_empty() || arguments.with_library, target) {
+        Ok(loaded) => loaded,
+        Err(bad) => return report(out, &arguments, bad, None, start),
+    };
+    output::show_timings(&loaded.outcomes)?;
 
     let graphs = [&arguments.dot_before, &arguments.dot_after];
     let requests = Requests { trace: arguments.trace, graphs: graphs.iter().any(|path| path.is_some()) };
     let filter = arguments.checking.filter.as_ref();
-    let rules = RuleSet::new(loaded.rules, target, options.proving());
-    let done = engine::rewrite(&file, &rules, |name| filter.is_none_or(|it| it.is_match(name)), requests, options.jobs);
-    prove::stop_workers();
+    let is_wanted = |name: &str| filter.is_none_or(|it| it.is_match(name));
+    let done = engine::rewrite(&file, &loaded.rules, is_wanted, requests, verifier.options.jobs);
     let done = done.map_err(|fault| select::failure(&file, fault))?;
     if let Some(filter) = filter.filter(|_| done.record.functions == 0) {
         return Err(Failure::Usage(format!("no function has a name that matches `{filter}`")));
     }
 
-    let outcomes = if arguments.validate { rewriting::validate(&file, &done.text, &options) } else { Vec::new() };
+    let outcomes = if arguments.validate { verifier.validate_rewritten(&file, &done.text) } else { Vec::new() };
+    output::warn_of_files(verifier);
     for (path, graph) in graphs.into_iter().zip(&done.record.graphs) {
         path.iter().try_for_each(|path| save(path, graph))?;
     }
@@ -105,7 +99,7 @@ fn write_text(out: &mut impl Write, arguments: &Rewrite, report: &Report, second
         }
         run.write_summary(out, seconds)?;
     }
-    let mut unproved = report.results.iter().filter(|outcome| outcome.verdict != Verdict::Proved);
+    let mut unproved = report.results.iter().filter(|outcome| outcome.is_notable());
     unproved.try_for_each(|outcome| text::outcome(out, outcome))?;
     match report.results.is_empty() {
         false => text::summary(out, report, seconds),

@@ -6,7 +6,8 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::arguments::Run;
-use super::{Failure, select};
+use super::failure::Failure;
+use super::select;
 use crate::eval::{Datum, Ending, Freedom, Machine};
 use crate::ir::{ChoiceId, Rewrite, Scalar, Side, Size, word};
 use crate::report::value;

@@ -1,7 +1,8 @@
 //! Picks one case of one rule, for `run` and `export`.
 
+use super::BAD_INPUT;
 use super::arguments::Instance;
-use super::{BAD_INPUT, Failure};
+use super::failure::Failure;
 use crate::batch;
 use crate::ir::{Condition, Rewrite, Side, Size, SizeKind, limits};
 use crate::prove::first_typing;
@@ -42,7 +43,7 @@ pub fn only<'e, 'a>(
 }
 
 pub fn instance(entry: &Entry, instance: &Instance) -> Result<Rewrite, Failure> {
-    let claim = batch::claim(entry, instance.all_widths)
+    let claim = batch::decide::claim(entry, instance.all_widths)
         .map_err(|fault| failure(entry.sides[usize::from(fault.side == Side::Target)].file, fault))?;
     let is_chosen = |rewrite: &&Rewrite| {
         // Several float types share a name, and are given in order.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use refinement::{Obligation, encode, encode_plainly, encode_to_refute};
 
-use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Value};
+use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Undef, Value};
 use crate::term::{FALSE, Term, Terms, Width};
 
 /// One scalar of a value, as one use of the value sees it.
@@ -27,16 +27,6 @@ impl Lane {
     fn defined(bits: Term) -> Lane {
         Lane { bits, poison: FALSE, undef: FALSE }
     }
-}
-
-/// How much of an input, or of a call's result, may be undef.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Undef {
-    None,
-    /// All the bits of a lane, or none.
-    Lanes,
-    /// Anything that can be computed from undef, as `undef & 1` is: each read of a lane gives any of some set.
-    Bits,
 }
 
 /// A lane that comes from outside: from the caller, or from a callee.

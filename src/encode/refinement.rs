@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::execute::{Call, Identity, Run};
-use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, TooLarge, Undef};
-use crate::ir::{ChoiceId, Flags, InputKind, Op, Repetition, Rewrite, Side, Value};
+use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, TooLarge};
+use crate::ir::{ChoiceId, Flags, InputKind, Op, Repetition, Rewrite, Side, Undef, Value};
 use crate::term::{FALSE, TRUE, Term, Terms};
 
 /// The rewrite is right if and only if

@@ -15,19 +15,16 @@ use rustc_hash::FxHashMap;
 
 pub use llvm::function::{Record, Requests, SourceLocation};
 pub use llvm::module::{Rewritten, rewrite};
+pub use rules::lazy_rule::{LazyRule, Synopsis};
 pub use rules::rule::{Provenance, Rule};
-pub use rules::rule_set::{Proving, RuleSet};
+pub use rules::rule_set::RuleSet;
 pub use target::Target;
 
 use crate::ir::Phase;
 use graph::dag::{Dag, Place};
 use graph::tables::{Code, Ty};
-use passes::combine::Stage;
 use rules::instance::{Instance, Types};
 use rules::matcher::Matcher;
-
-/// A chain of firings this much longer than twice the function is taken never to end.
-const SPARE_DEPTH: u32 = 512;
 
 /// One firing. A rule of `None` is the interpreter's folding.
 struct Event {
@@ -59,10 +56,10 @@ struct Engine<'e> {
 
 impl<'e> Engine<'e> {
     fn new(rules: &'e RuleSet, big_endian: bool) -> Engine<'e> {
-        let (views, others): (Vec<_>, Vec<_>) =
-            rules.all.iter().enumerate().partition(|(_, rule)| rule.pattern.is_view());
+        let (views, others): (Vec<_>, Vec<_>) = rules.all.iter().enumerate().partition(|(_, rule)| rule.is_view());
         let matcher = |legalises: bool| {
-            Matcher::new(others.iter().copied().filter(|(_, rule)| (rule.phase == Phase::Legalise) == legalises))
+            let of_phase = others.iter().filter(|(_, rule)| (rule.phase == Phase::Legalise) == legalises);
+            Matcher::new(of_phase.map(|(number, rule)| (*number, &rule.synopsis)))
         };
         Engine {
             rules,
@@ -76,20 +73,5 @@ impl<'e> Engine<'e> {
             events: Vec::new(),
             most_depth: 0,
         }
-    }
-
-    /// Combines the graph and, for a target, legalises it and combines what that has made.
-    fn transform(&mut self) -> Result<(), Cycle> {
-        self.most_depth = SPARE_DEPTH + 2 * self.dag.next_id().0;
-        self.dag.remove_dead();
-        self.combine(Stage::Combine)?;
-        if self.rules.all.iter().any(Rule::selects) {
-            self.combine(Stage::Select)?;
-        }
-        if self.target.is_some() {
-            self.legalise()?;
-            self.combine(Stage::Tidy)?;
-        }
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use num_bigint::BigInt;
 
-use super::{Flags, LaneOp, NanRule, Op, Type};
+use super::{Callee, Flags, LaneOp, NanRule, Properties, Restriction, Size, Type};
 
 /// Byte offsets into the file that the body was read from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +34,60 @@ pub struct Value(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BlockId(pub usize);
+
+/// The core operations: those that `encode` and `eval` each give a meaning. Two of them hold a body.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// An input of the rewrite or, in a nested body, an operand of the node that holds it.
+    Input(usize),
+    /// The same bits in each lane, wrapped to the lane's width.
+    Literal(BigInt),
+    /// A width or lane count as a number, wrapped like a literal.
+    Size(Size),
+    /// 1 on a big-endian target, else 0.
+    BigEndian,
+    Undef,
+    Poison,
+    Copy,
+    /// The lanes of all operands, in order.
+    Aggregate,
+    Splat,
+    /// The same scalar operation in each lane. A scalar operand serves every lane.
+    Lane(LaneOp),
+    /// Folds a vector's lanes in order, after the start value if there is one.
+    Reduce(LaneOp),
+    Freeze,
+    Bitcast,
+    ExtractElement,
+    InsertElement,
+    /// `None` is a poison lane. A scalable result repeats the mask. As LangRef has it, each
+    /// copy of an undef lane is undef on its own, so each is a separate read of the operands.
+    Shuffle(Vec<Option<u32>>),
+    ExtractValue(Vec<u32>),
+    InsertValue(Vec<u32>),
+    Phi(Vec<BlockId>),
+    /// Turns the lanes that break an attribute into poison.
+    Restrict(Restriction),
+    /// UB unless the operand is neither undef nor poison.
+    NoUndef,
+    Assume,
+    /// Whether every lane that is not poison is true: what an analysis can know.
+    Holds,
+    Call(Box<Callee>),
+    /// An operation defined in the rule language. It reads each operand once.
+    Apply(Box<Expansion>),
+    /// A vector whose lane `i` is the body's result; `i` is the input after the operands.
+    Lanes(Box<Body>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expansion {
+    pub name: String,
+    /// False for a user's definition, which may shadow a built-in one.
+    pub is_built_in: bool,
+    pub properties: Properties,
+    pub body: Body,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
@@ -215,8 +269,8 @@ impl Body {
         let is_float = |value: &Value| self[*value].ty.element().is_some_and(|it| it.format().is_some());
         (0..).map(Value).zip(&self.nodes).any(|(value, node)| match &node.op {
             Op::Lane(op) | Op::Reduce(op) => op.takes_floats() || matches!(op, LaneOp::IntToFp { .. }),
-            // A machine's instruction has a dot in its name, and may be defined by its bits.
-            Op::Apply(it) if it.name.contains('.') && node.args.iter().chain([&value]).any(is_float) => true,
+            // An instruction on floats may be defined by their bits.
+            op if op.has(Properties::EXTERNAL) && node.args.iter().chain([&value]).any(is_float) => true,
             op => op.nested().is_some_and(Body::computes_floats),
         })
     }

@@ -1,6 +1,6 @@
 //! The widths and lane counts that a rule claims.
 
-use super::{Size, SizeVar};
+use super::{Size, SizeVar, limits};
 
 /// A value for each size variable.
 pub type Typing = Vec<u32>;
@@ -78,6 +78,32 @@ pub struct Domain {
 impl Domain {
     pub fn all_vars(&self) -> impl Iterator<Item = SizeVar> + use<> {
         (0..self.vars.len()).map(SizeVar)
+    }
+
+    pub fn widths(&self) -> impl Iterator<Item = SizeVar> {
+        self.all_vars().filter(|var| self.vars[var.0].kind == SizeKind::Width)
+    }
+
+    pub fn lane_counts(&self) -> impl Iterator<Item = SizeVar> {
+        self.all_vars().filter(|var| self.vars[var.0].kind != SizeKind::Width)
+    }
+
+    /// Without the conditions that mention a lane count.
+    pub fn for_one_lane(&self) -> Domain {
+        let mut domain = self.clone();
+        domain.conditions.retain(|it| it.size.vars().all(|var| self.vars[var.0].kind == SizeKind::Width));
+        domain
+    }
+
+    /// Whether there are widths, and each can grow without end.
+    pub fn has_unbounded_widths(&self) -> bool {
+        self.widths().next().is_some() && self.widths().all(|var| self.maximum(var).is_none())
+    }
+
+    /// The greatest value of `var`, if it has one within foldproof's limits.
+    pub fn bound(&self, var: SizeVar) -> Option<u32> {
+        let limit = if self.vars[var.0].kind == SizeKind::Width { limits::WIDTH } else { limits::LANES };
+        self.maximum(var).filter(|most| *most <= limit.into()).map(|most| most.max(0) as u32)
     }
 
     pub fn declare(&mut self, name: String, kind: SizeKind) -> Size {

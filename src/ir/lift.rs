@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use num_bigint::BigInt;
 
 use super::{
-    Body, Condition, Domain, Exit, Expansion, Flags, LaneOp, Node, Op, Relation, Restriction, Rewrite, Scalar, Size,
-    SizeKind, Type, Value, word,
+    Body, Condition, Domain, Exit, Expansion, Flags, LaneOp, Node, Op, Properties, Relation, Restriction, Rewrite,
+    Scalar, Size, SizeKind, Type, Value, word,
 };
 
 impl Rewrite {
@@ -94,7 +94,12 @@ fn constant(value: BigInt, width: u32, node: &Node, sizes: &BTreeMap<u32, Size>,
         let result = body
             .push(Node { flags: Flags::TOTAL, ..Node::new(Op::Lane(op), args.to_vec(), node.ty.clone(), node.span) });
         body.end_block(Exit::Return(vec![result]), node.span);
-        Op::Apply(Box::new(Expansion { name: name.to_owned(), is_built_in: true, body }))
+        Op::Apply(Box::new(Expansion {
+            name: name.to_owned(),
+            is_built_in: true,
+            properties: Properties::empty(),
+            body,
+        }))
     };
     let mut near_width = [(width, own)]
         .into_iter()

@@ -1,6 +1,6 @@
 //! The claim that a target refines a source. A rule and a pair of functions both become one.
 
-use super::{Body, Domain, Firing, Node, Op, Scalar, Size, SizeKind, SizeVar, Type, Value};
+use super::{Body, Domain, Firing, Node, Op, Properties, Scalar, Size, SizeKind, SizeVar, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -79,10 +79,9 @@ impl Rewrite {
         self.repetition.is_none() && self.source.is_alike(&self.target)
     }
 
-    /// Whether it names a back end, or has a vendor's instruction, whose name has a dot.
+    /// Whether it names a back end, or has a machine's instruction.
     pub fn is_for_a_machine(&self) -> bool {
-        !self.firing.targets.is_empty()
-            || self.contains(&|node| matches!(&node.op, Op::Apply(it) if it.name.contains('.')))
+        !self.firing.targets.is_empty() || self.contains(&|node| node.op.has(Properties::EXTERNAL))
     }
 
     /// The scalar and vector types that occur, with repeats.

@@ -4,11 +4,15 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
-/// How much work passes between two looks at the limit, as a power of two of nanoseconds.
-const LOOK_EVERY: u32 = 20;
+#[cfg(panic = "abort")]
+compile_error!("foldproof ends work that overruns by unwinding, so it cannot be built with `panic = \"abort\"`");
+
+/// How many nanoseconds of work pass between two looks at the limit.
+const LOOK_EVERY: u64 = 1 << 20;
 
 thread_local! {
     static NANOSECONDS: Cell<u64> = const { Cell::new(0) };
+    static NEXT_LOOK: Cell<u64> = const { Cell::new(u64::MAX) };
     static LIMIT: Cell<Option<Limit>> = const { Cell::new(None) };
 }
 
@@ -38,8 +42,11 @@ impl Limit {
             return Err(Overrun::Time);
         }
         let outer = LIMIT.replace(Some(self));
+        // Counted from the job's start, so that what the thread did before changes nothing.
+        let outer_look = NEXT_LOOK.replace(NANOSECONDS.get().saturating_add(LOOK_EVERY));
         let ending = catch_unwind(AssertUnwindSafe(job));
         LIMIT.set(outer);
+        NEXT_LOOK.set(outer_look);
         ending.map_err(|cause| *cause.downcast().unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
@@ -72,11 +79,17 @@ pub enum Work {
 
 impl Work {
     pub fn charge(self, count: usize) {
-        let before = NANOSECONDS.get();
-        let after = before.saturating_add((self as u64).saturating_mul(count as u64));
-        NANOSECONDS.set(after);
-        let has_ticked = before >> LOOK_EVERY != after >> LOOK_EVERY;
-        if has_ticked && LIMIT.get().is_some_and(Limit::is_passed) {
+        let now = NANOSECONDS.get().saturating_add((self as u64).saturating_mul(count as u64));
+        NANOSECONDS.set(now);
+        if now >= NEXT_LOOK.get() {
+            Work::look_at_limit(now);
+        }
+    }
+
+    #[cold]
+    fn look_at_limit(now: u64) {
+        NEXT_LOOK.set(now.saturating_add(LOOK_EVERY));
+        if LIMIT.get().is_some_and(Limit::is_passed) {
             resume_unwind(Box::new(Overrun::Time));
         }
     }

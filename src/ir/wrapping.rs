@@ -1,6 +1,6 @@
 //! A width or lane count that is used as a number takes its type from where it stands, and may not fit in it.
 
-use super::{Body, Domain, Exit, Expansion, LaneOp, Node, Op, Rewrite, Scalar, Size, Type, Value};
+use super::{Body, Domain, Exit, Expansion, LaneOp, Node, Op, Properties, Rewrite, Scalar, Size, Type, Value};
 
 /// Enough further bits for any size, and for a product of two.
 const ROOM: i64 = 40;
@@ -49,7 +49,12 @@ fn compare_exactly(body: &mut Body, domain: &Domain) -> bool {
         let args = node.args.iter().map(|&arg| wide.copy(arg)).collect();
         let result = wide.body.push(Node { args, name: None, ..node.clone() });
         wide.body.end_block(Exit::Return(vec![result]), node.span);
-        let expansion = Expansion { name: "an exact comparison".to_owned(), is_built_in: true, body: wide.body };
+        let expansion = Expansion {
+            name: "an exact comparison".to_owned(),
+            is_built_in: true,
+            properties: Properties::empty(),
+            body: wide.body,
+        };
         *node = Node::new(Op::Apply(Box::new(expansion)), wide.operands, node.ty.clone(), node.span);
         is_changed = true;
     }

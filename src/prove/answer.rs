@@ -1,48 +1,99 @@
-//! What the provers say about one formula.
+//! What a method says of a formula, and what a proof rests on.
 
+use std::ops::{BitOr, BitOrAssign};
+
+use smallvec::SmallVec;
+
+use crate::encode::TooLarge;
 use crate::term::Assignment;
 
-bitflags::bitflags! {
-    /// The methods that a proof rests on, besides the simplifier.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Provers: u16 {
-        const ONE_LANE = 1;
-        const LANE_INDEX = 1 << 1;
-        const RING = 1 << 2;
-        const AUTOMATON = 1 << 3;
-        const BIT_INDEX = 1 << 4;
-        const INTEGER = 1 << 5;
-        const POLYNOMIAL = 1 << 6;
-        const BDD = 1 << 7;
-        const ENUMERATION = 1 << 8;
-        const Z3 = 1 << 9;
-        const TOKENS = 1 << 10;
-        const DOUBLE_ROUNDING = 1 << 11;
-        /// Not a method but an assumption: the source needs all of an undef lane's bits to be undef.
-        const WHOLE_LANES = 1 << 12;
-    }
+/// These reduce a claim and decide nothing, so a proof that needs no others is the simplifier's.
+pub const ONE_LANE: &str = "one-lane";
+pub const LANE_INDEX: &str = "lane-index";
+
+/// The order in which reports name methods. Any other follows these.
+const REPORT_ORDER: [&str; 13] = [
+    ONE_LANE,
+    LANE_INDEX,
+    "ring",
+    "limbs",
+    "automaton",
+    "bit-index",
+    "integer",
+    "polynomial",
+    "bdd",
+    "enumeration",
+    "z3",
+    "tokens",
+    "double-rounding",
+];
+
+/// What a proof rests on, besides the simplifier.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Provers {
+    methods: SmallVec<[&'static str; 3]>,
+    /// The source needs all of an undef lane's bits to be undef.
+    pub assumes_whole_lanes: bool,
 }
 
 impl Provers {
-    pub fn names(self) -> Vec<String> {
-        let methods = self - Provers::WHOLE_LANES;
-        let mut names: Vec<String> =
-            methods.iter_names().map(|(name, _)| name.to_lowercase().replace('_', "-")).collect();
-        if (methods - Provers::ONE_LANE - Provers::LANE_INDEX).is_empty() {
-            names.push("simplifier".to_owned());
-        }
-        names
+    pub fn of(method: &'static str) -> Provers {
+        Provers { methods: SmallVec::from_elem(method, 1), assumes_whole_lanes: false }
     }
 
-    pub fn assumes_whole_lanes(self) -> bool {
-        self.contains(Provers::WHOLE_LANES)
+    pub fn whole_lanes_if(assumes_whole_lanes: bool) -> Provers {
+        Provers { assumes_whole_lanes, ..Provers::default() }
     }
+
+    pub fn without_assumption(self) -> Provers {
+        Provers { assumes_whole_lanes: false, ..self }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let mut names = self.methods.to_vec();
+        names.sort_by_key(|name| (REPORT_ORDER.iter().position(|own| own == name).unwrap_or(usize::MAX), *name));
+        if names.iter().all(|name| [ONE_LANE, LANE_INDEX].contains(name)) {
+            names.push("simplifier");
+        }
+        names.into_iter().map(str::to_owned).collect()
+    }
+}
+
+impl BitOrAssign for Provers {
+    fn bitor_assign(&mut self, other: Provers) {
+        self.assumes_whole_lanes |= other.assumes_whole_lanes;
+        for method in other.methods {
+            if !self.methods.contains(&method) {
+                self.methods.push(method);
+            }
+        }
+    }
+}
+
+impl BitOr for Provers {
+    type Output = Provers;
+
+    fn bitor(mut self, other: Provers) -> Provers {
+        self |= other;
+        self
+    }
+}
+
+/// What the proofs of all the parts rest on. It stops at the first that is not proved.
+pub fn prove_each<T>(
+    parts: impl IntoIterator<Item = T>,
+    mut prove: impl FnMut(T) -> Option<Provers>,
+) -> Option<Provers> {
+    parts.into_iter().try_fold(Provers::default(), |provers, part| Some(provers | prove(part)?))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum GaveUp {
     Time,
     Memory,
+    Cancelled,
+    /// Wall time ran out before a budget of work did.
+    Backstop,
     Other(String),
 }
 
@@ -52,17 +103,24 @@ impl GaveUp {
     }
 }
 
+impl From<TooLarge> for GaveUp {
+    fn from(_: TooLarge) -> GaveUp {
+        GaveUp::because("it is too large to encode; if undef is read along many paths, `--no-undef` helps")
+    }
+}
+
+/// Whether a formula has a model. The formula of a rewrite says that it is wrong, so `Unsat` is a proof.
 #[derive(Clone, Debug)]
-pub enum Answer {
+pub enum Answer<Model = Assignment> {
     Unsat(Provers),
-    Sat(Assignment),
+    Sat(Model),
     Unknown(GaveUp),
 }
 
-impl Answer {
+impl<Model> Answer<Model> {
     /// The answer for a disjunction. It stops at the first part that is satisfiable.
-    pub fn any(answers: impl IntoIterator<Item = Answer>) -> Answer {
-        let mut total = Answer::Unsat(Provers::empty());
+    pub fn any(answers: impl IntoIterator<Item = Self>) -> Self {
+        let mut total = Answer::Unsat(Provers::default());
         for answer in answers {
             total = match (total, answer) {
                 (_, sat @ Answer::Sat(_)) => return sat,
@@ -73,8 +131,29 @@ impl Answer {
         total
     }
 
-    pub fn assuming(self, assumption: Provers) -> Answer {
-        if let Answer::Unsat(provers) = self { Answer::Unsat(provers | assumption) } else { self }
+    /// If it is a proof, it rests on these too.
+    pub fn resting_on(self, more: Provers) -> Self {
+        if let Answer::Unsat(provers) = self { Answer::Unsat(provers | more) } else { self }
+    }
+
+    pub fn map_model<Other>(self, change: impl FnOnce(Model) -> Other) -> Answer<Other> {
+        match self {
+            Answer::Unsat(provers) => Answer::Unsat(provers),
+            Answer::Sat(model) => Answer::Sat(change(model)),
+            Answer::Unknown(reason) => Answer::Unknown(reason),
+        }
+    }
+
+    pub fn proof(self) -> Option<Provers> {
+        if let Answer::Unsat(provers) = self { Some(provers) } else { None }
+    }
+
+    pub fn model(self) -> Option<Model> {
+        if let Answer::Sat(model) = self { Some(model) } else { None }
+    }
+
+    pub fn is_unsat(&self) -> bool {
+        matches!(self, Answer::Unsat(_))
     }
 
     pub fn is_unknown(&self) -> bool {

@@ -8,20 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::Answer;
 use super::budget::Budget;
-use super::smt::{self, Strategy};
-use super::{Undef, query, typings};
+use super::driver::{schedule, typings};
+use super::query::Query;
+use super::smt;
 use crate::eval::{self, Chooser, Datum, Ending, Freedom, Machine};
-use crate::ir::{ChoiceId, InputKind, Rewrite, Scalar, Typing, word};
-use crate::syntax::Claim;
+use crate::ir::{ChoiceId, Claim, InputKind, Rewrite, Scalar, Scope, Typing, Undef, word};
 
 /// Widths, each with a lane count. The last is past where widths are proved one by one.
 const SIZES: [(u32, u32); 5] = [(1, 1), (3, 2), (8, 3), (32, 4), (130, 5)];
 const MOST_CASES: usize = 8;
-const QUERY_MILLISECONDS: u64 = 400;
-/// It has a process to start, too.
-const SECOND_SOLVER_TIME: Duration = Duration::from_secs(1);
 const RUNS: u64 = 200;
-const RUNS_MILLISECONDS: u64 = 200;
 /// An input on which the source has more ways to choose is passed over.
 const MOST_SOURCE_RUNS: usize = 256;
 
@@ -53,22 +49,20 @@ impl Solver<'_> {
     }
 
     /// `None` if it has no answer in time.
-    fn is_unsat(self, script: &str, budget: &Budget) -> Result<Option<bool>, String> {
-        let budget = budget.at_most(QUERY_MILLISECONDS);
+    fn is_unsat(self, query: &Query, budget: &Budget) -> Result<Option<bool>, String> {
+        let budget = budget.slice(schedule::AUDIT_QUERY);
         if budget.is_spent() {
             return Ok(None);
         }
         let Solver::Second(solver) = self else {
-            let assertions = script.trim_start_matches("(set-logic ALL)\n").trim_end_matches("(check-sat)\n");
-            let is_of_bits = !["(forall", "(declare-fun", "to_fp"].iter().any(|word| script.contains(word));
-            let strategy = if is_of_bits { Strategy::Bits } else { Strategy::Quantified };
-            return Ok(match smt::solve(assertions.to_owned(), strategy, &budget) {
+            return Ok(match budget.traced("audit", || smt::solve("audit", &query.script, query.strategy, &budget)) {
                 Answer::Unsat(_) => Some(true),
                 Answer::Sat(_) => Some(false),
                 Answer::Unknown(_) => None,
             });
         };
-        let said = solver(script, SECOND_SOLVER_TIME).map_err(|cause| format!("the second solver failed: {cause}"))?;
+        let said = solver(&query.text(), schedule::AUDIT_SECOND_SOLVER)
+            .map_err(|cause| format!("the second solver failed: {cause}"))?;
         match said.as_deref().map(str::trim) {
             Some("unsat") => Ok(Some(true)),
             Some("sat") => Ok(Some(false)),
@@ -79,9 +73,7 @@ impl Solver<'_> {
 }
 
 pub struct Auditor<'a> {
-    pub undef: Undef,
-    /// Whether the proof leaves out no width and no lane count.
-    pub is_total: bool,
+    pub scope: &'a Scope,
     pub second_solver: Option<&'a SecondSolver<'a>>,
     pub budget: &'a Budget,
 }
@@ -101,16 +93,15 @@ impl Auditor<'_> {
                 |who: &str| format!("it was proved, but {who} finds it wrong{place}; this is a bug in foldproof");
             audit.typings += 1;
             audit.runs_agreed += self.interpret(&rewrite).ok_or_else(|| disagreement("the interpreter"))?;
-            for (undef, script) in self.queries(&rewrite) {
+            for (undef, query) in self.queries(&rewrite) {
                 for solver in [Solver::Z3].into_iter().chain(self.second_solver.map(Solver::Second)) {
                     let asked = (solver.name(), undef);
                     // Later typings are larger, so a solver that has had no answer would have none again.
-                    let is_hopeful = !undecided.contains(&asked);
-                    match script
-                        .as_ref()
-                        .filter(|_| is_hopeful)
-                        .map_or(Ok(None), |it| solver.is_unsat(it, self.budget))?
-                    {
+                    let is_unsat = match &query {
+                        Some(query) if !undecided.contains(&asked) => solver.is_unsat(query, self.budget)?,
+                        _ => None,
+                    };
+                    match is_unsat {
                         Some(true) => audit.queries_agreed += 1,
                         Some(false) => return Err(disagreement(solver.name())),
                         None => undecided.push(asked),
@@ -127,25 +118,24 @@ impl Auditor<'_> {
         let case = |number: usize| {
             let variant = if count <= MOST_CASES { number % count } else { number * (count - 1) / (MOST_CASES - 1) };
             let (domain, (width, lanes)) = (&claim.variants[variant].domain, SIZES[number % SIZES.len()]);
-            let typing = typings::near(domain, width, lanes)
-                .filter(|it| self.is_total || typings::is_always_covered(domain, it));
-            Some((variant, typing.or_else(|| typings::first_typing(domain))?))
+            let in_scope = |typing: &Typing| self.scope.contains(variant, typing);
+            let near = typings::near(domain, width, lanes).filter(in_scope);
+            Some((variant, near.or_else(|| typings::first_typing(domain))?))
         };
         (0..count.clamp(SIZES.len(), MOST_CASES)).filter(|_| count > 0).filter_map(case).collect()
     }
 
     /// Without undef, and with it in whole lanes if that differs. `None` if it is too large.
-    fn queries(&self, rewrite: &Rewrite) -> Vec<(Undef, Option<String>)> {
-        let models = [Undef::None, self.undef.min(Undef::Lanes)];
-        let mut queries =
-            models.map(|undef| (undef, self.budget.enforce(|| query(rewrite, undef, true)).ok().flatten())).to_vec();
-        queries.dedup_by(|(_, later), (_, earlier)| later == earlier);
+    fn queries(&self, rewrite: &Rewrite) -> Vec<(Undef, Option<Query>)> {
+        let query = |undef: Undef| (undef, self.budget.enforce(|| Query::of(rewrite, undef, true)).ok().flatten());
+        let mut queries = Vec::from([Undef::None, self.scope.undef.min(Undef::Lanes)].map(query));
+        queries.dedup_by_key(|(_, query)| query.as_ref().map(Query::text));
         queries
     }
 
     /// On how many seeded inputs the source allows a run of the target. `None` if on one it does not.
     fn interpret(&self, rewrite: &Rewrite) -> Option<usize> {
-        let (mut agreed, budget) = (0, self.budget.at_most(RUNS_MILLISECONDS));
+        let (mut agreed, budget) = (0, self.budget.slice(schedule::AUDIT_RUNS));
         let lanes: usize = rewrite.inputs.iter().map(|input| input.ty.lane_count()).sum();
         for seed in (0..RUNS).take_while(|_| !budget.is_spent()) {
             let (rng, mut drawn) = (&mut fastrand::Rng::with_seed(seed), Vec::new());
@@ -204,8 +194,8 @@ impl Auditor<'_> {
         };
         match oddity {
             0 => Datum::Poison,
-            1 if self.undef >= Undef::Lanes => Datum::Undef,
-            2 | 3 if self.undef == Undef::Bits => Datum::one_of(vec![bits(), bits()]),
+            1 if self.scope.undef >= Undef::Lanes => Datum::Undef,
+            2 | 3 if self.scope.undef == Undef::Bits => Datum::one_of(vec![bits(), bits()]),
             _ => Datum::Bits(bits()),
         }
     }
@@ -214,12 +204,18 @@ impl Auditor<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::prove::tests::variants;
+    use crate::ir::VariantScope;
+    use crate::prove::tests::{budget, variants};
 
     fn audit(rule: &str) -> Result<Audit, String> {
-        let budget = &Budget::steady(Duration::from_secs(60), 400);
-        Auditor { undef: Undef::Bits, is_total: true, second_solver: None, budget }
-            .audit(&Claim::of_rule(variants(rule).unwrap()))
+        let variants_proved = vec![Some(VariantScope::TOTAL)];
+        let scope = &Scope {
+            variants: variants_proved,
+            undef: Undef::Bits,
+            assumes_whole_lanes: false,
+            has_written_widths: false,
+        };
+        Auditor { scope, second_solver: None, budget: &budget(60_000) }.audit(&Claim::of_rule(variants(rule).unwrap()))
     }
 
     #[test]

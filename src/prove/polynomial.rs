@@ -127,8 +127,3 @@ impl Mul for &Polynomial {
         products.collect()
     }
 }
-
-/// An integer as SMT-LIB writes it.
-pub fn numeral(value: &BigInt) -> String {
-    if *value < BigInt::ZERO { format!("(- {})", value.magnitude()) } else { value.to_string() }
-}

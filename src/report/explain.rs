@@ -14,41 +14,54 @@ use crate::syntax::{Entry, Excerpt};
 /// How many reads of one undef value are shown.
 const MOST_READS: usize = 3;
 
+/// Inputs on which a rule or a function is wrong. The interpreter has run both sides on them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Counterexample {
     /// The widths and lane counts at which it fails.
     pub sizes: BTreeMap<String, u32>,
     /// The members of the rule's sets, its float types and its byte order.
     pub variant: BTreeMap<String, String>,
+    /// Whether every narrower typing was decided, and is right.
     pub smallest: bool,
+    /// The registers and symbolic constants.
     pub inputs: Vec<Binding>,
     /// The first lane that differs, in a vector.
     pub lane: Option<usize>,
+    /// What goes wrong, in words.
     pub cause: String,
     /// Older reports lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub needs: Option<Needs>,
+    pub(crate) needs: Option<Needs>,
+    /// What the source computes.
     pub source: Vec<Binding>,
+    /// What the target computes.
     pub target: Vec<Binding>,
-    pub safe_widths: Option<String>,
+    pub(crate) safe_widths: Option<String>,
+    /// A change to the target that has been proved to make it right, in words.
     pub fix: Option<String>,
-    pub commands: Vec<String>,
+    pub(crate) commands: Vec<String>,
     #[serde(skip)]
-    pub place: String,
+    pub(crate) place: String,
     #[serde(skip)]
-    pub listings: Vec<Listing>,
+    pub(crate) listings: Vec<Listing>,
 }
 
+/// A name and its value in a [`Counterexample`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Binding {
+    /// As it is written, with any `%`.
     pub name: String,
+    /// As LLVM writes it.
     #[serde(rename = "type")]
     pub ty: String,
-    /// Each lane in decimal, or `poison`, `undef`, or `0|3` for a partly undef one.
+    /// Each lane in decimal, or `poison`, `undef`, or `0|3` for a partly undef one. A scalar has one lane.
     pub lanes: Vec<String>,
+    /// The bits of each lane that is a number, as in `0x7f`.
     pub hex: Vec<Option<String>>,
     #[serde(skip)]
-    pub text: String,
+    pub(crate) text: String,
 }
 
 /// A rule's or function's own lines.

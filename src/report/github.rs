@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use super::text::tame_lines;
+use super::style::tame_lines;
 use super::{Level, Report};
 
 fn data(text: &str) -> String {

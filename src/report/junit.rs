@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::text::{tame, tame_lines};
+use super::style::{tame, tame_lines};
 use super::{Level, Outcome, Report, Verdict};
 
 /// The element that marks a case that has not passed.
@@ -46,7 +46,9 @@ fn case<W: Write>(writer: &mut Writer<W>, outcome: &Outcome) -> Result<()> {
         ("time", format!("{:.3}", outcome.seconds)),
     ];
     let lines = outcome.findings.iter().map(|finding| {
-        format!("{}:{}: {}: {}\n", outcome.file, finding.line, finding.level.word(), outcome.account(finding))
+        let account = outcome.account(finding);
+        let account = account.strip_prefix("error: ").unwrap_or(&account);
+        format!("{}:{}: {}: {account}\n", outcome.file, finding.line, finding.level.word())
     });
     let account = tame_lines(&lines.collect::<String>());
     let text = |writer: &mut Writer<W>| writer.write_event(Event::Text(BytesText::new(&account)));

@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use super::text::{tame, tame_lines};
+use super::style::{tame, tame_lines};
 use super::{Level, Report};
 
 /// GitHub takes at most 1 MiB.

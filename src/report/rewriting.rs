@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 
 use serde::Serialize;
 
-use super::text::tame;
+use super::style::tame;
 use crate::engine::{Rewritten, SourceLocation};
 use crate::syntax::Source;
 
@@ -70,15 +70,15 @@ impl Rewriting {
         }
     }
 
-    pub fn write_warnings(&self, out: &mut impl Write) -> Result<()> {
+    pub fn all_warnings(&self) -> impl Iterator<Item = String> {
         let leftovers = self.not_legalised.iter().map(|Leftover { line, function, operation }| {
             format!("{}:{line}: in @{function}, no rule legalises `{operation}`, so it is left", self.file)
         });
-        self.warnings
-            .iter()
-            .cloned()
-            .chain(leftovers)
-            .try_for_each(|warning| writeln!(out, "warning: {}", tame(&warning)))
+        self.warnings.iter().cloned().chain(leftovers)
+    }
+
+    pub fn write_warnings(&self, out: &mut impl Write) -> Result<()> {
+        self.all_warnings().try_for_each(|warning| writeln!(out, "warning: {}", tame(&warning)))
     }
 
     pub fn write_trace(&self, out: &mut impl Write) -> Result<()> {

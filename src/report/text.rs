@@ -2,21 +2,12 @@
 
 use std::io::{Result, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::explain::{Counterexample, Listing, Row};
-use super::{Fault, Outcome, Report, Verdict};
-use crate::prove::Audit;
-
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const VALUE: Style = AnsiColor::Cyan.on_default();
-const BLAME: Style = AnsiColor::Red.on_default().bold();
-/// A line's values go below it if they would pass this column.
-const WIDTH: usize = 100;
-/// A longer listing is cut down to the lines around the one to blame and the last.
-const MOST_ROWS: usize = 40;
+use super::finding::{Finding, Level};
+use super::style::{BOLD, DIM, tame, tame_lines};
+use super::{Outcome, Report, Verdict, listing};
+use crate::prove::{Audit, Timing};
 
 fn colour(verdict: Verdict) -> Style {
     match verdict {
@@ -28,32 +19,11 @@ fn colour(verdict: Verdict) -> Style {
     .bold()
 }
 
-/// Keeps a user's text from driving the terminal, from starting a line, and from what XML forbids.
-pub fn tame(text: &str) -> String {
-    text.replace('\t', "    ").replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
-}
-
-pub(super) fn tame_lines(text: &str) -> String {
-    text.split('\n').map(tame).collect::<Vec<_>>().join("\n")
-}
-
-/// Without colours.
-pub(super) fn explanation(outcome: &Outcome) -> Option<String> {
-    let mut text = Vec::new();
-    match (&outcome.counterexample, &outcome.diagnostic) {
-        (Some(found), _) => counterexample(&mut text, found).ok()?,
-        (_, Some(cause)) if outcome.verdict == Verdict::Error => text = fault(cause).into_bytes(),
-        _ => return None,
-    }
-    Some(anstream::adapter::strip_str(str::from_utf8(&text).ok()?).to_string().trim_end().to_owned())
-}
-
 /// The verdict, and what else is held against the rule.
 pub fn outcome(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
-    let says_more =
-        |finding: &&super::Finding| !finding.check.is_of_verdict() || finding.level == super::Level::Excused;
+    let says_more = |finding: &&Finding| !finding.check.is_of_verdict() || finding.level == Level::Excused;
     for finding in outcome.findings.iter().filter(says_more) {
-        let style = colour(if finding.level == super::Level::Error { Verdict::Error } else { Verdict::Unknown });
+        let style = colour(if finding.level == Level::Error { Verdict::Error } else { Verdict::Unknown });
         let (level, check, name) = (finding.level.word(), finding.check.name(), tame(&outcome.title()));
         let place = tame(&format!("{}:{}", outcome.file, finding.line));
         writeln!(
@@ -63,7 +33,17 @@ pub fn outcome(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
         )?;
     }
     let is_said = outcome.explanation.is_none() && outcome.findings.first().is_some_and(|first| says_more(&first));
-    if is_said { Ok(()) } else { verdict(out, outcome) }
+    if !is_said {
+        verdict(out, outcome)?;
+    }
+    timings(out, &outcome.methods)
+}
+
+fn timings(out: &mut impl Write, methods: &[Timing]) -> Result<()> {
+    methods.iter().try_for_each(|Timing { method, runs, seconds }| {
+        let plural = if *runs == 1 { "" } else { "s" };
+        writeln!(out, "        {DIM}{:<16}{:>10.1} ms  {runs} run{plural}{DIM:#}", tame(method), seconds * 1e3)
+    })
 }
 
 fn verdict(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
@@ -84,10 +64,10 @@ fn verdict(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
             )?;
             match &outcome.explanation {
                 Some(text) if counterexample.listings.is_empty() => writeln!(out, "{}\n", tame_lines(text)),
-                _ => self::counterexample(out, counterexample),
+                _ => listing::counterexample(out, counterexample),
             }
         }
-        (_, Some(fault)) if outcome.verdict == Verdict::Error => writeln!(out, "{}\n", self::fault(fault)),
+        (_, Some(fault)) if outcome.verdict == Verdict::Error => writeln!(out, "{}\n", fault.render()),
         (_, Some(fault)) => {
             writeln!(out, "{heading}  {reason}  {DIM}{}:{}:{}{DIM:#}", tame(&fault.file), fault.line, fault.column)
         }
@@ -97,126 +77,6 @@ fn verdict(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
         _ if outcome.covered.is_empty() => writeln!(out, "{heading}  {reason}  {DIM}{place}{DIM:#}"),
         _ => writeln!(out, "{heading}  {reason}. Proved so far: {}  {DIM}{place}{DIM:#}", tame(&outcome.covered)),
     }
-}
-
-pub fn fault(fault: &Fault) -> String {
-    let (text, span) = &fault.excerpt;
-    let (path, message) = (tame(&fault.file), tame_lines(&fault.message));
-    let group = Group::with_title(Level::ERROR.primary_title(&message));
-    let group = if text.is_empty() {
-        group.element(Origin::path(&path).line(fault.line).char_column(fault.column))
-    } else {
-        group.element(
-            Snippet::source(text)
-                .line_start(fault.line)
-                .path(&path)
-                .annotation(AnnotationKind::Primary.span(span.range())),
-        )
-    };
-    Renderer::styled().render(&[group.elements(fault.hint.as_deref().map(|hint| Level::HELP.message(tame(hint))))])
-}
-
-fn counterexample(out: &mut impl Write, found: &Counterexample) -> Result<()> {
-    let mut cause = tame(&found.cause);
-    if let Some(first) = cause.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    writeln!(
-        out,
-        "{}{}",
-        wrap(&format!("{cause}.")),
-        if found.place.is_empty() && found.inputs.is_empty() { "" } else { "\n" }
-    )?;
-    if !found.place.is_empty() {
-        writeln!(
-            out,
-            "  At {BOLD}{}{BOLD:#}{}",
-            tame(&found.place),
-            if found.smallest { ", the smallest at which it fails" } else { "" }
-        )?;
-    }
-    let (names, types) = (
-        found.inputs.iter().map(|input| input.name.chars().count()).max(),
-        found.inputs.iter().map(|input| input.ty.len()).max(),
-    );
-    for input in &found.inputs {
-        let (types, names) = (types.unwrap_or(0).min(WIDTH), names.unwrap_or(0).min(WIDTH));
-        writeln!(out, "    {:<types$} {:<names$} = {VALUE}{}{VALUE:#}", input.ty, tame(&input.name), input.text)?;
-    }
-    for listing in &found.listings {
-        let has_two_files = found.listings.iter().any(|other| other.file != listing.file);
-        writeln!(
-            out,
-            "{}",
-            if has_two_files { format!("\n  {DIM}{}{DIM:#}", tame(&listing.file)) } else { String::new() }
-        )?;
-        self::listing(out, listing)?;
-    }
-    writeln!(out)?;
-    let commands = found
-        .commands
-        .iter()
-        .enumerate()
-        .map(|(index, command)| (if index == 0 { "Replay:" } else { "" }, Some(command)));
-    let needs = found.needs.map(|needs| needs.words().to_owned());
-    let remarks = [("Needs:", &needs), ("Safe widths:", &found.safe_widths), ("Proved fix:", &found.fix)];
-    for (label, text) in remarks.into_iter().map(|(label, text)| (label, text.as_ref())).chain(commands) {
-        if let Some(text) = text {
-            writeln!(out, "  {BOLD}{label:<12}{BOLD:#} {}", tame(text))?;
-        }
-    }
-    writeln!(out)
-}
-
-fn wrap(text: &str) -> String {
-    let mut lines = vec![String::from(" ")];
-    for word in text.split(' ') {
-        if lines[lines.len() - 1].chars().count() + word.chars().count() >= WIDTH {
-            lines.push(String::from(" "));
-        }
-        lines.last_mut().expect("there is a line").extend([" ", word]);
-    }
-    lines.join("\n")
-}
-
-fn listing(out: &mut impl Write, listing: &Listing) -> Result<()> {
-    let code = |row: &Row| tame(row.code.split(';').next().unwrap_or("").trim_end());
-    let rows: Vec<(&Row, String)> =
-        listing.rows.iter().map(|row| (row, code(row))).filter(|(_, code)| !code.is_empty()).collect();
-    let blamed = rows.iter().position(|(row, _)| row.blame.is_some()).unwrap_or(0);
-    let is_shown = |index: usize| {
-        rows.len() <= MOST_ROWS
-            || index == 0
-            || index.abs_diff(blamed) <= MOST_ROWS / 4
-            || index + MOST_ROWS / 4 >= rows.len()
-    };
-    let gutter = rows.last().map_or(1, |(row, _)| row.line.to_string().len());
-    let column = rows
-        .iter()
-        .filter(|(row, _)| !row.notes.is_empty())
-        .map(|(_, code)| code.chars().count())
-        .filter(|length| *length <= WIDTH * 3 / 5)
-        .max()
-        .unwrap_or(0);
-    for (index, (row, code)) in rows.iter().enumerate() {
-        if !is_shown(index) {
-            if is_shown(index - 1) {
-                writeln!(out, "  {DIM}{:>gutter$} |{DIM:#}", "…")?;
-            }
-            continue;
-        }
-        let (notes, blame) = (
-            tame(&row.notes.join("; ")),
-            row.blame.as_ref().map_or(String::new(), |word| format!("  {BLAME}<- {word}{BLAME:#}")),
-        );
-        write!(out, "  {DIM}{:>gutter$} |{DIM:#} ", row.line)?;
-        match code.chars().count().max(column) + notes.chars().count() + gutter + 8 {
-            _ if notes.is_empty() => writeln!(out, "{code}{blame}")?,
-            length if length <= WIDTH => writeln!(out, "{code:<column$}   {VALUE}{notes}{VALUE:#}{blame}")?,
-            _ => writeln!(out, "{code}\n  {DIM}{:gutter$} |{DIM:#}       {VALUE}{notes}{VALUE:#}{blame}", "")?,
-        }
-    }
-    Ok(())
 }
 
 pub fn summary(out: &mut impl Write, report: &Report, seconds: f64) -> Result<()> {
@@ -243,7 +103,7 @@ pub fn summary(out: &mut impl Write, report: &Report, seconds: f64) -> Result<()
 
 /// The surprises of a corpus run: refutations by what they need, the plain ones first, and then the rest.
 pub fn corpus(out: &mut impl Write, report: &Report, seconds: f64) -> Result<()> {
-    let (groups, is_notable) = (report.by_needs(), |outcome: &&Outcome| !outcome.findings.is_empty());
+    let (groups, is_notable) = (report.by_needs(), |outcome: &&Outcome| outcome.is_notable());
     for (needs, outcomes) in &groups {
         let notable: Vec<&Outcome> = outcomes.iter().copied().filter(is_notable).collect();
         if !notable.is_empty() {

@@ -67,3 +67,9 @@ impl<T> At<T> for Result<T, Mismatch> {
         self.map_err(|Mismatch(message)| Diagnostic::error(span, message))
     }
 }
+
+impl From<(Span, Mismatch)> for Diagnostic {
+    fn from((span, Mismatch(message)): (Span, Mismatch)) -> Diagnostic {
+        Diagnostic::error(span, message)
+    }
+}

@@ -160,7 +160,7 @@ impl Terms {
     pub fn new(domain: Domain) -> Terms {
         let mut terms = Terms {
             domain,
-            nodes: IndexSet::default(),
+            nodes: IndexSet::with_capacity_and_hasher(64, FxBuildHasher),
             constants: IndexSet::default(),
             sizes: IndexSet::default(),
             bounds: FxHashMap::default(),

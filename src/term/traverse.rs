@@ -1,11 +1,22 @@
 //! Walking, rewriting and copying terms, without recursion.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Assignment, Op, Term, Terms, Width};
 use crate::ir::{Domain, Size, SizeVar, Work};
 
 pub type Substitution = FxHashMap<Term, Term>;
+
+thread_local! {
+    /// Scratch space for a walk, all false between walks. A walk then costs only what it visits.
+    static MARKS: Cell<Vec<bool>> = const { Cell::new(Vec::new()) };
+}
+
+fn with_room_for(terms: &[Term]) -> Substitution {
+    Substitution::with_capacity_and_hasher(terms.len(), FxBuildHasher)
+}
 
 impl Terms {
     /// The terms under `roots`, operands before their users.
@@ -15,31 +26,53 @@ impl Terms {
 
     /// As [`Terms::reachable`], but without looking under the terms that `is_leaf` picks.
     pub fn reachable_until(&self, roots: &[Term], is_leaf: impl Fn(Term) -> bool) -> Vec<Term> {
-        let mut seen: FxHashSet<Term> = FxHashSet::default();
-        let mut pending = roots.to_vec();
-        while let Some(term) = pending.pop() {
-            if seen.insert(term) && !is_leaf(term) {
-                pending.extend(self[term].args());
-            }
-        }
-        Work::TermVisited.charge(seen.len());
-        let mut terms: Vec<Term> = seen.into_iter().collect();
+        let mut terms = self.walk(roots, is_leaf);
         terms.sort_unstable();
         terms
     }
 
+    /// In no useful order.
+    fn walk(&self, roots: &[Term], is_leaf: impl Fn(Term) -> bool) -> Vec<Term> {
+        let mut is_seen = MARKS.take();
+        is_seen.resize(is_seen.len().max(self.nodes.len()), false);
+        let mut terms = Vec::with_capacity(64);
+        let mut see = |terms: &mut Vec<Term>, new: &[Term]| {
+            for &term in new {
+                if !std::mem::replace(&mut is_seen[term.0 as usize], true) {
+                    terms.push(term);
+                }
+            }
+        };
+        see(&mut terms, roots);
+        let mut next = 0;
+        while let Some(&term) = terms.get(next) {
+            if !is_leaf(term) {
+                see(&mut terms, self[term].args());
+            }
+            next += 1;
+        }
+        terms.iter().for_each(|term| is_seen[term.0 as usize] = false);
+        MARKS.set(is_seen);
+        Work::TermVisited.charge(terms.len());
+        terms
+    }
+
     pub fn vars_in(&self, roots: &[Term]) -> Vec<Term> {
-        self.reachable(roots).into_iter().filter(|&term| self.as_var(term).is_some()).collect()
+        let mut vars = self.walk(roots, |_| false);
+        vars.retain(|&term| self.as_var(term).is_some());
+        vars.sort_unstable();
+        vars
     }
 
     pub fn contains(&self, root: Term, test: impl Fn(Term) -> bool) -> bool {
-        self.reachable(&[root]).into_iter().any(test)
+        self.walk(&[root], |_| false).into_iter().any(test)
     }
 
     /// Rebuilds `root` from the leaves up. `change` sees each term and its rebuilt form.
     pub fn rewrite(&mut self, root: Term, mut change: impl FnMut(&mut Terms, Term, Term) -> Term) -> Term {
-        let mut done = Substitution::default();
-        for term in self.reachable(&[root]) {
+        let order = self.reachable(&[root]);
+        let mut done = with_room_for(&order);
+        for term in order {
             let rebuilt = self.with_args(term, &done);
             let changed = change(self, term, rebuilt);
             done.insert(term, changed);
@@ -52,8 +85,9 @@ impl Terms {
         if substitution.is_empty() {
             return root;
         }
-        let mut done = Substitution::default();
-        for term in self.reachable_until(&[root], |term| substitution.contains_key(&term)) {
+        let order = self.reachable_until(&[root], |term| substitution.contains_key(&term));
+        let mut done = with_room_for(&order);
+        for term in order {
             let new = substitution.get(&term).copied().unwrap_or_else(|| self.with_args(term, &done));
             done.insert(term, new);
         }
@@ -94,8 +128,9 @@ impl Terms {
             Width::Fixed(_) => width,
             Width::Symbolic(index) => copy.intern_size(&sizes[index as usize]),
         };
-        let mut done = Substitution::default();
-        for term in self.reachable(roots) {
+        let order = self.reachable(roots);
+        let mut done = with_room_for(&order);
+        for term in order {
             let node = &self[term];
             let width = convert(&mut copy, node.width);
             let args: Vec<Term> = node.args().iter().map(|arg| done[arg]).collect();

@@ -83,3 +83,15 @@ fn a_cache_that_cannot_be_written_costs_a_warning() {
     let run = Folder::with(&[("a.opt", RIGHT), ("file", "")]).run("gate a.opt --cache file");
     assert!(run.status == 0 && run.err.matches("cannot write to the cache").count() == 1, "{}", run.err);
 }
+
+#[test]
+fn a_renamed_set_changes_only_its_own_name_in_the_scope() {
+    let folder = Folder::with(&[]);
+    let [first, second] = ["lane", "op"].map(|set| {
+        folder.write("a.opt", format!("For: {set} in {{add, or}}\n%r = {set} %x, 0\n=>\n%r = %x"));
+        folder.results("verify a.opt --cache c").remove(0)
+    });
+    assert_eq!(second["cached"], true);
+    assert_eq!(second["covered"], folder.results("verify a.opt")[0]["covered"]);
+    assert!([first, second].iter().all(|it| it["covered"].as_str().unwrap().contains("every lane count")));
+}

@@ -29,6 +29,7 @@ fn every_json_report_meets_the_schema_and_has_no_field_that_it_lacks() {
     folder.write("a.ll", "define i128 @f(i128 %x) {\n%a = xor i128 %x, 5\n%r = udiv i128 %a, %x\nret i128 %r\n}");
     for line in [
         "verify in",
+        "verify in -v",
         "gate in",
         "corpus in/b.opt",
         "corpus in",

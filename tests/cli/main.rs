@@ -1,6 +1,7 @@
 //! Drives the binary as a user would.
 
 mod annotations;
+mod api;
 mod audit;
 mod bad_input;
 mod cache;
@@ -21,7 +22,10 @@ mod programs;
 mod random_functions;
 mod reciprocals;
 mod rewrite;
+mod shared_library;
+mod snapshots;
 mod spellings;
+mod tracing;
 mod undef;
 mod valid_modules;
 mod verdicts;

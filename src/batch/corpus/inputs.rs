@@ -7,6 +7,9 @@ use crate::batch::{digest, files};
 use crate::ir::Span;
 use crate::syntax::{self, Diagnostic, Entry, Source};
 
+/// Below the results, where a pass's outputs stay so that a counterexample can be replayed.
+pub const PASSED: &str = "passed";
+
 const BEFORE: &str = ".before.ll";
 const AFTER: &str = ".after.ll";
 
@@ -60,7 +63,7 @@ impl Input {
 
 /// Nothing in `results` is an input. For a pass, only modules are.
 pub fn find(paths: &[PathBuf], results: &Path, for_pass: bool) -> Vec<Input> {
-    let (mut inputs, results) = (Vec::new(), results.join(super::pass::FOLDER).canonicalize().ok());
+    let (mut inputs, results) = (Vec::new(), results.join(PASSED).canonicalize().ok());
     for path in paths {
         let root = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
         let is_result = |file: &Source| {

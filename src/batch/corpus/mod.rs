@@ -15,8 +15,7 @@ use regex_lite::Regex;
 pub use inputs::Shard;
 pub use reports::{compare, load, merge};
 
-use super::{Options, Refusal, decide, digest, schedule};
-use crate::prove;
+use super::{Refusal, Verifier, digest, threads};
 use crate::report::{CorpusRun, Outcome, Report, Verdict};
 use crate::syntax::Entry;
 use inputs::Input;
@@ -24,7 +23,7 @@ use journal::Journal;
 
 pub struct Request<'r> {
     pub paths: &'r [PathBuf],
-    pub options: &'r Options,
+    pub verifier: &'r Verifier,
     pub filter: Option<&'r Regex>,
     pub pass: Option<&'r str>,
     pub shard: Shard,
@@ -65,9 +64,12 @@ impl Request<'_> {
         let mut journal = Journal::lock(self.file("journal", "jsonl"))?;
         let mut inputs = inputs::find(self.paths, self.folder, self.pass.is_some());
         let texts = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(Input::digest));
-        let audit = (self.options.audits, &self.options.second_solver);
-        let run = digest::of((texts(&inputs), self.options.key(), audit, self.filter.map(Regex::as_str), self.pass));
-        let passed = self.pass.map(|command| pass::run_on_all(&mut inputs, command, self).map(|()| texts(&inputs)));
+        let audit = (self.verifier.options.audits, &self.verifier.options.second_solver);
+        let run =
+            digest::of((texts(&inputs), self.verifier.options.key(), audit, self.filter.map(Regex::as_str), self.pass));
+        let passed = self.pass.map(|command| {
+            pass::run_on_all(&mut inputs, command, self.folder, self.shard, self.verifier).map(|()| texts(&inputs))
+        });
         let passed = passed.transpose()?;
         let cases = self.cases(&inputs);
         if cases.is_empty() && self.shard.count == 1 && self.pass.is_none() {
@@ -82,12 +84,12 @@ impl Request<'_> {
         let is_done = |case: &&Case| results.binary_search_by_key(&Some(case.number), |it| it.case).is_ok();
         let pending = longest_first(cases.iter().filter(|case| !is_done(case)).collect(), self.earlier);
         let state = Mutex::new((&mut journal, &mut results, Ok(())));
-        schedule::each(pending.len(), self.options.jobs, |at| {
-            let outcome = (!prove::is_interrupted()).then(|| pending[at].check(self.options));
+        threads::each(pending.len(), self.verifier.options.jobs, |at| {
+            let outcome = (!self.verifier.is_cancelled()).then(|| pending[at].check(self.verifier));
             let (journal, results, written) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
             // An interruption may have cut it short in ways that its verdict does not show.
-            let Some(outcome) = outcome.filter(|_| !prove::is_interrupted()) else { return };
-            *written = journal.append(&outcome).inspect_err(|_| prove::interrupt());
+            let Some(outcome) = outcome.filter(|_| !self.verifier.is_cancelled()) else { return };
+            *written = journal.append(&outcome).inspect_err(|_| self.verifier.cancel_token().cancel());
             results.push(outcome);
             on_progress(Progress::Checked);
         });
@@ -121,15 +123,18 @@ impl Request<'_> {
                 // A pass shares out whole modules, so that each is optimised once.
                 self.pass.is_some() || self.shard.holds(&[&input.name, &case.entry.name, &repeats.to_string()])
             };
-            cases.filter(is_mine).filter(|case| super::is_wanted(&case.entry, self.filter)).collect::<Vec<_>>()
+            cases
+                .filter(is_mine)
+                .filter(|case| self.filter.is_none_or(|it| case.entry.passes(|name| it.is_match(name))))
+                .collect::<Vec<_>>()
         };
-        schedule::map(inputs.len(), self.options.jobs, of_input, |_| {}).into_iter().flatten().collect()
+        threads::map(inputs.len(), self.verifier.options.jobs, of_input, |_| {}).into_iter().flatten().collect()
     }
 }
 
 impl Case<'_> {
-    fn check(&self, options: &Options) -> Outcome {
-        let mut outcome = Outcome { case: Some(self.number), ..decide::check(&self.entry, options) };
+    fn check(&self, verifier: &Verifier) -> Outcome {
+        let mut outcome = Outcome { case: Some(self.number), ..verifier.check(&verifier.prover, &self.entry) };
         outcome.shed_listings();
         expected::judge(&mut outcome, &self.expected);
         outcome

@@ -16,15 +16,16 @@ pub use policy::Policy;
 pub use since::Earlier;
 
 use super::digest::{self, Meaning};
-use super::{Options, decide, files, schedule};
+use super::{Verifier, decide, files, threads};
 use crate::engine::audit::interactions::{Interplay, ProbeHarness, RuleInteractions};
 use crate::engine::{Provenance, Rule};
-use crate::prove;
+use crate::ir::{Claim, Scope, VariantScope};
+use crate::prove::needless::{assumptions, find};
 use crate::report::{Check, Finding, Outcome, Verdict};
-use crate::syntax::{self, Claim, Entry};
+use crate::syntax::{self, Entry};
 
 pub struct Gate<'g> {
-    options: &'g Options,
+    verifier: &'g Verifier,
     policy: &'g Policy,
     /// All that the paths hold. Those that are not checked still run with those that are.
     entries: &'g [Entry<'g>],
@@ -46,23 +47,27 @@ fn digest_of(entry: &Entry) -> Option<String> {
 }
 
 impl<'g> Gate<'g> {
-    pub fn new(options: &'g Options, policy: &'g Policy, entries: &'g [Entry<'g>]) -> Self {
-        Gate { options, policy, entries, digests: entries.iter().map(|_| OnceLock::new()).collect() }
+    pub fn new(verifier: &'g Verifier, policy: &'g Policy, entries: &'g [Entry<'g>]) -> Self {
+        Gate { verifier, policy, entries, digests: entries.iter().map(|_| OnceLock::new()).collect() }
     }
 
     fn digests(&self) -> Vec<Option<String>> {
         let digest = |at: usize| self.digests[at].get_or_init(|| digest_of(&self.entries[at])).clone();
-        schedule::map(self.entries.len(), self.options.jobs, digest, |_| {})
+        threads::map(self.entries.len(), self.verifier.options.jobs, digest, |_| {})
     }
 
     /// Checks the entries at `chosen`. `on_step` is called twice for each.
     pub fn run(&self, chosen: &[usize], on_step: impl Fn() + Sync) -> Vec<Outcome> {
         let harness = ProbeHarness::new(
             self.policy.targets.iter().map(|(target, _)| target.clone()).collect(),
-            self.options.proving(),
+            self.verifier.prover.clone(),
         );
-        let mut outcomes =
-            schedule::map(chosen.len(), self.options.jobs, |at| self.examine(chosen[at], &harness), |_| on_step());
+        let mut outcomes = threads::map(
+            chosen.len(),
+            self.verifier.options.jobs,
+            |at| self.examine(chosen[at], &harness),
+            |_| on_step(),
+        );
 
         // A rule that has failed would not be run, so it disturbs no other.
         let (mut digests, is_sound) = (self.digests(), |outcome: &Outcome| outcome.verdict == Verdict::Proved);
@@ -77,7 +82,7 @@ impl<'g> Gate<'g> {
             let twin = twins.iter().copied().find(|&at| at < number || chosen.binary_search(&at).is_err());
             let found = self.complaint(number, interplay, twin);
             outcome.findings.extend(found.and_then(|(check, message)| self.finding(check, outcome.line, message)));
-            if prove::is_interrupted() && outcome.verdict == Verdict::Proved && self.entries[number].is_rule {
+            if self.verifier.is_cancelled() && outcome.verdict == Verdict::Proved && self.entries[number].is_rule {
                 let message = "it is proved, but the run was interrupted before its checks on the engine were done";
                 outcome.findings.extend(self.finding(Check::Undecided, outcome.line, message.to_owned()));
             }
@@ -93,16 +98,16 @@ impl<'g> Gate<'g> {
         harness: &ProbeHarness,
         on_step: &(impl Fn() + Sync),
     ) -> Vec<Option<Interplay>> {
-        let (entries, standings, interactions) = (self.entries, standings(self.entries), OnceLock::new());
-        let together = digest::of((digests, &standings, self.engine_key()));
+        let (entries, provenances, interactions) = (self.entries, provenances(self.entries), OnceLock::new());
+        let together = digest::of((digests, &provenances, self.engine_key()));
         let variants = |at: usize| {
             let claim =
                 Claim::of_rule(digests[at].as_ref().and_then(|_| entries[at].variants().ok()).unwrap_or_default());
-            rules(&entries[at], &claim, standings[at]).unwrap_or_default()
+            rules(&entries[at], &claim, provenances[at]).unwrap_or_default()
         };
         let interplay = |at: usize| {
             let (number, entry) = (chosen[at], &entries[chosen[at]]);
-            let is_due = entry.is_rule && digests[number].is_some() && !prove::is_interrupted();
+            let is_due = entry.is_rule && digests[number].is_some() && !self.verifier.is_cancelled();
             let find = || {
                 let interactions = interactions
                     .get_or_init(|| RuleInteractions::new(harness, (0..entries.len()).map(variants).collect()));
@@ -112,12 +117,12 @@ impl<'g> Gate<'g> {
                 || if is_due { self.remembered(("interplay", &together, number), find) } else { Interplay::default() };
             catch_unwind(AssertUnwindSafe(run)).ok()
         };
-        schedule::map(chosen.len(), self.options.jobs, interplay, |_| on_step())
+        threads::map(chosen.len(), self.verifier.options.jobs, interplay, |_| on_step())
     }
 
     /// The worst that its interactions show of the rule at `number`.
     fn complaint(&self, number: usize, interplay: Option<Interplay>, twin: Option<usize>) -> Option<(Check, String)> {
-        let Some(Interplay { cycle, shadow }) = interplay else { return Some((Check::Cycle, super::BUG.to_owned())) };
+        let Some(Interplay { cycle, shadow }) = interplay else { return Some((Check::Cycle, decide::BUG.to_owned())) };
         let one = |other: usize| self.named(&[other].into());
         Some(match (cycle.len(), twin) {
             (1, _) => (Check::Cycle, "it fires on its own result without end".to_owned()),
@@ -132,27 +137,31 @@ impl<'g> Gate<'g> {
 
     fn examine(&self, number: usize, harness: &ProbeHarness) -> Outcome {
         let entry = &self.entries[number];
-        decide::with_claim(entry, self.options, |claim| {
+        self.verifier.with_claim(entry, |claim| {
             let meaning = Meaning::of(claim, entry.phase);
             self.digests[number].get_or_init(|| Some(meaning.digest.clone()));
-            let mut outcome = decide::decide(entry, claim, Some(&meaning), self.options);
+            let mut outcome = self.verifier.decide(&self.verifier.prover, entry, claim, Some(&meaning));
             if outcome.verdict != Verdict::Proved || !entry.is_rule {
                 return outcome;
             }
-            let mut assumptions = needless::assumptions(claim);
-            assumptions.retain(|assumption| self.policy.level(assumption.check()).is_some());
-            let checks: Vec<u8> = assumptions.iter().map(|assumption| assumption.check() as u8).collect();
+            let mut assumptions = assumptions(claim);
+            assumptions.retain(|assumption| self.policy.level(needless::check(assumption)).is_some());
+            let checks: Vec<u8> = assumptions.iter().map(|assumption| needless::check(assumption) as u8).collect();
             let review: Review = self.remembered(("review", &meaning.digest, checks, self.engine_key()), || {
                 let why_idle =
-                    rules(entry, claim, Provenance::Proved).map_or_else(Some, |rules| harness.why_idle(&rules));
-                let (needless, is_repeatable) = needless::find(claim, &assumptions, outcome.every_width, self.options);
+                    rules(entry, claim, Provenance::User).map_or_else(Some, |rules| harness.why_idle(&rules));
+                let (needless, is_repeatable) = find(claim, &assumptions, outcome.every_width, &self.verifier.prover);
                 (Review { why_idle, needless }, is_repeatable)
             });
             let idle =
                 review.why_idle.map(|reason| (Check::NeverFires, outcome.line, format!("it never fires: {reason}")));
-            let short = (outcome.stops_short)
+            let short = outcome
+                .scope
+                .as_ref()
+                .is_some_and(Scope::stops_short)
                 .then(|| (Check::EveryWidth, outcome.line, format!("it is proved only for {}", outcome.covered)));
-            let needless = review.needless.iter().filter_map(|&at| assumptions.get(at)).map(|it| it.complaint(entry));
+            let needless =
+                review.needless.iter().filter_map(|&at| assumptions.get(at)).map(|it| needless::complaint(it, entry));
             let all = idle.into_iter().chain(short).chain(needless);
             outcome.findings.extend(all.filter_map(|(check, line, message)| self.finding(check, line, message)));
             outcome
@@ -164,7 +173,7 @@ impl<'g> Gate<'g> {
     }
 
     fn engine_key(&self) -> impl std::hash::Hash {
-        (self.options.key(), Vec::from_iter(self.policy.targets.iter().map(|(_, text)| text)))
+        (self.verifier.options.key(), Vec::from_iter(self.policy.targets.iter().map(|(_, text)| text)))
     }
 
     /// `find` also says whether its result is fit to keep.
@@ -173,10 +182,10 @@ impl<'g> Gate<'g> {
         key: impl std::hash::Hash,
         find: impl FnOnce() -> (T, bool),
     ) -> T {
-        let cache = self.options.cache.as_ref();
+        let cache = self.verifier.cache.as_ref();
         cache.and_then(|cache| cache.get(&key)).unwrap_or_else(|| {
             let (found, is_fit) = find();
-            cache.filter(|_| is_fit && !prove::is_interrupted()).inspect(|cache| cache.put(&key, &found));
+            cache.filter(|_| is_fit && !self.verifier.is_cancelled()).inspect(|cache| cache.put(&key, &found));
             found
         })
     }
@@ -192,16 +201,18 @@ impl<'g> Gate<'g> {
 
 /// The variants that the engine can match, or why it can match none.
 fn rules(entry: &Entry, claim: &Claim, provenance: Provenance) -> Result<Vec<Rule>, String> {
-    claim.variants.iter().map(|variant| Rule::new(&entry.name, entry.phase, provenance, variant.clone())).collect()
+    let rules = claim.variants.iter().map(|variant| Rule::new(&entry.name, entry.phase, provenance, variant.clone()));
+    // Nothing that the gate's runs make is kept, so they need no proofs on demand.
+    rules.map(|rule| Ok(Rule { scope: Some(VariantScope::TOTAL), ..rule? })).collect()
 }
 
 /// The library's own rules run as they do in `rewrite`, where they fire only to gain something.
-fn standings(entries: &[Entry]) -> Vec<Provenance> {
+fn provenances(entries: &[Entry]) -> Vec<Provenance> {
     fn text<'a>(entry: &Entry<'a>) -> &'a str {
         &entry.sides[0].file.text[entry.sides[0].span.range()]
     }
     let sources = files::library();
     let built_in: BTreeSet<&str> = sources.iter().flat_map(syntax::entries).map(|entry| text(&entry)).collect();
     let is_built_in = |entry: &Entry| entry.is_rule && built_in.contains(text(entry));
-    entries.iter().map(|entry| if is_built_in(entry) { Provenance::BuiltIn } else { Provenance::Proved }).collect()
+    entries.iter().map(|entry| if is_built_in(entry) { Provenance::BuiltIn } else { Provenance::User }).collect()
 }

@@ -63,7 +63,7 @@ impl Policy {
             return Err(refuse(fault.hint("a baseline can excuse the undecided rules that you have now")));
         }
         let timeout = written.timeout.map(|seconds| {
-            crate::batch::timeout(*seconds.get_ref())
+            crate::batch::options::timeout(*seconds.get_ref())
                 .map_err(|cause| refuse(Diagnostic::error(seconds.span().into(), cause)))
         });
         let targets = written.targets.iter().map(|path| {

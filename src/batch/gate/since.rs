@@ -65,7 +65,7 @@ impl Earlier {
         };
         let old: Vec<Entry> = self.0.iter().flat_map(syntax::entries).collect();
         let mut unclaimed: HashMap<String, Vec<&str>> = HashMap::new();
-        for (identity, entry) in identities(&Gate::new(now.options, now.policy, &old)).into_iter().zip(&old) {
+        for (identity, entry) in identities(&Gate::new(now.verifier, now.policy, &old)).into_iter().zip(&old) {
             identity.into_iter().for_each(|identity| unclaimed.entry(identity).or_default().push(&entry.name));
         }
         let (identities, mut is_changed) = (identities(now), vec![true; now.entries.len()]);

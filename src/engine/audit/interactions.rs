@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::probe::{Planted, has_choices, typings};
-use crate::engine::{Engine, Provenance, Proving, Rule, RuleSet, Target};
+use crate::engine::{Engine, Provenance, Rule, RuleSet, Target};
 use crate::ir::{Body, Phase, Rewrite, SizeKind, Type, Typing};
+use crate::prove::Prover;
 
 /// On how many of a rule's graphs, at each typing, the whole set is run to its end.
 const RUNS: usize = 3;
@@ -68,14 +69,14 @@ impl Engine<'_> {
 /// The built-in targets and the user's.
 pub struct ProbeHarness {
     targets: BTreeMap<String, Target>,
-    proving: Proving,
+    prover: Prover,
 }
 
 impl ProbeHarness {
-    pub fn new(own: Vec<Target>, proving: Proving) -> ProbeHarness {
+    pub fn new(own: Vec<Target>, prover: Prover) -> ProbeHarness {
         let built_in =
             Target::built_in_names().into_iter().filter_map(|name| Target::read(&Target::built_in(name)?).ok());
-        ProbeHarness { targets: built_in.chain(own).map(|target| (target.name.clone(), target)).collect(), proving }
+        ProbeHarness { targets: built_in.chain(own).map(|target| (target.name.clone(), target)).collect(), prover }
     }
 
     /// The first that the rule is for, or else the built-in one called `usual`.
@@ -96,7 +97,7 @@ impl ProbeHarness {
         (typings, by_hand): (Vec<Typing>, bool),
         mut judge: impl FnMut(&Typing, Option<Result<Fired, Endless>>) -> bool,
     ) -> bool {
-        let rules = RuleSet::new(vec![rule.clone()], Some(target.clone()), self.proving);
+        let rules = RuleSet::new(vec![rule.clone()], Some(target.clone()), &self.prover);
         let mut engine = Engine::new(&rules, rule.rewrite.big_endian);
         typings.iter().any(|typing| judge(typing, engine.fire_alone(typing, by_hand)))
     }
@@ -128,7 +129,7 @@ impl ProbeHarness {
     /// Why no variant of a rule fires, if none does. One that fires without end has fired.
     pub fn why_idle(&self, variants: &[Rule]) -> Option<String> {
         let fires = |rule: &Rule| {
-            let rule = &Rule { provenance: Provenance::Proved, ..rule.clone() };
+            let rule = &Rule { provenance: Provenance::User, ..rule.clone() };
             match self.step(rule, |_, fired| fired.is_some())? {
                 false => Err("on graphs made from its own source, it does not match or changes nothing".to_owned()),
                 true if rule.phase == Phase::Legalise && !self.legalise(rule, |_, fired| fired.is_some())? => {
@@ -177,7 +178,7 @@ impl<'b> RuleInteractions<'b> {
         let needs_target = first.phase == Phase::Legalise || !first.rewrite.firing.targets.is_empty();
         let target = self.harness.target(first, "generic32").ok().filter(|_| needs_target);
         let rules = self.sets[&target.map(|target| target.name.as_str())]
-            .get_or_init(|| RuleSet::new(self.variants.clone(), target.cloned(), self.harness.proving));
+            .get_or_init(|| RuleSet::new(self.variants.clone(), target.cloned(), &self.harness.prover));
         let owner = |variant: usize| rules[variant].name.parse::<usize>().expect("names are numbers");
         // With two winners, no one rule stands in for it.
         let winner = |all: &[usize]| Some(if all.iter().all(|it| *it == all[0]) { *all.first()? } else { number });

@@ -3,17 +3,18 @@
 use indexmap::IndexSet;
 use num_bigint::BigUint;
 
-use crate::engine::graph::build::{Builder, Template, width};
+use crate::engine::graph::build::{Builder, Template};
 use crate::engine::graph::dag::{Args, Id, Kind, Place, Trust};
-use crate::engine::passes::combine::Stage;
+use crate::engine::graph::tables::width;
+use crate::engine::passes::stage::Stage;
 use crate::engine::rules::pattern::Step;
-use crate::engine::{Cycle, Engine, Proving};
+use crate::engine::{Cycle, Engine};
 use crate::eval::Datum;
 use crate::ir::{
-    Body, Exit, Flags, InputKind, LaneOp, Node, Op, Phase, Question, Rewrite, Scalar, Size, Span, Type, Typing, word,
+    Body, Claim, Exit, Flags, InputKind, LaneOp, Node, Op, Phase, Question, Rewrite, Scalar, Size, Span, Type, Typing,
+    word,
 };
-use crate::prove::{self, Settings, Verdict};
-use crate::syntax::Claim;
+use crate::prove::{self, Prover, Settings, Verdict, schedule};
 
 /// Widths and lane counts. A rule on double words meets i128 at 64.
 const SIZES: [(u32, u32); 6] = [(8, 1), (64, 1), (128, 1), (32, 4), (16, 3), (128, 2)];
@@ -41,7 +42,7 @@ pub fn random(rng: &mut fastrand::Rng, ty: &Type) -> Vec<Datum> {
 }
 
 /// Inputs that meet the precondition and the guard: those that refute a target which is always UB.
-fn witness(fixed: &Rewrite, proving: Proving) -> Option<Vec<Vec<Datum>>> {
+fn witness(fixed: &Rewrite, prover: &Prover) -> Option<Vec<Vec<Datum>>> {
     let mut rewrite = Rewrite { target: Body::default(), ..fixed.clone() };
     if let Some((fact, guard)) = fixed.precondition.or(fixed.firing.guard).zip(fixed.firing.guard) {
         let both = Node::new(Op::Lane(LaneOp::And), vec![fact, guard], Type::int(1), Span::default());
@@ -50,12 +51,9 @@ fn witness(fixed: &Rewrite, proving: Proving) -> Option<Vec<Vec<Datum>>> {
     }
     rewrite.target.end_block(Exit::Unreachable, Span::default());
     rewrite.inputs.iter_mut().filter(|it| it.kind == InputKind::Value).for_each(|it| it.kind = InputKind::Defined);
-    let (claim, settings) = (Claim::of_rule(vec![rewrite]), Settings { only_z3: true, ..proving.settings });
-    if let Verdict::Refuted(found) = prove::climb(&claim, settings, &proving.budget(proving.timeout)) {
-        Some(found.inputs)
-    } else {
-        None
-    }
+    let prover = Prover { settings: Settings { schedule: &schedule::Z3_ALONE, ..prover.settings }, ..prover.clone() };
+    let verdict = prover.decide(&Claim::of_rule(vec![rewrite]), &prover.budget("precondition", prover.time_limit));
+    if let Verdict::Refuted(found) = verdict { Some(found.inputs) } else { None }
 }
 
 /// Whether the values of its inputs can decide if it fires.
@@ -156,7 +154,7 @@ impl Engine<'_> {
         let (fixed, rng) = (self.rules[rule].rewrite.at(typing), &mut fastrand::Rng::with_seed(7));
         let source = Template::new(fixed.source.clone(), &mut self.dag);
         (0..if has_choices(&fixed) { TRIES } else { 1 }).find_map(|number| {
-            let solved = (number == TRIES - 1).then(|| witness(&fixed, self.rules.proving)).flatten();
+            let solved = (number == TRIES - 1).then(|| witness(&fixed, &self.rules.prover)).flatten();
             let values = solved.unwrap_or_else(|| fixed.inputs.iter().map(|input| random(rng, &input.ty)).collect());
             let planted = self.plant(rule, &fixed, &source, values, number >= TRIES / 2);
             attempt(self, planted)

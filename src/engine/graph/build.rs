@@ -5,10 +5,10 @@ use num_traits::{One, ToPrimitive};
 use smallvec::SmallVec;
 
 use super::dag::{Args, Dag, Id, Kind, Place};
-use super::tables::{Code, Constant, Ty};
+use super::tables::{Code, Constant, Ty, width};
 use super::truth_table;
 use crate::eval::{Datum, Machine};
-use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Size, Span, Type, Value, word};
+use crate::ir::{Body, Flags, LaneOp, Node, Op, Properties, Scalar, Size, Span, Type, Value, word};
 
 /// A body at fixed types, with each node's code and type looked up.
 pub struct Template {
@@ -145,10 +145,6 @@ pub fn mask_lanes(mask: &[Option<u32>]) -> (Type, Vec<Datum>) {
     (Type::Vector(Size::of(mask.len() as u32), Scalar::Int(Size::of(64))), lanes.collect())
 }
 
-pub fn width(ty: &Type) -> u32 {
-    ty.element().map_or(0, |scalar| scalar.width().fixed())
-}
-
 impl Dag {
     pub fn evaluate(&self, body: &Body, node: &Node, args: &[Id], settles_undef: bool) -> Option<Vec<Datum>> {
         let args: SmallVec<[&[Datum]; 3]> = args.iter().map(|&arg| self.lanes(arg)).collect::<Option<_>>()?;
@@ -232,7 +228,7 @@ impl Dag {
             Op::ExtractElement | Op::InsertElement if number.is_some() => {
                 *args.last_mut().expect("there is an index") = self.lane_index(number.unwrap_or(0) as usize);
             }
-            op if let Some((name, table)) = truth_table::name_of(op).zip(number) => {
+            op if let Some((name, table)) = truth_table::kind_of(op).zip(number) => {
                 let Some(comparison) = truth_table::comparison(name, table as u8) else {
                     return self.uniform(ty, (table & 1).into());
                 };
@@ -250,7 +246,7 @@ impl Dag {
 
     /// That of a `vector_shuffle`, if it is known.
     fn constant_mask(&self, op: &Op, args: &[Id]) -> Option<Vec<Option<u32>>> {
-        let mask = op.is_built_in("vector_shuffle").then(|| self.lanes(args[2]))??;
+        let mask = op.has(Properties::SHUFFLES_BY_MASK).then(|| self.lanes(args[2]))??;
         let index = |lane: &Datum| if let Datum::Bits(index) = lane { index.to_u32() } else { None };
         (!mask.contains(&Datum::Undef)).then(|| mask.iter().map(index).collect())
     }

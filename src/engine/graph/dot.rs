@@ -40,7 +40,7 @@ impl Dag {
 /// One cluster for the function, and one within it for each block.
 pub fn function(dag: &Dag, name: &str, text: &str, outline: &Outline, reading: &Reading) -> String {
     // Sets its nodes apart from other functions'.
-    let key = outline.statements[0].span.start;
+    let key = outline.function().statements[0].span.start;
     let mut blocks: BTreeMap<u32, String> = BTreeMap::new();
     let (mut outside, mut edges) = (String::new(), String::new());
     let label = |id: Id| match (dag[id].kind, dag.op(id)) {
@@ -55,7 +55,7 @@ pub fn function(dag: &Dag, name: &str, text: &str, outline: &Outline, reading: &
             lanes.collect::<Vec<_>>().join(", ")
         }
         (Kind::Given(_), _) => format!("{} {}", dag.ty(id), &text[reading.given[&id].range()]),
-        _ => text[outline.statements[dag[id].place.statement as usize].span.range()].to_owned(),
+        _ => text[outline.function().statements[dag[id].place.statement as usize].span.range()].to_owned(),
     };
     for id in dag.live().filter(|&id| dag[id].uses > 0 || dag[id].kind == Kind::Use) {
         let (shape, list) = match dag[id].kind {
@@ -70,7 +70,10 @@ pub fn function(dag: &Dag, name: &str, text: &str, outline: &Outline, reading: &
         }
     }
     let clusters = blocks.iter().map(|(&block, nodes)| {
-        let name = outline.statements[outline.blocks[block as usize].0.start].name.as_deref().unwrap_or("");
+        let name = outline.function().statements[outline.function().blocks[block as usize].start]
+            .name
+            .as_deref()
+            .unwrap_or("");
         format!("    subgraph cluster_{key}_{block} {{\n    label={};\n{nodes}    }}\n", quoted(&format!("%{name}")))
     });
     format!(

@@ -5,17 +5,9 @@ use std::rc::Rc;
 use num_traits::{One, ToPrimitive};
 
 use super::dag::{Dag, Id, Kind};
+use super::origin::{LaneMap, Origin};
 use crate::eval::{Datum, Machine};
 use crate::ir::{Body, LaneOp, Node, Op, Value};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    /// An operand by its position, and one of its lanes.
-    Operand(usize, usize),
-    Constant(Datum),
-}
-
-pub type LaneMap = Vec<Origin>;
 
 impl Dag {
     /// `None` if the node computes, or if where a lane goes depends on a value that is not constant.

@@ -6,5 +6,6 @@ pub mod dag;
 pub mod dot;
 pub mod extract;
 pub mod lane_map;
+pub mod origin;
 pub mod tables;
 pub mod truth_table;

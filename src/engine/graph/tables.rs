@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::lane_map::LaneMap;
+use super::origin::LaneMap;
 use crate::eval::Datum;
 use crate::ir::{Body, Op, Type};
 
@@ -71,4 +71,8 @@ impl std::ops::Index<Constant> for Tables {
     fn index(&self, constant: Constant) -> &[Datum] {
         &self.constants[constant.0 as usize]
     }
+}
+
+pub fn width(ty: &Type) -> u32 {
+    ty.element().map_or(0, |scalar| scalar.width().fixed())
 }

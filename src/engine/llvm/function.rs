@@ -62,15 +62,15 @@ impl Engine<'_> {
         outline: &mut Outline,
         requests: Requests,
     ) -> Parsed<(Written, Record)> {
-        self.dag.clear(outline.statements.len());
+        self.dag.clear(outline.function().statements.len());
         self.events.clear();
         let (reading, mut record) = (
-            read::read(outline, &mut self.dag, self.rules.proving.settings.undef)?,
+            read::read(outline, &mut self.dag, self.rules.prover.settings.undef)?,
             Record { functions: 1, ..Record::default() },
         );
         let site = |statement: u32| SourceLocation {
             function: name.to_owned(),
-            span: outline.statements[statement as usize].span,
+            span: outline.function().statements[statement as usize].span,
         };
         let draw = |engine: &Engine| {
             if requests.graphs { dot::function(&engine.dag, name, text, outline, &reading) } else { String::new() }
@@ -103,7 +103,7 @@ impl Engine<'_> {
         record.firings = counts.into_iter().map(|(rule, count)| (rule.to_owned(), count)).collect();
 
         let written = write::write(text, outline, &reading, &self.dag)?;
-        let all = outline.statements.iter().filter(|statement| statement.role == Role::Instruction).count();
+        let all = outline.function().statements.iter().filter(|statement| statement.role == Role::Instruction).count();
         let modelled = reading.lines.iter().filter(|line| line.node.is_some()).count();
         record.instructions = [all, all - modelled + written.instructions];
         Ok((written, record))

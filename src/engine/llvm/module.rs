@@ -44,14 +44,14 @@ pub fn rewrite(
             let mut domain = Domain::default();
             let result = Outline::of(&module, key, &mut domain)
                 .and_then(|mut outline| engine.function(&file.text, name, &mut outline, requests));
-            if result.is_err() {
+            if result.is_err() || rules.prover.is_cancelled() {
                 next.store(names.len(), Ordering::Relaxed);
             }
             done.push((number, result));
         }
     };
-    // Not rayon's threads: one that waits for a proof would take up another function, and might wait for itself.
-    let threads = names.len().min(if jobs == 0 { rayon::current_num_threads() } else { jobs });
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = names.len().min(if jobs == 0 { cores() } else { jobs });
     let results: BTreeMap<usize, _> = std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads)
             .filter_map(|_| std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).ok())
@@ -62,6 +62,9 @@ pub fn rewrite(
             .collect()
     });
 
+    if rules.prover.is_cancelled() {
+        return Err(Diagnostic::error(Span::default(), "interrupted"));
+    }
     let (mut text, mut copied, mut record, mut declarations) =
         (String::with_capacity(file.text.len()), 0, Record::default(), BTreeMap::new());
     for result in results.into_values() {

@@ -1,8 +1,7 @@
 //! Makes the graph of one function, and notes where in its text each node is named.
 
 use crate::engine::graph::dag::{Args, Dag, Id, Kind, Place, Trust};
-use crate::ir::{Flags, LaneOp, Op, Span, Type};
-use crate::prove::Undef;
+use crate::ir::{Flags, LaneOp, Op, Span, Type, Undef};
 use crate::syntax::ll::{Modelled, Outline, Role};
 use crate::syntax::{Diagnostic, Parsed};
 
@@ -33,7 +32,7 @@ struct Reader<'r> {
 
 /// `undef` is the model under which the rules were proved.
 pub fn read(outline: &mut Outline, dag: &mut Dag, undef: Undef) -> Parsed<Reading> {
-    let count = outline.statements.len();
+    let count = outline.function().statements.len();
     // A proof takes the lanes of a vector to vary each on its own, which a caller's need not.
     let given = outline.parameters().iter().map(|parameter| match undef {
         _ if parameter.attributes.is_noundef => Trust::Defined,
@@ -41,7 +40,7 @@ pub fn read(outline: &mut Outline, dag: &mut Dag, undef: Undef) -> Parsed<Readin
         Undef::Bits if matches!(parameter.ty, Type::Scalar(_)) => Trust::AsProved,
         _ => Trust::None,
     });
-    dag.may_loop = outline.flow.may_loop();
+    dag.may_loop = outline.function().cfg.may_loop();
     dag.may_resume = outline.may_resume;
     dag.has_odd_floats = !outline.has_usual_floats();
     let trusts: Vec<Trust> = std::iter::repeat_n(Trust::None, count).chain(given).collect();
@@ -50,7 +49,8 @@ pub fn read(outline: &mut Outline, dag: &mut Dag, undef: Undef) -> Parsed<Readin
     let mut reader = Reader { dag, reading, values: vec![None; trusts.len()], trusts, is_seen };
 
     let (mut stretch, mut others) = (0, Vec::new());
-    for (block, (statements, is_reached)) in (0..).zip(outline.blocks.clone()) {
+    for (block, statements) in (0..).zip(outline.function().blocks.clone()) {
+        let is_reached = outline.function().is_reached(block as usize);
         for statement in statements {
             let place = Place { block, stretch, statement: statement as u32 };
             let modelled = outline.model(statement)?;
@@ -67,7 +67,7 @@ pub fn read(outline: &mut Outline, dag: &mut Dag, undef: Undef) -> Parsed<Readin
                     if outline.is_noundef(statement) {
                         reader.trusts[statement] = Trust::Defined;
                     }
-                    stretch += u32::from(outline.statements[statement].role != Role::Debug);
+                    stretch += u32::from(outline.function().statements[statement].role != Role::Debug);
                     others.push(place);
                 }
             }
@@ -80,7 +80,7 @@ pub fn read(outline: &mut Outline, dag: &mut Dag, undef: Undef) -> Parsed<Readin
             let (span, number) = operand?;
             let Some(id) = reader.modelled(Some(number)) else { continue };
             reader.reading.lines[statement].operands.push((span, id));
-            if outline.statements[statement].role == Role::Instruction {
+            if outline.function().statements[statement].role == Role::Instruction {
                 reader.dag.add(Kind::Use, Flags::empty(), reader.dag[id].ty, Args::from_elem(id, 1), place);
             }
         }

@@ -44,7 +44,7 @@ pub fn write(text: &str, outline: &Outline, reading: &Reading, dag: &Dag) -> Par
     writer.printer.names =
         outline.definitions.keys().filter(|name| name.starts_with('t')).map(|name| name.to_string()).collect();
     // A register keeps its name only at its own statement, since numbered ones must stay in order.
-    for (number, (line, statement)) in (0..).zip(reading.lines.iter().zip(&outline.statements)) {
+    for (number, (line, statement)) in (0..).zip(reading.lines.iter().zip(&outline.function().statements)) {
         let Some(id) = line.node.map(|id| dag.successor(id).0) else { continue };
         if dag.op(id).is_some() && dag[id].place.statement == number {
             let numbered = || format!("%{}", statement.name.as_deref().unwrap_or(""));
@@ -55,11 +55,13 @@ pub fn write(text: &str, outline: &Outline, reading: &Reading, dag: &Dag) -> Par
     dag.in_order().into_iter().for_each(|id| placed[dag[id].place.statement as usize].push(id));
 
     let (mut edits, mut instructions) = (Vec::new(), 0);
-    let modelled = outline.blocks.iter().flat_map(|(statements, _)| statements.clone());
+    let modelled = outline.function().blocks.iter().flat_map(Clone::clone);
     for number in modelled.filter(|&number| reading.lines[number].node.is_some()) {
         instructions += writer.statement(outline, number, &placed[number], &mut edits)?;
     }
-    for (line, statement) in reading.lines.iter().zip(&outline.statements).filter(|(line, _)| line.node.is_none()) {
+    for (line, statement) in
+        reading.lines.iter().zip(&outline.function().statements).filter(|(line, _)| line.node.is_none())
+    {
         match statement.role {
             Role::Debug => writer.describe(&line.operands, &mut edits),
             Role::Instruction => writer.substitute(&line.operands, &mut edits),
@@ -76,7 +78,7 @@ pub fn write(text: &str, outline: &Outline, reading: &Reading, dag: &Dag) -> Par
 impl Writer<'_> {
     /// Writes the nodes that are placed at a modelled statement, and counts the instructions.
     fn statement(&mut self, outline: &Outline, number: usize, nodes: &[Id], edits: &mut Vec<Edit>) -> Parsed<usize> {
-        let (span, line) = (outline.statements[number].span, &self.reading.lines[number]);
+        let (span, line) = (outline.function().statements[number].span, &self.reading.lines[number]);
         self.is_kept[number] = matches!(nodes, &[only] if Some(only) == line.node && self.dag[only].is_as_written);
         if self.is_kept[number] {
             self.substitute(&line.operands, edits);
@@ -150,7 +152,7 @@ impl Writer<'_> {
 
     /// A number that is left out is one more than the last, which may be gone. So may a value whose uses are ordered.
     fn number_explicitly(&self, outline: &Outline, edits: &mut Vec<Edit>) {
-        for (statement, is_kept) in outline.statements.iter().zip(&self.is_kept).skip(1) {
+        for (statement, is_kept) in outline.function().statements.iter().zip(&self.is_kept).skip(1) {
             let (start, name) =
                 (Span { end: statement.span.start, ..statement.span }, statement.name.as_deref().unwrap_or(""));
             match statement.role {

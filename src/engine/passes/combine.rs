@@ -3,22 +3,11 @@
 use smallvec::SmallVec;
 
 use super::fire::Ready;
+use super::stage::Stage;
 use crate::engine::graph::dag::Id;
 use crate::engine::rules::rule::Provenance;
 use crate::engine::{Cycle, Engine};
 use crate::ir::{Op, Phase};
-
-/// Which rules a sweep fires, besides those that always apply.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
-    Combine,
-    /// The target's own rules too.
-    Select,
-    Legalise,
-    /// As `Select`, but nothing is made that the target lacks.
-    Tidy,
-    Emit,
-}
 
 impl Engine<'_> {
     pub fn combine(&mut self, stage: Stage) -> Result<(), Cycle> {
@@ -67,7 +56,7 @@ impl Engine<'_> {
             return Ok(true);
         }
         for found in self.combining.matches(&mut self.dag, id) {
-            let rule = &self.rules[found.rule];
+            let rule = &self.rules.all[found.rule];
             let is_due = match (rule.phase, stage) {
                 (Phase::Combine, Stage::Combine) => !rule.selects(),
                 (Phase::Always, _) | (Phase::Combine, Stage::Select | Stage::Tidy) | (Phase::Emit, Stage::Emit) => true,

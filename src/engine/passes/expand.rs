@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::combine::Stage;
+use super::stage::Stage;
 use crate::engine::graph::build::{Builder, Template};
 use crate::engine::graph::dag::{Args, Dag, Id, Kind, Place};
-use crate::engine::graph::lane_map::Origin;
+use crate::engine::graph::origin::Origin;
 use crate::engine::graph::tables::Code;
 use crate::engine::rules::pattern::{self, Reads};
 use crate::engine::{Cycle, Engine};

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use crate::engine::graph::build::Builder;
 use crate::engine::graph::dag::{Args, Id};
 use crate::engine::graph::tables::Ty;
-use crate::engine::rules::conditions::{Binding, Conditions, needs_freeze};
+use crate::engine::rules::check::{Binding, check, needs_freeze};
 use crate::engine::rules::instance::{Instance, Types};
 use crate::engine::rules::matcher::Match;
 use crate::engine::{Cycle, Engine, Event};
-use crate::ir::{Node, Type};
+use crate::ir::Type;
 
 /// How many of the last firings are named when rules are found to undo each other.
 const CYCLE_WINDOW: usize = 96;
@@ -31,27 +31,9 @@ impl Engine<'_> {
     }
 
     pub fn prepare(&mut self, found: Match, instance: Rc<Instance>) -> Option<Ready> {
-        let (rule, dag) = (&self.rules[found.rule], &mut self.dag);
-        let binding = Conditions::check(rule, &instance, &found.nodes, dag)?;
-        // A new operation that can trap must not come after a call that the old one came before.
-        let stretch = dag[found.nodes[0]].place.stretch;
-        let moves_trap = rule
-            .pattern
-            .operations()
-            .any(|at| dag.can_trap(found.nodes[at]) && dag[found.nodes[at]].place.stretch != stretch)
-            && instance.operations.iter().any(|&made| instance.target.body[made].has_effect());
-        // A choice that is made once before a loop must not be made in each iteration.
-        let block = dag[found.nodes[0]].place.block;
-        let is_in_loop = dag.may_loop.get(block as usize) == Some(&true);
-        let sinks_choice = (is_in_loop || dag.may_resume)
-            && rule.pattern.operations().any(|at| {
-                let (place, matched) = (dag[found.nodes[at]].place, &instance.source.body[rule.pattern.steps[at].0]);
-                (place.block != block || dag.may_resume && place.stretch != stretch) && matched.contains(&Node::chooses)
-            });
-        let is_barred = moves_trap || sinks_choice || dag.has_odd_floats && instance.makes_floats;
-        let is_usable =
-            !is_barred && *instance.is_proved.get_or_init(|| self.rules.is_proved(found.rule, &instance.typing));
-        is_usable.then_some(Ready { found, instance, binding })
+        let binding = check(&self.rules[found.rule], &instance, &found.nodes, &mut self.dag)?;
+        let is_proved = *instance.is_proved.get_or_init(|| self.rules.is_proved(found.rule, &instance.typing));
+        is_proved.then_some(Ready { found, instance, binding })
     }
 
     /// Makes the target's nodes at the place of `root`. `None` if they read `root` itself.

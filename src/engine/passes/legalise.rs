@@ -7,22 +7,17 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::combine::Stage;
-use crate::engine::graph::build::width;
+use super::stage::Stage;
 use crate::engine::graph::dag::{Args, Id, Kind};
-use crate::engine::graph::tables::Ty;
+use crate::engine::graph::tables::{Ty, width};
 use crate::engine::rules::instance::Instance;
 use crate::engine::rules::matcher::{Match, Nodes};
 use crate::engine::target::Target;
 use crate::engine::{Cycle, Engine};
-use crate::ir::{Body, LaneOp, Op, Phase, Type, Value};
-
-const JOINS: [&str; 4] = ["build_pair", "concat_vectors", "scalar_to_vector", "extract_subvector"];
-const PARTS: [&str; 4] = ["lo", "hi", "widen", "anyext"];
-const OTHER_MOVES: [&str; 2] = ["dag_shuffle", "insert_subvector"];
+use crate::ir::{Body, LaneOp, Op, Phase, Properties, Type, Value};
 
 fn is_join(op: &Op) -> bool {
-    JOINS.iter().any(|name| op.is_built_in(name))
+    op.has(Properties::JOIN)
 }
 
 /// Whether an operation only moves bits, and so may stand where a value meets an argument, a load or a call.
@@ -30,7 +25,7 @@ fn is_move(op: &Op, ty: &Type) -> bool {
     match op {
         Op::Lane(LaneOp::Trunc | LaneOp::ZExt | LaneOp::SExt | LaneOp::ZExtOrTrunc) => matches!(ty, Type::Scalar(_)),
         Op::Lane(_) | Op::Reduce(_) | Op::Lanes(_) => false,
-        Op::Apply(_) => is_join(op) || PARTS.iter().chain(&OTHER_MOVES).any(|name| op.is_built_in(name)),
+        Op::Apply(_) => op.has(Properties::JOIN | Properties::MOVE),
         _ => true,
     }
 }
@@ -215,7 +210,7 @@ impl Engine<'_> {
                 self.combining
                     .matches(&mut self.dag, seen)
                     .into_iter()
-                    .filter(|it| self.rules[it.rule].phase == Phase::Always),
+                    .filter(|it| self.rules.all[it.rule].phase == Phase::Always),
             );
         }
         let mut candidates: Vec<(Match, Rc<Instance>)> = Vec::new();
@@ -225,7 +220,7 @@ impl Engine<'_> {
         candidates.sort_by_cached_key(|(found, instance)| {
             let made = instance.operations.iter().map(|&made| &instance.target.body[made]);
             let lacking = made.filter(|node| !has_op(self.machine(), &node.op, &node.ty));
-            (self.rules[found.rule].rank().0, lacking.count())
+            (self.rules.all[found.rule].rank().0, lacking.count())
         });
         for (found, instance) in candidates {
             if let Some(ready) = self.prepare(found, instance)

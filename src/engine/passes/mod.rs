@@ -4,3 +4,5 @@ pub mod combine;
 pub mod expand;
 pub mod fire;
 pub mod legalise;
+pub mod stage;
+mod transform;

@@ -1,239 +1,114 @@
-//! Whether a match meets its rule's constants, flags and precondition, and what each input then is.
+//! All that a match must meet before its rule fires, as data. `check.rs` runs it.
 
-use std::rc::Rc;
+use super::pattern::{self, Pattern, Step};
+use crate::ir::{Flags, InputKind, Node, Op, Rewrite, Value};
 
-use num_bigint::BigUint;
-use smallvec::SmallVec;
-
-use super::instance::Instance;
-use super::pattern::{self, Reads, Step};
-use super::rule::Rule;
-use crate::engine::graph::analysis::Fact;
-use crate::engine::graph::build::Builder;
-use crate::engine::graph::dag::{Dag, Id, Kind, Place, Trust};
-use crate::eval::Datum;
-use crate::ir::{Flags, InputKind, LaneOp, Op, Question, Type, Value, word};
-
-/// What a match gives to the rule's target.
-pub struct Binding {
-    pub inputs: SmallVec<[Option<Id>; 6]>,
-    /// The target may differ from the root where nothing reads it.
-    pub uses_demand: bool,
+/// A `step` is a position in the pattern, and stands for the node that it has matched. A `Value` is of the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    /// The node may have more flags than these: to drop one is to refine it.
+    Flags { step: usize, flags: Flags },
+    /// A user's operation is this very one, and no namesake.
+    SameDefinition { step: usize, value: Value },
+    /// Only the pattern reads the node, since the proof was free to choose its value.
+    Uses { step: usize, count: usize },
+    /// The node can be an input of this kind, and from here on is that.
+    Binds { step: usize, input: usize, kind: InputKind },
+    /// The node is this constant. It may have undef or poison in a lane where that has a value, which refines them.
+    Equals { step: usize, value: Value },
+    /// The analyses show this to be true.
+    Holds(Value),
+    /// This can be computed, and so is not UB.
+    NoUb(Value),
+    /// The analysis is asked, since the target reads its answer.
+    Answers(Value),
+    /// The target can trap, which must not come after a call that a trap of the node came before.
+    TrapStaysPut { step: usize },
+    /// A choice that the node makes once before a loop must not be made in each iteration.
+    ChoiceStaysPut { step: usize },
+    /// The function's floats mean what they do in rules.
+    UsualFloats,
 }
 
-pub struct Conditions<'c> {
-    rule: &'c Rule,
-    instance: &'c Instance,
-    nodes: &'c [Id],
-    binding: Binding,
-    facts: SmallVec<[Option<Rc<Fact>>; 24]>,
-}
-
-impl<'c> Conditions<'c> {
-    pub fn check(rule: &'c Rule, instance: &'c Instance, nodes: &'c [Id], dag: &mut Dag) -> Option<Binding> {
-        let binding = Binding { inputs: SmallVec::from_elem(None, rule.rewrite.inputs.len()), uses_demand: false };
-        let mut this = Conditions { rule, instance, nodes, binding, facts: SmallVec::new() };
-        let are_met =
-            this.has_operations(dag) && this.bind(dag).is_some() && this.has_constants(dag) && this.is_allowed(dag);
-        are_met.then_some(this.binding)
+/// In the order in which they must be checked. `made` are the nodes of the target that firing makes.
+pub fn of(rewrite: &Rewrite, pattern: &Pattern, made: &[Value]) -> Vec<Condition> {
+    let mut conditions = Vec::new();
+    if rewrite.target.computes_floats() {
+        conditions.push(Condition::UsualFloats);
     }
-
-    fn steps(&self) -> impl Iterator<Item = (Value, &'c Step, Id)> + use<'c> {
-        self.rule.pattern.steps.iter().zip(self.nodes).map(|((value, step), &id)| (*value, step, id))
-    }
-
-    /// A node may have more flags than its pattern: to drop one is to refine it.
-    fn has_operations(&self, dag: &Dag) -> bool {
-        let source = &self.instance.source;
-        let is_same = |(value, _, id): (Value, &Step, Id)| {
-            let (pattern, node) = (&source.body[value], &dag[id]);
-            let is_shared = pattern.op.nested().is_none() || matches!(&pattern.op, Op::Apply(it) if it.is_built_in);
-            node.flags.contains(pattern.flags - Flags::TOTAL)
-                && (pattern.flags.contains(Flags::TOTAL) || !node.flags.contains(Flags::TOTAL))
-                && (is_shared || node.kind == Kind::Op(source.nodes[value.0].0))
-        };
-        let pattern = &self.rule.pattern;
-        let is_exclusive = |&at: &usize| {
-            dag[self.nodes[at]].uses as usize == 1 + pattern.repeats.iter().filter(|(first, _)| *first == at).count()
-        };
-        self.steps().filter(|(_, step, _)| matches!(step, Step::Op(_))).all(is_same)
-            && pattern.exclusive.iter().all(is_exclusive)
-    }
-
-    fn bind(&mut self, dag: &mut Dag) -> Option<()> {
-        let source = &self.instance.source;
-        for (value, step, id) in self.steps() {
-            let Some(index) = pattern::input(&source.body, value).filter(|_| !matches!(step, Step::Op(_))) else {
-                continue;
-            };
-            let bound = match self.rule.rewrite.inputs[index].kind {
-                InputKind::Value => id,
-                InputKind::Defined => Some(id).filter(|&id| dag.is_defined(id))?,
-                InputKind::Constant if self.binding.inputs[index].is_some() => continue,
-                InputKind::Constant => {
-                    let lane = dag.lanes(id)?.iter().find(|lane| matches!(lane, Datum::Bits(_)))?;
-                    match dag.ty(id) {
-                        Type::Scalar(_) => id,
-                        ty => {
-                            let (scalar, lanes) = (Type::Scalar(ty.element()?.clone()), vec![lane.clone()]);
-                            let scalar = dag.tables.ty(&scalar);
-                            dag.constant(scalar, lanes)
-                        }
-                    }
-                }
-            };
-            self.binding.inputs[index] = Some(bound);
+    let can_trap = made.iter().any(|&value| rewrite.target[value].has_effect());
+    for step in pattern.operations() {
+        let value = pattern.steps[step].0;
+        let node = &rewrite.source[value];
+        conditions.push(Condition::Flags { step, flags: node.flags });
+        if matches!(&node.op, Op::Lanes(_)) || matches!(&node.op, Op::Apply(it) if !it.is_built_in) {
+            conditions.push(Condition::SameDefinition { step, value });
         }
-        Some(())
+        if step > 0 && can_trap {
+            conditions.push(Condition::TrapStaysPut { step });
+        }
+        if step > 0 && node.contains(&Node::chooses) {
+            conditions.push(Condition::ChoiceStaysPut { step });
+        }
     }
-
-    /// A constant may have undef or poison in a lane where its pattern has a value, which refines them.
-    fn has_constants(&self, dag: &mut Dag) -> bool {
-        let source = &self.instance.source;
-        self.steps().filter(|(_, step, _)| **step == Step::Constant).all(|(value, _, id)| {
-            let is_bound =
-                pattern::input(&source.body, value).is_some_and(|index| self.binding.inputs[index] == Some(id));
-            if is_bound {
-                return true;
-            }
-            let constant = source.constants[value.0].or_else(|| {
-                let built = Builder::new(source, &self.binding.inputs, Place::default()).build(dag, value);
-                if let Kind::Constant(constant) = dag[built].kind { Some(constant) } else { None }
-            });
-            let refines = |(wanted, lane): (&Datum, &Datum)| {
-                wanted == lane || *lane == Datum::Poison || *lane == Datum::Undef && *wanted != Datum::Poison
-            };
-            constant.is_some_and(|it| dag.tables[it].iter().zip(dag.lanes(id).into_iter().flatten()).all(refines))
-        })
+    for &step in &pattern.exclusive {
+        let count = 1 + pattern.repeats.iter().filter(|(first, _)| *first == step).count();
+        conditions.push(Condition::Uses { step, count });
     }
+    conditions.extend(of_operands(rewrite, pattern));
+    conditions.extend(rewrite.firing.guard.into_iter().chain(rewrite.precondition).map(Condition::Holds));
+    conditions.extend(pattern.other_effects.iter().copied().map(Condition::NoUb));
+    let answers = rewrite.firing.questions.iter().map(|(answer, _)| *answer);
+    conditions
+        .extend(answers.filter(|&answer| matches!(rewrite.source[answer].op, Op::Input(_))).map(Condition::Answers));
+    conditions
+}
 
-    fn is_allowed(&mut self, dag: &mut Dag) -> bool {
-        let (rewrite, effects) = (&self.rule.rewrite, &self.rule.pattern.other_effects);
-        if rewrite.precondition.is_none()
-            && rewrite.firing.guard.is_none()
-            && rewrite.firing.questions.is_empty()
-            && effects.is_empty()
+/// Every input is bound before any constant is compared, since one may be computed from the others.
+fn of_operands(rewrite: &Rewrite, pattern: &Pattern) -> Vec<Condition> {
+    let mut bindings = Vec::new();
+    let mut constants = Vec::new();
+    let mut is_bound = vec![false; rewrite.inputs.len()];
+    for (step, (value, kind)) in pattern.steps.iter().enumerate() {
+        if *kind == Step::Constant {
+            constants.push(Condition::Equals { step, value: *value });
+        }
+        if !matches!(kind, Step::Op(_))
+            && let Some(input) = pattern::input(&rewrite.source, *value)
         {
-            return true;
-        }
-        self.facts.resize(rewrite.source.nodes.len(), None);
-        let holds = rewrite.firing.guard.iter().chain(&rewrite.precondition).all(|&it| is_true(&self.fact(it, dag)))
-            && effects.iter().all(|&it| matches!(*self.fact(it, dag), Fact::Exactly(_)));
-        // The target may read an answer that the precondition does not.
-        let answers = rewrite
-            .firing
-            .questions
-            .iter()
-            .filter(|(answer, _)| holds && matches!(rewrite.source[*answer].op, Op::Input(_)));
-        answers.for_each(|(answer, _)| drop(self.fact(*answer, dag)));
-        holds
-    }
-
-    fn fact(&mut self, value: Value, dag: &mut Dag) -> Rc<Fact> {
-        if let Some(known) = &self.facts[value.0] {
-            return known.clone();
-        }
-        let fact = stacker::maybe_grow(64 << 10, 1 << 20, || self.find_fact(value, dag));
-        self.facts[value.0].insert(fact).clone()
-    }
-
-    fn find_fact(&mut self, value: Value, dag: &mut Dag) -> Rc<Fact> {
-        let source = &self.instance.source;
-        let node = &source.body[value];
-        if let Some((_, question)) = self.rule.rewrite.firing.questions.iter().find(|(answer, _)| *answer == value) {
-            let lanes = self.answer(*question, dag);
-            if let Op::Input(index) = node.op {
-                self.binding.inputs[index] = Some(dag.constant(source.nodes[value.0].1, lanes.clone()));
-            }
-            return Rc::new(Fact::Exactly(lanes));
-        }
-        if let Some(constant) = source.constants[value.0] {
-            return Rc::new(Fact::of_constant(&dag.tables[constant], &node.ty));
-        }
-        match node.op {
-            Op::Input(index) => {
-                let id = self.binding.inputs[index].expect("a pattern binds every input");
-                if needs_freeze(dag, id, self.instance.reads[index]) {
-                    Rc::new(Fact::nothing(&node.ty))
-                } else {
-                    dag.fact(id).clone()
-                }
-            }
-            Op::Splat | Op::Copy if source.nodes[value.0].1 == source.nodes[node.args[0].0].1 => {
-                self.fact(node.args[0], dag)
-            }
-            // No condition is negated above this, so "not known" may stand as "false".
-            Op::Holds => Rc::new(Fact::truth(self.fact(node.args[0], dag).holds())),
-            Op::Lane(LaneOp::And) if self.is_refused(node.args[0], dag) => self.fact(node.args[0], dag),
-            _ => {
-                let args: SmallVec<[Rc<Fact>; 3]> = node.args.iter().map(|&arg| self.fact(arg, dag)).collect();
-                let args: SmallVec<[&Fact; 3]> = args.iter().map(|arg| &**arg).collect();
-                Rc::new(Fact::of(&source.body, node, &args, dag.big_endian))
+            let kind = rewrite.inputs[input].kind;
+            if !std::mem::replace(&mut is_bound[input], true) || kind != InputKind::Constant {
+                bindings.push(Condition::Binds { step, input, kind });
             }
         }
     }
-
-    /// Whether an analysis has failed to show a condition, which makes the rest of a conjunction moot.
-    fn is_refused(&mut self, value: Value, dag: &mut Dag) -> bool {
-        self.instance.source.body[value].op == Op::Holds && !is_true(&self.fact(value, dag))
-    }
-
-    fn answer(&mut self, question: Question, dag: &mut Dag) -> Vec<Datum> {
-        let body = &self.instance.source.body;
-        let (root, is_root) = (self.nodes[0], |subject: Value| self.rule.pattern.position(subject) == Some(0));
-        let number: BigUint = match question {
-            Question::Promise => true.into(),
-            Question::OneUse(subject, truth) => {
-                self.rule.pattern.position(subject).is_some_and(|at| (dag[self.nodes[at]].uses == 1) == truth).into()
-            }
-            Question::IsConstant(subject, truth) => self
-                .rule
-                .pattern
-                .position(subject)
-                .is_some_and(|at| dag.lanes(self.nodes[at]).is_some() == truth)
-                .into(),
-            Question::NotPoison(subject) => {
-                let value =
-                    Builder::new(&self.instance.source, &self.binding.inputs, dag[root].place).build(dag, subject);
-                dag.is_defined(value).into()
-            }
-            Question::NotKnown(condition) => (!self.fact(condition, dag).holds()).into(),
-            Question::Value(subject) => match &*self.fact(subject, dag) {
-                Fact::Exactly(lanes) if lanes.iter().all(|lane| matches!(lane, Datum::Bits(_))) => {
-                    return lanes.clone();
-                }
-                _ => return vec![Datum::Bits(BigUint::ZERO); body[subject].ty.scalars().len()],
-            },
-            Question::KnownZeros(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).zeros,
-            Question::KnownOnes(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).ones,
-            Question::SignBits(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).signs.into(),
-            Question::DemandedBits(subject) if is_root(subject) => {
-                self.binding.uses_demand = true;
-                dag.demanded_bits(root)
-            }
-            Question::DemandedBits(subject) => word::ones(crate::engine::graph::build::width(&body[subject].ty)),
-            Question::DemandedLanes(subject) => {
-                self.binding.uses_demand = true;
-                let lanes =
-                    if is_root(subject) { dag.demanded_lanes(root) } else { vec![true; body[subject].ty.lane_count()] };
-                return lanes.into_iter().map(|is_demanded| Datum::Bits(is_demanded.into())).collect();
-            }
-        };
-        vec![Datum::Bits(number)]
-    }
+    [bindings, constants].concat()
 }
 
-fn is_true(fact: &Fact) -> bool {
-    matches!(fact, Fact::Exactly(lanes) if matches!(lanes.as_slice(), [Datum::Bits(bit)] if bit.bit(0)))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Provenance, Rule};
+    use crate::ir::Phase;
+    use crate::prove::tests::variants;
 
-/// A computed value may be undef in ways that a proof leaves out, as when its lanes vary together.
-/// Those are covered if the target reads it once.
-pub fn needs_freeze(dag: &Dag, id: Id, reads: Reads) -> bool {
-    let is_join = || dag.op(id).is_some_and(|op| op.is_built_in("build_pair") || op.is_built_in("concat_vectors"));
-    match (reads, dag[id].kind) {
-        (Reads::Once, _) | (_, Kind::Constant(_) | Kind::Given(Trust::AsProved)) => false,
-        (Reads::Halves, _) if is_join() => false,
-        _ => dag.may_be_undef(id),
+    #[test]
+    fn a_rule_lists_what_a_match_must_meet() {
+        let rewrite =
+            variants("Pre: C u> 1\n%r = udiv exact i8 (freeze %x), C\n=>\n%r = udiv (freeze %x), C").unwrap().remove(0);
+        let precondition = rewrite.precondition.unwrap();
+        let rule = Rule::new("a", Phase::Combine, Provenance::User, rewrite).unwrap();
+        let expected = [
+            Condition::Flags { step: 0, flags: Flags::EXACT },
+            Condition::Flags { step: 1, flags: Flags::empty() },
+            Condition::TrapStaysPut { step: 1 },
+            Condition::ChoiceStaysPut { step: 1 },
+            Condition::Uses { step: 1, count: 1 },
+            Condition::Binds { step: 2, input: 0, kind: InputKind::Value },
+            Condition::Binds { step: 3, input: 1, kind: InputKind::Constant },
+            Condition::Equals { step: 3, value: rule.pattern.steps[3].0 },
+            Condition::Holds(precondition),
+        ];
+        assert_eq!(rule.conditions, expected);
     }
 }

@@ -23,7 +23,6 @@ pub struct Instance {
     pub reads: Vec<Reads>,
     /// The match left a size open.
     pub has_free_size: bool,
-    pub makes_floats: bool,
     pub is_proved: OnceCell<bool>,
 }
 
@@ -70,7 +69,6 @@ impl Instance {
             root: steps[0].0,
             reads: pattern::reads(&fixed.target, &rule.pattern.replacements, fixed.inputs.len()),
             operations: rule.operations(),
-            makes_floats: fixed.target.computes_floats(),
             source: Template::with_unknowns(fixed.source, &answers, dag),
             target: Template::new(fixed.target, dag),
             has_free_size,

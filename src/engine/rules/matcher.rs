@@ -4,12 +4,12 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use super::lazy_rule::Synopsis;
 use super::pattern::{Head, Step};
-use super::rule::Rule;
 use crate::engine::graph::dag::{Dag, Id, Kind};
 use crate::engine::graph::tables::Code;
 use crate::engine::graph::truth_table;
-use crate::ir::{Op, Scalar, Size};
+use crate::ir::{Op, Properties, Scalar, Size};
 
 pub type Nodes = SmallVec<[Id; 8]>;
 
@@ -48,12 +48,12 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new<'r>(rules: impl Iterator<Item = (usize, &'r Rule)>) -> Matcher {
+    pub fn new<'r>(rules: impl Iterator<Item = (usize, &'r Synopsis)>) -> Matcher {
         let mut matcher =
             Matcher { states: vec![State::default()], heads: IndexSet::default(), readings: FxHashMap::default() };
         for (number, rule) in rules {
-            let end = rule.pattern.steps.iter().fold(0, |state, (_, step)| matcher.extend(state, step));
-            matcher.states[end].rules.push((number, rule.pattern.repeats.clone()));
+            let end = rule.steps.iter().fold(0, |state, step| matcher.extend(state, step));
+            matcher.states[end].rules.push((number, rule.repeats.clone()));
         }
         matcher
     }
@@ -117,19 +117,21 @@ impl Matcher {
     fn readings(&mut self, dag: &Dag, code: Code, count: usize) -> Readings {
         let find = || {
             let op = &*dag.tables[code];
-            let defined = |name: &str| Head::Defined(name.to_owned(), true, 3);
+            let defined = |kind: Properties| Head::in_place_of_core(kind, 3);
             let heads: Vec<(Head, usize, bool, Option<u8>)> = match op {
                 Op::Lane(op) => {
                     let orders = [(*op, false)].into_iter().chain(op.commuted().map(|other| (other, true)));
                     let ways = orders.flat_map(|(op, is_commuted)| {
-                        let by_table = truth_table::forms(op).map(|(name, table)| (defined(name), Some(table)));
-                        let ways = [(Head::Core(Op::Lane(op), count), None)].into_iter().chain(by_table);
+                        let by_table = truth_table::forms(op).map(|(kind, table)| (defined(kind), Some(table)));
+                        let ways = [(Head::of(&Op::Lane(op), count), None)].into_iter().chain(by_table);
                         ways.map(move |(head, table)| (head, count, is_commuted, table))
                     });
                     ways.collect()
                 }
                 // The copies of a lane agree in `vector_shuffle`, which is one way for them to be.
-                Op::Shuffle(_) => vec![(Head::of(op, 2), 2, false, None), (defined("vector_shuffle"), 3, false, None)],
+                Op::Shuffle(_) => {
+                    vec![(Head::of(op, 2), 2, false, None), (defined(Properties::SHUFFLES_BY_MASK), 3, false, None)]
+                }
                 _ => vec![(Head::of(op, count), count, false, None)],
             };
             let known = heads.into_iter().filter_map(|(head, operands, is_commuted, table)| {

@@ -1,8 +1,11 @@
 //! Rules as the engine holds them, and how one is matched.
 
+pub mod check;
 pub mod conditions;
 pub mod instance;
+pub mod lazy_rule;
 pub mod matcher;
 pub mod pattern;
+mod proofs;
 pub mod rule;
 pub mod rule_set;

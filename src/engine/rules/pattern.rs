@@ -1,33 +1,47 @@
 //! A rule's source as a pattern, and its target as what replaces the pattern's root.
 
-use crate::ir::{Body, InputKind, Node, Op, Rewrite, Type, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::graph::truth_table;
+use crate::ir::{Body, InputKind, Node, Op, Properties, Rewrite, Type, Value};
 
 /// The matcher takes a stack frame for each.
 const MOST_STEPS: usize = 2000;
 
-/// An operation without its types, and how many operands it has.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Head {
-    Core(Op, usize),
-    /// With whether the definition is built in.
-    Defined(String, bool, usize),
-}
+const IN_PLACE_OF_CORE: Properties = truth_table::KINDS.union(Properties::SHUFFLES_BY_MASK);
+
+/// An operation without its types, and how many operands it has. It is text so that a lock file can hold it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Head(String);
 
 impl Head {
     pub fn of(op: &Op, operands: usize) -> Head {
-        match op {
-            Op::Apply(expansion) => Head::Defined(expansion.name.clone(), expansion.is_built_in, operands),
-            Op::Lanes(_) => Head::Defined(op.name(), false, operands),
-            _ => Head::Core(op.clone(), operands),
-        }
+        let kind = match op {
+            Op::Apply(expansion) if op.has(IN_PLACE_OF_CORE) => {
+                return Head::in_place_of_core(expansion.properties, operands);
+            }
+            Op::Apply(expansion) if expansion.is_built_in => format!("built-in {}", expansion.name),
+            Op::Apply(expansion) => format!("defined {}", expansion.name),
+            Op::Lanes(_) => format!("defined {}", op.name()),
+            _ => format!("{op:?}"),
+        };
+        Head(format!("{kind}/{operands}"))
+    }
+
+    /// Of an operation that stands for a core one, by the property that says so.
+    pub fn in_place_of_core(properties: Properties, operands: usize) -> Head {
+        Head(format!("property {}/{operands}", properties.words().join(" ")))
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
     /// An input register, or a node that an earlier step has matched.
+    #[serde(rename = "_")]
     Any,
+    #[serde(rename = "C")]
     Constant,
+    #[serde(untagged)]
     Op(Head),
 }
 
@@ -196,8 +210,7 @@ pub fn reads(body: &Body, results: &[Value], count: usize) -> Vec<Reads> {
         if let Op::Input(index) = node.op {
             totals[index] = totals[index].saturating_add(own);
         }
-        let half = ["lo", "hi"].iter().position(|name| node.op.is_built_in(name));
-        if let Some((half, Op::Input(index))) = half.map(|half| (half, &body[node.args[0]].op)) {
+        if let Some((half, Op::Input(index))) = node.op.half().map(|half| (half, &body[node.args[0]].op)) {
             halves[*index][half] = halves[*index][half].saturating_add(own);
         }
     }

@@ -1,16 +1,13 @@
-//! The rules that an engine has, each with its pattern and its rank.
+//! The rules that an engine has, each with its pattern and its conditions.
 
+use super::conditions::{self, Condition};
 use super::pattern::{self, Pattern};
-use crate::ir::{Body, Op, Phase, Rewrite, Value};
+use crate::ir::{Body, Op, Phase, Rewrite, Value, VariantScope};
 
-/// Where a rule comes from, and what is known of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Provenance {
-    /// The user's, with the verdict `proved`.
-    Proved,
-    /// The user's, with no verdict yet: it is proved at each type before it fires there.
-    Open,
-    /// The library's, which CI proves.
+    User,
+    /// The library's, which fire only to gain something.
     BuiltIn,
 }
 
@@ -20,10 +17,11 @@ pub struct Rule {
     pub name: String,
     pub phase: Phase,
     pub provenance: Provenance,
-    /// It is known to be proved at every width and lane count.
-    pub is_total: bool,
+    /// Where it is known to be proved. Anywhere else it is proved before it fires.
+    pub scope: Option<VariantScope>,
     pub rewrite: Rewrite,
     pub pattern: Pattern,
+    pub conditions: Vec<Condition>,
     /// How many operations it adds.
     pub growth: i64,
 }
@@ -37,32 +35,10 @@ impl Rule {
         if pattern.is_view() && phase != Phase::Legalise {
             return Err("its source is no operation".to_owned());
         }
-        let growth = operations(&rewrite, &pattern.replacements).len() as i64 - pattern.operations().count() as i64;
-        Ok(Rule { name: name.to_owned(), phase, provenance, is_total: false, rewrite, pattern, growth })
-    }
-
-    /// The lowest is tried first, and of equals the first written. The user's rules keep their order.
-    pub fn rank(&self) -> (bool, bool, i64) {
-        let is_built_in = self.provenance == Provenance::BuiltIn;
-        let shrinks = is_built_in && self.phase != Phase::Legalise;
-        // A target's way to legalise comes before the generic one, but its instructions hide what could be combined.
-        (
-            is_built_in,
-            self.rewrite.firing.targets.is_empty() == (self.phase == Phase::Legalise),
-            if shrinks { self.growth } else { 0 },
-        )
-    }
-
-    /// Whether it is one of the library's that pick a target's instructions.
-    pub fn selects(&self) -> bool {
-        self.provenance == Provenance::BuiltIn
-            && self.phase == Phase::Combine
-            && !self.rewrite.firing.targets.is_empty()
-    }
-
-    pub fn is_for(&self, target: Option<&str>) -> bool {
-        let targets = &self.rewrite.firing.targets;
-        targets.is_empty() || target.is_some_and(|target| targets.iter().any(|own| own == target))
+        let made = operations(&rewrite, &pattern.replacements);
+        let conditions = conditions::of(&rewrite, &pattern, &made);
+        let growth = made.len() as i64 - pattern.operations().count() as i64;
+        Ok(Rule { name: name.to_owned(), phase, provenance, scope: None, rewrite, pattern, conditions, growth })
     }
 
     /// The nodes that firing makes.

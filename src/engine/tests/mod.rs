@@ -5,26 +5,17 @@ mod programs;
 mod refinement;
 mod validation;
 
-use std::time::Duration;
-
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
 use super::audit::interactions::{Endless, Fired, ProbeHarness};
 use super::audit::probe::random;
 use super::graph::truth_table;
-use super::{Provenance, Proving, Rule, RuleSet};
+use super::{Provenance, Rule, RuleSet};
 use crate::eval::{Datum, Ending, Freedom, Machine};
-use crate::ir::{Body, ChoiceId, LaneOp, Phase, Rewrite, Typing, word};
-use crate::prove::Settings;
+use crate::ir::{Body, ChoiceId, LaneOp, Phase, Rewrite, Typing, VariantScope, word};
+use crate::prove::tests::PROVER;
 use crate::syntax::{self, Source};
-
-const PROVING: Proving = Proving {
-    settings: Settings { undef: crate::prove::Undef::Bits, only_z3: false },
-    timeout: Duration::from_secs(20),
-    memory_mb: 400,
-    is_steady: false,
-};
 
 /// In each lane that is neither poison nor undef before.
 fn agree(before: &Body, after: &Body, inputs: &[Vec<Datum>], big_endian: bool) -> bool {
@@ -46,10 +37,14 @@ fn agree(before: &Body, after: &Body, inputs: &[Vec<Datum>], big_endian: bool) -
     }
 }
 
+fn trusted(name: &str, phase: Phase, rewrite: Rewrite) -> Result<Rule, String> {
+    Ok(Rule { scope: Some(VariantScope::TOTAL), ..Rule::new(name, phase, Provenance::User, rewrite)? })
+}
+
 /// Why a variant fails, if it does. Else at how many typings it fired, and whether the legaliser ever picks it.
 fn probe(name: &str, phase: Phase, rewrite: &Rewrite) -> Result<(usize, bool), String> {
-    let (rule, harness) =
-        (Rule::new(name, phase, Provenance::Proved, rewrite.clone())?, ProbeHarness::new(vec![], PROVING));
+    let rule = trusted(name, phase, rewrite.clone())?;
+    let harness = ProbeHarness::new(vec![], PROVER.clone());
     let rng = &mut fastrand::Rng::with_seed(7);
     let mut fault_at = |typing: &Typing, fired: Option<Result<Fired, Endless>>| {
         let fault = match fired {
@@ -132,9 +127,10 @@ fn each_way_in_which_the_matcher_reads_a_node_is_proved() {
             Some(format!("Name: a\n%r = {} %a, %b\n=>\n%r = {} %b, %a\n", spelled(op), spelled(op.commuted()?)))
         })
         .collect();
-    let by_table = truth_table::NAMES.into_iter().flat_map(|name| (0..16).map(move |table| (name, table)));
-    let by_table = by_table.map(|(name, table)| {
-        let plain = truth_table::comparison(name, table).map(|op| format!("{} %a, %b", spelled(op)));
+    let by_table = truth_table::KINDS.iter().zip(["ucmp_table", "scmp_table", "fcmp_table"]);
+    let by_table = by_table.flat_map(|(kind, name)| (0..16).map(move |table| (kind, name, table)));
+    let by_table = by_table.map(|(kind, name, table)| {
+        let plain = truth_table::comparison(kind, table).map(|op| format!("{} %a, %b", spelled(op)));
         let (sides, is_constant) =
             ([format!("{name} %a, %b, {table}"), plain.clone().unwrap_or(format!("{}", table & 1))], plain.is_none());
         let back =
@@ -149,17 +145,12 @@ fn each_way_in_which_the_matcher_reads_a_node_is_proved() {
 #[test]
 fn validation_refutes_the_work_of_a_wrong_rule() {
     let rules = Source::new("a.opt", "%r = add %x, %y\n=>\n%r = xor %x, %y");
-    let wrong = Rule::new(
-        "wrong",
-        Phase::Combine,
-        Provenance::Proved,
-        syntax::entries(&rules)[0].variants().unwrap().remove(0),
-    );
+    let wrong = trusted("wrong", Phase::Combine, syntax::entries(&rules)[0].variants().unwrap().remove(0));
     let blocks = "%s = add i8 %x, 1\nbr label %next\nnext:\n%r = mul i8 %s, 3\nret i8 %r";
     let file = Source::new("a.ll", &format!("define i8 @f(i8 %x) {{\n{blocks}\n}}"));
-    let rules = RuleSet::new(vec![wrong.unwrap()], None, PROVING);
+    let rules = RuleSet::new(vec![wrong.unwrap()], None, &PROVER);
     let done = super::rewrite(&file, &rules, |_| true, Default::default(), 1).unwrap();
-    let outcomes = crate::batch::rewriting::validate(&file, &done.text, &crate::Options::default());
+    let outcomes = crate::Verifier::new(crate::Options::default()).validate_rewritten(&file, &done.text);
     assert_eq!(outcomes.iter().map(|it| (it.line, it.verdict)).collect::<Vec<_>>(), [(4, crate::Verdict::Refuted)]);
 }
 
@@ -187,7 +178,7 @@ fn lane_users() -> Vec<String> {
 
 #[test]
 fn a_lane_that_is_not_demanded_may_be_poison() {
-    let (users, rules) = (lane_users(), RuleSet::new(vec![], None, PROVING));
+    let (users, rules) = (lane_users(), RuleSet::new(Vec::<Rule>::new(), None, &PROVER));
     let pairs: Vec<[&String; 2]> = users.iter().flat_map(|a| users.iter().map(move |b| [a, b])).collect();
     let spared = pairs.par_iter().filter(|pair| {
         let (mut body, mut count) = (String::new(), 0);
@@ -202,8 +193,8 @@ fn a_lane_that_is_not_demanded_may_be_poison() {
             (Source::new("a.ll", &text), super::Engine::new(&rules, false), Default::default());
         let module = syntax::ll::Module::read(&file);
         let mut outline = syntax::ll::Outline::of(&module, "f", &mut domain).unwrap();
-        engine.dag.clear(outline.statements.len());
-        let reading = super::llvm::read::read(&mut outline, &mut engine.dag, PROVING.settings.undef).unwrap();
+        engine.dag.clear(outline.function().statements.len());
+        let reading = super::llvm::read::read(&mut outline, &mut engine.dag, PROVER.settings.undef).unwrap();
         let (&input, _) = reading.given.iter().find(|(_, span)| text[span.range()].ends_with("%v0")).unwrap();
         let (demanded, function) = (engine.dag.demanded_lanes(input), syntax::ll::function(&file, "f").unwrap().source);
         let run = |lanes: Vec<Datum>, index: u8| {
@@ -222,4 +213,16 @@ fn a_lane_that_is_not_demanded_may_be_poison() {
         demanded.contains(&false)
     });
     assert!(spared.count() > 10_000);
+}
+
+#[test]
+fn a_rule_with_no_scope_fires_only_where_it_is_proved() {
+    let rules = Source::new("a.opt", "%r = add %x, %y\n=>\n%r = xor %x, %y");
+    let variant = syntax::entries(&rules)[0].variants().unwrap().remove(0);
+    let rules = RuleSet::new(vec![Rule::new("a", Phase::Combine, Provenance::User, variant).unwrap()], None, &PROVER);
+    let function = |ty| format!("define {ty} @{ty}({ty} %x, {ty} %y) {{\n%r = add {ty} %x, %y\nret {ty} %r\n}}\n");
+    let file = Source::new("a.ll", &(function("i1") + &function("i2")));
+    let done = super::rewrite(&file, &rules, |_| true, Default::default(), 1).unwrap();
+    assert!(done.text.contains("xor i1") && done.text.contains("add i2"), "{}", done.text);
+    assert_eq!(done.unproved, ["`a` is wrong at N=2, so it did not fire"]);
 }

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use super::judge::judge;
 use super::programs::module;
-use crate::Options;
-use crate::batch::rewriting::{library, user_rules, validate};
 use crate::engine::{RuleSet, Target, rewrite};
 use crate::prove::tests::random_rules::{mutate, rule};
 use crate::prove::tests::{for_seeds, pick, variants};
 use crate::report::Verdict;
-use crate::syntax::Source;
+use crate::syntax::{Source, entries};
+use crate::{Options, Verifier};
 
 /// In one module.
 const FUNCTIONS: usize = 50;
@@ -29,8 +28,8 @@ const DELICATE: [&str; 9] = [
     "%r = select %c, i1 %x, false\n=>\n%r = and %c, (freeze %x)",
 ];
 
-fn options(milliseconds: u64) -> Options {
-    Options { timeout: Duration::from_millis(milliseconds), is_steady: true, ..Options::default() }
+fn verifier(milliseconds: u64) -> Verifier {
+    Verifier::new(Options { timeout: Duration::from_millis(milliseconds), deterministic: true, ..Options::default() })
 }
 
 /// A module, and what a random proved rule that fires in it makes of it.
@@ -42,8 +41,7 @@ fn by_random_rule(rng: &mut fastrand::Rng) -> (Source, String) {
             _ => rule(rng),
         };
         let favourite = variants(&text)?.remove(0);
-        let loaded = user_rules(&[Source::new("a.opt", &text)], None, &options(200)).ok()?;
-        let rules = RuleSet::new(loaded.rules, None, options(200).proving());
+        let rules = verifier(200).load(&entries(&Source::new("a.opt", &text)), false, None).ok()?.rules;
         let mut through = |count: usize| {
             let file = Source::new("a.ll", &module(rng, count, &favourite));
             let done = rewrite(&file, &rules, |_| true, Default::default(), 1);
@@ -59,10 +57,11 @@ fn by_random_rule(rng: &mut fastrand::Rng) -> (Source, String) {
 
 fn by_library(rng: &mut fastrand::Rng, file: &Source) -> String {
     static RULES: LazyLock<[RuleSet; 3]> = LazyLock::new(|| {
-        let all = library(|_| true);
+        let verifier = verifier(2000);
+        let all = verifier.library(|_| true);
         [None, Some("generic32"), Some("generic64")].map(|name| {
             let target = name.map(|name| Target::read(&Target::built_in(name).unwrap()).unwrap());
-            RuleSet::new(all.clone(), target, options(2000).proving())
+            RuleSet::new(all.clone(), target, &verifier.prover)
         })
     });
     let done = rewrite(file, pick(rng, &*RULES), |_| true, Default::default(), 1);
@@ -88,7 +87,8 @@ fn each_output_refines_its_input() {
 fn validation_refutes_no_output_of_right_rules() {
     let [proved, others] = for_seeds(6 * FUNCTIONS, |rng| {
         let (file, by_rule) = by_random_rule(rng);
-        let outcomes = [by_rule, by_library(rng, &file)].map(|output| validate(&file, &output, &options(100))).concat();
+        let outcomes =
+            [by_rule, by_library(rng, &file)].map(|output| verifier(100).validate_rewritten(&file, &output)).concat();
         let alarm = outcomes.iter().find(|it| matches!(it.verdict, Verdict::Refuted | Verdict::Error));
         assert!(
             alarm.is_none(),

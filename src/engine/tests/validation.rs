@@ -1,11 +1,15 @@
 //! `--validate` on outputs that a faulty engine might write.
 
 use crate::Verdict::{self, *};
-use crate::batch::rewriting::validate;
+use crate::Verifier;
 use crate::syntax::Source;
 
 fn verdicts(before: &str, after: &str) -> Vec<Verdict> {
-    validate(&Source::new("a.ll", before), after, &crate::Options::default()).iter().map(|it| it.verdict).collect()
+    Verifier::new(crate::Options::default())
+        .validate_rewritten(&Source::new("a.ll", before), after)
+        .iter()
+        .map(|it| it.verdict)
+        .collect()
 }
 
 fn with_loop(before: &str, inside: &str) -> String {

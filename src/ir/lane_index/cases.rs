@@ -119,13 +119,16 @@ impl Case {
         let mut rows: Vec<Linear> = self.facts.iter().chain([fact]).cloned().collect();
         loop {
             let mut tightest: FxHashMap<Vec<i128>, i128> = FxHashMap::default();
-            for Linear { mut factors, constant } in rows {
+            for Linear { mut factors, mut constant } in rows {
                 let divisor = factors.iter().fold(0, |divisor, factor| factor.gcd(&divisor));
                 if divisor == 0 && constant < 0 {
                     return false;
                 } else if divisor != 0 {
-                    factors.iter_mut().for_each(|factor| *factor /= divisor);
-                    let constant = constant.div_euclid(divisor);
+                    // Dividing an `i128` is slow, and most rows need none.
+                    if divisor != 1 {
+                        factors.iter_mut().for_each(|factor| *factor /= divisor);
+                        constant = constant.div_euclid(divisor);
+                    }
                     tightest.entry(factors).and_modify(|least| *least = constant.min(*least)).or_insert(constant);
                 }
             }

@@ -5,9 +5,8 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::Choices;
 use super::cases::{Case, Linear};
-use super::numbers::Class;
+use super::class::Class;
 use crate::ir::{Body, Input, InputKind, LaneOp, Node, Op, Rewrite, Side, Size, Span, Type, Value};
 
 const MOST_NODES: usize = 4000;
@@ -16,6 +15,16 @@ pub const MOST_LANES: i64 = 1 << 32;
 
 /// An `i64` node, or `None` for a scalar.
 pub type Index = Option<Value>;
+
+/// The choices that the source is left with. Its lanes are proved one at a time, so they must share none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choices {
+    /// Its undef becomes zero. The caller must rule out undef inputs and its other choices.
+    None,
+    /// The caller must rule out undef inputs.
+    Own,
+    All,
+}
 
 pub struct Graph<'r, 'c> {
     pub rewrite: &'r Rewrite,

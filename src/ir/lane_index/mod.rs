@@ -5,6 +5,7 @@
 //! indices is not handed on, which only widens each claim.
 
 mod cases;
+mod class;
 mod graph;
 mod numbers;
 
@@ -12,18 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Body, Condition, Exit, Input, LaneOp, Op, Rewrite, Side, Size, SizeKind, Span, Type, Value};
 use cases::Case;
+use class::Class;
 use graph::{Graph, MOST_LANES, lanes_in, moves_lanes};
-use numbers::Class;
 
-/// The choices that the source is left with. Its lanes are proved one at a time, so they must share none.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Choices {
-    /// Its undef becomes zero. The caller must rule out undef inputs and its other choices.
-    None,
-    /// The caller must rule out undef inputs.
-    Own,
-    All,
-}
+pub use graph::Choices;
 
 impl Rewrite {
     /// `None` if the rewrite is beyond this method, or once `is_late`.

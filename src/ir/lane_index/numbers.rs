@@ -3,25 +3,13 @@
 use num_traits::ToPrimitive;
 
 use super::cases::Linear;
+use super::class::Class;
 use super::graph::Graph;
 use crate::ir::{Flags, IntPredicate, LaneOp, Node, Op, Scalar, Size, SizeKind, Type, Value, word};
 
 /// Each remainder by a divisor up to this is a case of its own.
 const SMALL_DIVISOR: i128 = 16;
 const MOST_WRAPS: usize = 8;
-
-/// What a scalar depends on. A node's class is the greatest of its own and its operands'.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Class {
-    Literal,
-    /// A word of at most 64 bits that is neither poison nor undef.
-    Number,
-    /// Such a word that depends on an index or a lane count, so its comparisons are split on.
-    Position,
-    Data,
-    /// It may differ from read to read, or from run to run.
-    Chosen,
-}
 
 fn width(ty: &Type) -> Option<u32> {
     let Type::Scalar(Scalar::Int(width)) = ty else { return None };

@@ -7,9 +7,12 @@ use super::{Bdd, Manager};
 use crate::ir::word;
 use crate::prove::answer::{Answer, Provers};
 use crate::prove::budget::Budget;
-use crate::prove::lower::lower;
-use crate::prove::smt::Quantifier;
+use crate::prove::smt::bit_vectors::Prefix;
+use crate::prove::smt::expression::Quantifier;
+use crate::prove::transform::lower::lower;
 use crate::term::{Assignment, Op, Term, Terms};
+
+pub const NAME: &str = "bdd";
 
 /// The diagrams' recursion is as deep as there are variables.
 const MOST_LEVELS: usize = 8192;
@@ -24,13 +27,7 @@ struct Blaster {
 }
 
 /// Whether `formula`, under `prefix`, has a model. `None` if that takes more than `steps`.
-pub fn decide(
-    terms: &mut Terms,
-    formula: Term,
-    prefix: &[(Quantifier, Vec<Term>)],
-    steps: usize,
-    budget: &Budget,
-) -> Option<Answer> {
+pub fn decide(terms: &mut Terms, formula: Term, prefix: &Prefix, steps: usize, budget: &Budget) -> Option<Answer> {
     // Diagrams do not watch the clock, so they get no more steps than surely fit.
     let steps = steps.min(budget.remaining().as_micros().saturating_mul(4).try_into().unwrap_or(usize::MAX));
     let formula = lower(terms, formula);
@@ -55,7 +52,7 @@ pub fn decide(
             return None;
         }
         if models == Bdd::FALSE {
-            return Some(Answer::Unsat(Provers::BDD));
+            return Some(Answer::Unsat(Provers::of(NAME)));
         }
         let mut model = Assignment::default();
         for (var, bit) in blaster.manager.least_model(models).into_iter().map(|level| order[level as usize]) {
@@ -113,6 +110,9 @@ impl Values {
             for bit in self.blaster.lowered(terms, word)? {
                 let as_taken = if self.blaster.manager.holds_at(bit, &self.taken) { bit } else { !bit };
                 alike = self.blaster.manager.and(alike, as_taken);
+            }
+            if self.blaster.manager.has_one_model(alike, self.bits) {
+                break;
             }
         }
         self.left = self.blaster.manager.and(self.left, !alike);

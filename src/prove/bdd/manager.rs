@@ -226,6 +226,17 @@ impl Manager {
         f == Bdd::TRUE
     }
 
+    /// Whether just one assignment to the first `levels` makes `f` true.
+    pub fn has_one_model(&self, mut f: Bdd, levels: u32) -> bool {
+        for level in 0..levels {
+            f = match self.branches(f, level) {
+                (Bdd::FALSE, only) | (only, Bdd::FALSE) => only,
+                _ => return false,
+            };
+        }
+        f == Bdd::TRUE
+    }
+
     /// The levels that are true in the least model of a satisfiable `f`.
     pub fn least_model(&self, mut f: Bdd) -> Vec<u32> {
         let mut levels = Vec::new();

@@ -4,5 +4,5 @@
 mod blast;
 mod manager;
 
-pub use blast::{Values, decide};
+pub use blast::{NAME, Values, decide};
 pub use manager::{Bdd, Manager};

@@ -5,10 +5,7 @@ use std::sync::mpsc;
 
 use z3::{Params, SatResult, Solver, StatisticsValue, Tactic};
 
-use super::{Request, Response, Strategy};
-
-/// Holds the memory limit in MB, and marks the process as a worker.
-pub const VARIABLE: &str = "FOLDPROOF_SOLVER_WORKER";
+use super::protocol::{GREETING, Request, Response, Strategy, WORKER_VARIABLE};
 
 const STACK_BYTES: u64 = 8 << 20;
 
@@ -19,12 +16,16 @@ const STACK_BYTES: u64 = 8 << 20;
 #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
 static TAKE_OVER: extern "C" fn() = {
     extern "C" fn take_over() {
-        if let Some(megabytes) = std::env::var(VARIABLE).ok().and_then(|text| text.parse().ok()) {
+        if let Some(megabytes) = std::env::var(WORKER_VARIABLE).ok().and_then(|text| text.parse().ok()) {
             serve(megabytes);
         }
     }
     take_over
 };
+
+pub fn version() -> String {
+    z3::full_version().trim_start_matches("Z3 ").to_owned()
+}
 
 fn serve(megabytes: u64) -> ! {
     let limit = |resource, bytes: u64| {
@@ -38,6 +39,9 @@ fn serve(megabytes: u64) -> ! {
     // Z3 otherwise installs a handler of its own around each query.
     z3::set_global_param("ctrl_c", "false");
 
+    if writeln!(std::io::stdout(), "{GREETING}").is_err() {
+        leave();
+    }
     let (sender, requests) = mpsc::channel();
     // Standard input closes when the parent dies, however it dies and whatever Z3 is doing.
     let listen = move || {
@@ -68,16 +72,8 @@ fn leave() -> ! {
 }
 
 fn new_solver(strategy: Strategy) -> Solver {
-    let chain = |names: &[&str]| {
-        names[1..].iter().fold(Tactic::new(names[0]), |all, name| all.and_then(&Tactic::new(name))).solver()
-    };
-    match strategy {
-        Strategy::Bits => chain(&["qfbv"]),
-        Strategy::Floats => chain(&["simplify", "propagate-values", "fpa2bv", "simplify", "ackermannize_bv", "qfbv"]),
-        Strategy::Quantified => Solver::new(),
-        Strategy::Linear => chain(&["qflia"]),
-        Strategy::LinearSimplex | Strategy::Arithmetic => chain(&["simplify", "propagate-values", "solve-eqs", "smt"]),
-    }
+    let tactics = strategy.tactics().iter().map(|name| Tactic::new(name));
+    tactics.reduce(|all, next| all.and_then(&next)).map_or_else(Solver::new, |tactic| tactic.solver())
 }
 
 /// Also gives the steps that it took, if they are limited.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::{SETTINGS, budget, for_seeds, pick, variants};
-use crate::ir::{Condition, Domain, Relation, Size, SizeKind, SizeVar};
-use crate::prove::ladder::Plan;
-use crate::prove::task::Reach;
-use crate::prove::{Budget, Verdict, climb, typings, vacuity};
-use crate::syntax::Claim;
+use super::{PROVER, SETTINGS, budget, first_task, for_seeds, pick, variants};
+use crate::ir::{Claim, Condition, Domain, Relation, Scope, Size, SizeKind, SizeVar};
+use crate::prove::driver::claim::decide_claim;
+use crate::prove::driver::{typings, vacuity, widths};
+use crate::prove::reduce::lanes::LaneSplit;
+use crate::prove::verdict::Verdict;
 
 const SIDE: i64 = 20;
 
@@ -69,16 +69,9 @@ fn an_open_size_takes_each_value_that_a_proof_promises() {
         let size = domain.declare("N".to_owned(), kind);
         typings::values(&domain.with(Condition::at_least(&size, &Size::of(least))), SizeVar(0))
     };
-    assert_eq!(values(SizeKind::Width, 1), ((1..=128).collect(), false));
-    assert_eq!(values(SizeKind::Width, 100), ((100..=163).collect(), false));
-    assert_eq!(values(SizeKind::Lanes, 1), (vec![1, 2, 3, 4, 8, 16, 32, 64], false));
-
-    let domain = &variants("%r = add <L x iN> %x, 0\n=>\n%r = %x").unwrap()[0].domain;
-    let is_covered = |lanes: u32, width: u32| {
-        let typing = domain.vars.iter().map(|var| if var.kind == SizeKind::Width { width } else { lanes });
-        typings::is_always_covered(domain, &typing.collect::<Vec<_>>())
-    };
-    assert_eq!([is_covered(8, 128), is_covered(8, 129), is_covered(5, 8)], [true, false, false]);
+    assert_eq!(values(SizeKind::Width, 1), (1..=128).collect::<Vec<_>>());
+    assert_eq!(values(SizeKind::Width, 100), (100..=163).collect::<Vec<_>>());
+    assert_eq!(values(SizeKind::Lanes, 1), [1, 2, 3, 4, 8, 16, 32, 64]);
 }
 
 /// Each is wrong at a type that would be skipped, had the types been cut short or taken for all.
@@ -101,7 +94,7 @@ fn types_that_were_not_all_checked_are_not_proved() {
             5000,
         ),
     ] {
-        let verdict = climb(&Claim::of_rule(variants(&text).expect(&text)), SETTINGS, &budget(milliseconds));
+        let verdict = decide_claim(&Claim::of_rule(variants(&text).expect(&text)), SETTINGS, &budget(milliseconds));
         assert!(matches!(verdict, Verdict::Unknown(..) | Verdict::Refuted(_)), "{text}");
     }
 }
@@ -112,10 +105,10 @@ fn a_list_of_typings_that_ends_with_the_budget_is_no_proof() {
     let rule = "For: (N * M + K) % 14518 == 2\n%r = add iN %x, (and 0, zext(iM %y) | 0 & zext(iK %z))\n=>\n\
                 %r = select (icmp eq i32 N, 1), %x, ~%x";
     let rule = rule.replace("zext(", "ZExtOrTrunc(");
-    let task = Plan::of(&variants(&rule).unwrap()[0], SETTINGS).tasks.remove(0);
+    let task = first_task(&variants(&rule).unwrap()[0], SETTINGS).unwrap();
     for microseconds in (0..6).map(|step| 50 << step) {
-        let reach = task.establish(&Budget::steady(Duration::from_micros(microseconds), 400));
-        assert!(matches!(reach, Reach::Partly(..) | Reach::Refuted(_)), "{microseconds}");
+        let verdict = widths::prove(&task, &PROVER.budget("test", Duration::from_micros(microseconds)));
+        assert!(matches!(verdict, Verdict::Unknown(..) | Verdict::Refuted(_)), "{microseconds}");
     }
     let sparse = "For: N <= 127, M <= 127, N * M == 16129\n%r = add iN %x, (ZExtOrTrunc iM %y)\n=>\n%r = %x";
     assert!(!vacuity::has_no_typing(&variants(sparse).unwrap()[0].domain, &budget(0)));
@@ -130,10 +123,44 @@ fn every_combination_of_three_sizes_comes_once() {
 
 #[test]
 fn a_verdict_claims_no_more_types_than_were_proved() {
-    let verdict = |text: &str| climb(&Claim::of_rule(variants(text).unwrap()), SETTINGS, &budget(30_000));
+    let verdict = |text: &str| decide_claim(&Claim::of_rule(variants(text).unwrap()), SETTINGS, &budget(30_000));
     assert!(matches!(verdict("Pre: C u< 0\n%r = add %x, C\n=>\n%r = %x"), Verdict::Vacuous(_)));
     // One variant holds at every width, and the other up to i776.
     let rule = "For: X in {0, 3}\n%r = select (fcmp ord half %f, %f), iN %x, %x\n=>\n%r = select (icmp eq i32 N * X, 2331), 0, %x";
-    let Verdict::Proved(coverage) = verdict(rule) else { panic!("{rule}") };
-    assert!(coverage.stops_short && !coverage.is_total && !coverage.every_width);
+    let Verdict::Proved(proof) = verdict(rule) else { panic!("{rule}") };
+    assert!(proof.scope.stops_short() && !proof.scope.is_total());
+    assert!(!proof.scope.is_every_width(&Claim::of_rule(variants(rule).unwrap())));
+}
+
+fn scope(rule: &str) -> (Scope, Claim) {
+    let claim = Claim::of_rule(variants(rule).unwrap());
+    (decide_claim(&claim, SETTINGS, &budget(30_000)).proof().expect(rule).scope, claim)
+}
+
+#[test]
+fn a_scope_has_just_the_sizes_that_were_proved() {
+    let rule = "For: L <= 2\n%r = ctpop iN (reduce_xor <L x iN> %v)\n=>\n%r = ctpop (bitreverse (reduce_xor %v))";
+    let (scope, claim) = scope(rule);
+    let contains = |lanes: u32, width: u32| {
+        let vars = claim.variants[0].domain.vars.iter();
+        scope.contains(0, &Vec::from_iter(vars.map(|var| if var.kind == SizeKind::Width { width } else { lanes })))
+    };
+    assert_eq!([contains(2, 128), contains(2, 129), contains(3, 8)], [true, false, false]);
+}
+
+/// The second variant applies only at i3000, where it is wrong.
+#[test]
+fn a_variant_that_never_applied_still_limits_the_scope() {
+    let rule = "For: X in {0, 3}\nPre: (i32 X) == 0 || (i32 N) * X == 9000\n%r = add iN %x, 0\n=>\n%r = select (icmp eq i32 N * X, 9000), 0, %x";
+    let (scope, claim) = scope(rule);
+    assert!(!scope.contains(1, &[3000]) && !scope.is_total() && !scope.is_every_width(&claim));
+}
+
+/// One lane stands for all four, but not one `vscale` for all.
+#[test]
+fn a_size_that_is_no_width_is_not_left_to_the_proof_for_one_lane() {
+    let rule = "%r = add <4 x i8> %x, 0\n=>\n%r = %x";
+    let mut rewrite = variants(rule).unwrap().remove(0);
+    rewrite.domain.declare("vscale".to_owned(), SizeKind::Scale);
+    assert!(rewrite.one_lane().is_some() && !LaneSplit::of(&rewrite, SETTINGS).is_one_lane);
 }

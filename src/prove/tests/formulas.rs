@@ -2,15 +2,19 @@
 
 use num_bigint::BigUint;
 
+use super::methods::{self, AT_ALL_WIDTHS, AT_ONE_WIDTH, RESTATEMENTS};
 use super::planter::Planter;
 use super::twins::{self, Formula, assert_shares};
 use super::{budget, for_seeds, pick};
 use crate::ir::{Condition, Domain, Flags, FloatFormat, Rounding, SizeKind, word};
 use crate::prove::answer::Answer;
 use crate::prove::bdd::{Bdd, Manager};
-use crate::prove::cases::Case;
+use crate::prove::driver::schedule::Effort;
+use crate::prove::driver::{all_widths, formula};
 use crate::prove::polynomial::Polynomial;
-use crate::prove::{every, fixed};
+use crate::prove::smt::bit_vectors;
+use crate::prove::transform::cases::Case;
+use crate::prove::transform::opaque;
 use crate::term::{FloatOp, Op, Program, Term, Terms, Width};
 
 #[test]
@@ -20,8 +24,8 @@ fn the_simplifier_keeps_a_planted_model() {
             let mut planter = Planter::new(rng);
             let formula = planter.formula();
             let (mut terms, roots) = planter.terms.at(&planter.typing, &[formula]);
-            let lowered = crate::prove::lower::lower(&mut terms, roots[0]);
-            let unsigned = crate::prove::lower::unsigned_divisions(&mut terms, lowered);
+            let lowered = crate::prove::transform::lower::lower(&mut terms, roots[0]);
+            let unsigned = crate::prove::transform::lower::unsigned_divisions(&mut terms, lowered);
             assert!(
                 Program::new(&terms, &[unsigned]).run_on(&planter.model).holds(unsigned),
                 "seed {}: {:?}",
@@ -29,7 +33,7 @@ fn the_simplifier_keeps_a_planted_model() {
                 planter.typing
             );
             let case = Case::of(&mut planter.terms, formula);
-            let restated = every::RESTATEMENTS.map(|restate| restate(&mut planter.terms, formula));
+            let restated = RESTATEMENTS.map(|restate| restate(&mut planter.terms, formula));
             let (terms, roots) = planter.terms.at(&planter.typing, &[&restated[..], &[case.formula]].concat());
             let mut program = Program::new(&terms, &roots);
             program.run_on(&planter.model);
@@ -90,7 +94,7 @@ fn z3_and_the_float_facts_agree_with_ieee_arithmetic() {
         let (given, computed) = (terms.all(facts[..vars.len()].to_vec()), terms.all(facts));
         let roots = [computed, terms.and_not(given, computed)];
         let [agrees, differs] = roots.map(|root| Formula { terms: terms.clone(), root, typing: Vec::new() });
-        twins::try_each(agrees, differs, 300, |name| fixed::each_method().iter().any(|(own, _)| *own == name))
+        twins::try_each(agrees, differs, 300, |name| AT_ONE_WIDTH.iter().any(|(own, _)| *own == name))
     });
     assert_shares(tally, &[("diagrams", 30), ("cases", 90), ("Z3", 90)]);
 }
@@ -109,7 +113,7 @@ fn a_signed_constant_may_wrap_twice() {
     let (flipped, is_full) = (terms.not(ones), terms.equals(zeros, -1));
     let parts = [terms.eq(x, flipped), terms.equals(x, 0), terms.not(is_full)];
     let formula = terms.all(parts);
-    for (name, refutes) in every::each_prover() {
+    for (name, refutes) in AT_ALL_WIDTHS {
         assert!(!refutes(&mut terms, formula, &budget(1000)), "{name}");
     }
 }
@@ -126,7 +130,7 @@ fn tokens_leave_room_for_every_word_to_differ() {
         let pairs = (0..count).flat_map(|first| (0..first).map(move |second| (first, second)));
         let differences: Vec<Term> = pairs.map(|(first, second)| terms.ne(words[first], words[second])).collect();
         let formula = terms.all(differences);
-        assert!(every::refute(&mut terms, formula, &budget(500)).is_none(), "{count}");
+        assert!(all_widths::is_unsat(&mut terms, formula, &budget(500)).is_none(), "{count}");
     }
 }
 
@@ -138,7 +142,7 @@ fn what_fast_math_allows_is_not_enumerated_away() {
     let x = terms.zext(low, Width::Fixed(16));
     let changed = terms.float(FloatOp::Approximate(Flags::APPROXIMATE), FloatFormat::Half, &[x]);
     let formula = terms.ne(changed, x);
-    for (name, refutes) in fixed::each_method() {
+    for (name, refutes) in AT_ONE_WIDTH {
         assert!(!refutes(&mut terms, formula, &budget(1000)), "{name}");
     }
 }
@@ -162,7 +166,7 @@ fn a_refuted_formula_does_not_answer_for_its_lookalike() {
         (true, formula(Op::Or, 255, 8, true)),
         (false, formula(Op::Or, 255, 9, true)),
     ] {
-        let answer = fixed::decide(&mut terms, formula, fixed::Effort::Full, &budget);
+        let answer = formula::decide(&mut terms, formula, Effort::Full, &budget);
         assert_eq!(matches!(answer, Answer::Unsat(_)), is_refuted);
     }
 }
@@ -172,7 +176,7 @@ fn a_wide_byte_swap_is_lowered_and_folded_alike() {
     let (mut terms, bytes) = (Terms::new(Domain::default()), Vec::from_iter(1..=34u8));
     let x = terms.fresh(Width::Fixed(272));
     let swapped = terms.unary(Op::Bswap, x);
-    let forms = [swapped, crate::prove::lower::lower(&mut terms, swapped)];
+    let forms = [swapped, crate::prove::transform::lower::lower(&mut terms, swapped)];
     let mut program = Program::new(&terms, &forms);
     program.set(0, BigUint::from_bytes_le(&bytes));
     program.run();
@@ -211,4 +215,44 @@ fn diagrams_quantify_and_rename_as_truth_tables_do() {
         }
         []
     });
+}
+
+/// So a new method is held to a planted model as soon as it has its line.
+#[test]
+fn no_line_of_the_schedule_denies_a_planted_model() {
+    let steps = methods::scheduled();
+    for_seeds(10, |rng| {
+        let mut planter = Planter::new(rng);
+        let formula = planter.formula();
+        let (mut fixed, roots) = planter.terms.at(&planter.typing, &[formula]);
+        for (step, needs_fixed_widths) in &steps {
+            let (terms, root) =
+                if *needs_fixed_widths { (&mut fixed, roots[0]) } else { (&mut planter.terms, formula) };
+            assert!(!methods::proves(step.method, terms, root, &budget(10)), "{}", step.method.name());
+        }
+        []
+    });
+}
+
+#[test]
+fn a_formula_in_smt_lib_has_the_value_that_its_terms_have() {
+    let [true_ones, false_ones] = for_seeds(1, |rng| {
+        let mut planter = Planter::new(rng);
+        let formula = planter.formula();
+        let (mut terms, roots) = planter.terms.at(&planter.typing, &[formula]);
+        if opaque::has_floats(&terms, roots[0]) {
+            return [0, 0];
+        }
+        let script = bit_vectors::script(&mut terms, roots[0], &[]);
+        let mut program = Program::new(&terms, &roots);
+        let mut other = planter.model.clone();
+        other.extend(program.inputs().into_iter().map(|(var, width)| (var, word::corner(planter.rng, width))));
+        let truths = [&planter.model, &other].map(|model| {
+            let holds = program.run_on(model).holds(roots[0]);
+            assert_eq!(script.holds_in(model), holds, "{script}\n{model:?}");
+            holds
+        });
+        [truths[0].into(), (!truths[1]).into()]
+    });
+    assert!(true_ones > 300 && false_ones > 100, "{true_ones} and {false_ones}");
 }

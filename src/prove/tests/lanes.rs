@@ -6,9 +6,10 @@ use super::random_rules::mutate;
 use super::{SETTINGS, budget, for_seeds, pick, variants};
 use crate::eval::{Ending, Machine};
 use crate::ir::{Rewrite, SizeKind};
-use crate::prove::fixed::Effort;
-use crate::prove::ladder::prove_any_lane;
-use crate::prove::task::{Check, Task};
+use crate::prove::answer::Answer;
+use crate::prove::driver::schedule::Effort;
+use crate::prove::driver::task::Task;
+use crate::prove::reduce::lane_index;
 
 fn index(rng: &mut fastrand::Rng) -> String {
     let forms =
@@ -58,7 +59,7 @@ fn fails_on_short_vectors(rewrite: &Rewrite) -> bool {
         let sizes = rewrite.domain.vars.iter().map(|info| if info.kind == SizeKind::Width { 2 } else { count });
         let typing: Vec<u32> = sizes.collect();
         let task = || Task { rewrite: rewrite.at(&typing), lanes: Vec::new(), settings: SETTINGS };
-        rewrite.domain.admits(&typing) && matches!(task().check(&[], Effort::Full, &budget(300)), Check::Fails(_))
+        rewrite.domain.admits(&typing) && matches!(task().check(&[], Effort::Full, &budget(300)), Answer::Sat(_))
     })
 }
 
@@ -69,7 +70,7 @@ fn no_rule_that_fails_on_a_short_vector_is_proved_by_lane_index() {
             .find_map(|text| Some((text.clone(), variants(&text)?.remove(0))))
             .unwrap();
         let (is_proved, is_wrong) = (
-            prove_any_lane(&rewrite, SETTINGS, &budget(200)).is_some_and(|it| !it.assumes_whole_lanes()),
+            lane_index::prove(&rewrite, SETTINGS, &budget(200)).is_some_and(|it| !it.assumes_whole_lanes),
             fails_on_short_vectors(&rewrite),
         );
         assert!(!(is_proved && is_wrong), "a wrong rule is proved:\n{text}");
@@ -112,8 +113,8 @@ fn index_arithmetic_leaves_out_no_lane() {
         let differs = |value: &BigUint| {
             sides("0", &format!("i == {lane} ? (L == {count} ? ({index} == {value:#x} ? 1 : 0) : 0) : 0"))
         };
-        assert!(prove_any_lane(&differs(&value), SETTINGS, &budget(50)).is_none(), "{index} at {lane} of {count}");
-        [usize::from(prove_any_lane(&differs(&(value ^ BigUint::from(1u8))), SETTINGS, &budget(50)).is_some())]
+        assert!(lane_index::prove(&differs(&value), SETTINGS, &budget(50)).is_none(), "{index} at {lane} of {count}");
+        [usize::from(lane_index::prove(&differs(&(value ^ BigUint::from(1u8))), SETTINGS, &budget(50)).is_some())]
     });
     assert!(seen > 300, "{seen}");
 }
@@ -129,7 +130,7 @@ fn lanes_that_share_a_choice_are_not_proved_one_at_a_time() {
     ] {
         for rewrite in variants(text).unwrap() {
             assert!(
-                rewrite.one_lane().is_none() && prove_any_lane(&rewrite, SETTINGS, &budget(2000)).is_none(),
+                rewrite.one_lane().is_none() && lane_index::prove(&rewrite, SETTINGS, &budget(2000)).is_none(),
                 "{text}"
             );
         }
@@ -141,7 +142,7 @@ fn a_spare_lane_that_may_trap_is_found() {
     let widened = |divisor: &str| {
         let text =
             format!("%r = udiv <L x iN> %a, %b\n=>\n%r = extract_subvector (udiv <K x iN> (widen %a), {divisor}), 0");
-        prove_any_lane(&variants(&text).unwrap()[0], SETTINGS, &budget(5000)).is_some()
+        lane_index::prove(&variants(&text).unwrap()[0], SETTINGS, &budget(5000)).is_some()
     };
     assert!(!widened("(widen %b)"));
     assert!(widened("(select <K x i1> (lanes i: i u< L), (widen %b), 1)"));

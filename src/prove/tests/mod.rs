@@ -7,6 +7,7 @@ mod domains;
 mod floats;
 mod formulas;
 mod lanes;
+mod methods;
 mod operations;
 mod optimiser;
 mod pinned;
@@ -17,17 +18,17 @@ mod rules;
 mod twins;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
-use super::{Budget, Settings, Undef};
-use crate::ir::Rewrite;
+use super::budget::{Budget, Resources};
+use super::driver::task::Task;
+use super::reduce::lanes::LaneSplit;
+use super::{CancelToken, Pool, Prover, Settings, schedule};
+use crate::ir::{Rewrite, Undef};
 use crate::syntax::{self, Source};
 
-/// Whether one method takes a formula to have no model.
-pub type Refuter = fn(&mut crate::term::Terms, crate::term::Term, &Budget) -> bool;
-
-const SETTINGS: Settings = Settings { undef: Undef::Bits, only_z3: false };
+const SETTINGS: Settings = Settings { undef: Undef::Bits, schedule: &schedule::USUAL };
 const USUAL_CASES: usize = 600;
 
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.
@@ -52,8 +53,28 @@ pub fn for_seeds<const N: usize>(weight: usize, check: impl Fn(&mut fastrand::Rn
 }
 
 /// Counted in work, so that a slow machine does not pass a test of soundness by running out of time.
-fn budget(milliseconds: u64) -> Budget {
-    Budget::steady(Duration::from_millis(milliseconds), 400)
+pub static PROVER: LazyLock<Prover> = LazyLock::new(|| {
+    let resources = Resources {
+        workers: Pool::new(400, None),
+        cancel: CancelToken::default(),
+        queries: None,
+        keeps_timings: false,
+    };
+    Prover {
+        settings: SETTINGS,
+        time_limit: Duration::from_secs(20),
+        deterministic: true,
+        resources: Arc::new(resources),
+    }
+});
+
+pub fn budget(milliseconds: u64) -> Budget {
+    PROVER.budget("test", Duration::from_millis(milliseconds))
+}
+
+fn first_task(rewrite: &Rewrite, settings: Settings) -> Option<Task> {
+    let split = LaneSplit::of(rewrite, settings);
+    split.tasks().next().map(|task| Task { rewrite: task.rewrite.clone(), lanes: task.lanes.clone(), settings })
 }
 
 pub fn variants(rule: &str) -> Option<Vec<Rewrite>> {

@@ -9,7 +9,7 @@ use crate::ir::{
     ChoiceId, Exit, Flags, FloatFormat, FloatPredicate, Input, InputKind, IntPredicate, LaneOp, Node, Op, Rewrite,
     Side, word,
 };
-use crate::prove::typings;
+use crate::prove::driver::typings;
 use crate::term::{Assignment, Program, Term};
 
 /// An instruction for each core operation, with each flag that it takes.
@@ -70,7 +70,7 @@ fn against_wanted_result(rewrite: &Rewrite) -> Rewrite {
 /// Encodes at symbolic widths, as a proof does, and only then fixes them.
 fn check(instruction: &str, symbolic: &Rewrite, typing: &[u32], rng: &mut fastrand::Rng) {
     let (obligation, rewrite) =
-        (encode(&against_wanted_result(symbolic), crate::encode::Undef::Lanes).unwrap(), symbolic.at(typing));
+        (encode(&against_wanted_result(symbolic), crate::ir::Undef::Lanes).unwrap(), symbolic.at(typing));
     let choices: Vec<_> = obligation.choices_of(Side::Target).collect();
     let (terms, roots) = obligation.terms.at(typing, &[obligation.violation]);
     let mut program = Program::new(&terms, &roots);

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 use super::random_rules::{expression, is_right, mutate};
-use super::{SETTINGS, budget, control_flow, for_seeds, pick, variants};
-use crate::prove::ladder::Plan;
-use crate::prove::{GaveUp, Verdict, climb};
+use super::{SETTINGS, budget, control_flow, first_task, for_seeds, pick, variants};
+use crate::prove::answer::GaveUp;
+use crate::prove::driver::claim::decide_claim;
+use crate::prove::verdict::Verdict;
 use crate::syntax::{Severity, Source, ll};
 
 /// In one module.
@@ -23,7 +24,7 @@ fn module(rng: &mut fastrand::Rng) -> String {
         let Some(variants) = variants(&format!("%r = iN {}\n=>\n%r = poison", expression(rng, depth))) else {
             continue;
         };
-        let (rewrite, width) = (Plan::of(&variants[0], SETTINGS).tasks.remove(0).rewrite, *pick(rng, &[1, 2, 2, 3]));
+        let (rewrite, width) = (first_task(&variants[0], SETTINGS).unwrap().rewrite, *pick(rng, &[1, 2, 2, 3]));
         let typing: Vec<u32> = rewrite.domain.minima().into_iter().map(|least| least.max(width)).collect();
         if rewrite.domain.admits(&typing) {
             let pair = ll::print(&rewrite.at(&typing)).unwrap();
@@ -65,7 +66,7 @@ fn judge(before: &str, after: &str, is_llvms: bool) -> [usize; 5] {
     for entry in ll::namesakes(&files[0], &files[1]) {
         let shown = entry.sides.iter().map(|side| &side.file.text[side.span.range()]).collect::<Vec<_>>().join("\n");
         let claim = entry.read().inspect_err(|it| assert!(it.severity != Severity::Error, "{}\n{shown}", it.message));
-        let (claim, is_proved) = match claim.map(|claim| (climb(&claim, SETTINGS, &budget(3000)), claim)) {
+        let (claim, is_proved) = match claim.map(|claim| (decide_claim(&claim, SETTINGS, &budget(3000)), claim)) {
             Ok((Verdict::Proved(_), claim)) => (claim, true),
             Ok((Verdict::Refuted(_), claim)) => (claim, false),
             Ok((Verdict::Unknown(GaveUp::Other(cause), _), _)) if cause.contains("bug") => panic!("{cause}\n{shown}"),

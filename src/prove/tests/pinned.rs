@@ -3,23 +3,26 @@
 //! One false fact about any of those terms then leaves no model, so a prover that states one gives itself away.
 
 use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
 
+use super::methods::{ABSTRACTIONS, RESTATEMENTS};
 use super::planter::Planter;
 use super::twins::{self, Formula, Tally, assert_shares, has_value};
-use super::{SETTINGS, budget, for_seeds, library_rule, pick, variants};
+use super::{SETTINGS, budget, first_task, for_seeds, library_rule, pick, variants};
 use crate::encode::encode;
 use crate::ir::{Condition, Size, Typing, word};
 use crate::prove::answer::Answer;
-use crate::prove::fixed::{self, Effort};
-use crate::prove::ladder::Plan;
-use crate::prove::sample::sample;
-use crate::prove::{every, ring, smt, typings};
+use crate::prove::driver::schedule::Effort;
+use crate::prove::driver::{formula, typings};
+use crate::prove::methods::sampling::sample;
+use crate::prove::methods::{limbs, ring};
+use crate::prove::smt::bit_vectors;
 use crate::term::{Assignment, Op, Program, Term, Terms};
 
 const MOST_TERMS: usize = 90;
 
 /// Patterns for which a prover has a special case, and others that only look like them. Each has its headers first.
-const LOOKALIKES: [(&str, &str); 40] = [
+const LOOKALIKES: [(&str, &str); 41] = [
     ("", "((%x u>> %s) << %y) + ((%x >> %s) << %s)"),
     ("", "((%x << %s) u>> %y) + ((%x << %s) >> %y)"),
     ("", "((%x << %s) u>> %s) == %y"),
@@ -60,6 +63,23 @@ const LOOKALIKES: [(&str, &str); 40] = [
     ("", "icmp slt (mul i8 (sext i3 %x), (zext i3 %y) - 3), 0"),
     ("", "(%x == -%x) | (%y == (zext i1 %b) << N - 1) | (iN %y < %s)"),
     ("", "(zext i1 %b to i3) * 4 < %y"),
+    ("", "ctpop (build_pair %x, %y)"),
+];
+
+/// Words of twice the width, split and joined in each way that has a polynomial, and in ways that only seem to.
+const SPLIT_WORDS: [&str; 12] = [
+    "mulhu i(2*N) %x, %y",
+    "mulhs iN %x, %y",
+    "i(2*N) (%x u>> N) * (%y & low(N)) + ((%x & low(N)) * (%y & low(N)) u>> N) u>> N",
+    "i(2*N) (%x >> N) * (%y >> N + -1) + (%x << N) >> 1",
+    "i(2*N) (%x & low(N) + 1) + (%y & low(N) * 3) - (%x & ~low(N)) u>> N",
+    "add (build_pair iN %x, %y), (zext (icmp ult (add %x, %y), %x))",
+    "sub (build_pair iN %x, %y), (sext (icmp slt (sub %x, %y), %y))",
+    "hi (add (mul i(2*N) (sext iN %x), (zext iN %y)), (zext (extractvalue (uadd_overflow %x, %y), 1)))",
+    "iN (%x >> N + -1 & %y) + (%y u>> N + -1 & %x)",
+    "lshr (select (icmp eq iN %x, %y), (sub %x, %y), (xor %y, -1)), 1",
+    "zext (xor (icmp ult iN %x, %y), (icmp slt %x, %y)) to i(N+1)",
+    "i(3*N) ((%x u>> N) + (%y u>> N) - 1 u>> N) * -3 >> N",
 ];
 
 struct Pinned {
@@ -102,9 +122,9 @@ impl Pinned {
     fn of_rule(rule: &str, rng: &mut fastrand::Rng) -> Option<(Pinned, Vec<Term>)> {
         let all = variants(rule)?;
         let rewrite = pick(rng, &all).one_lane().unwrap_or_else(|| all[0].clone());
-        let task = Plan::of(&rewrite, SETTINGS).tasks.into_iter().next()?;
+        let task = first_task(&rewrite, SETTINGS)?;
         let typing = rng.choice(Vec::from_iter(typings::ascending(task.domain(), &budget(100)).take(9)))?;
-        let obligation = encode(&task.rewrite, crate::encode::Undef::None).ok()?;
+        let obligation = encode(&task.rewrite, crate::ir::Undef::None).ok()?;
         let roots: Vec<Term> = obligation.compared.iter().flat_map(|&(old, new)| [old, new]).collect();
         let roots = [roots, vec![obligation.applies, obligation.fault]].concat();
         let (fixed, applies) = obligation.terms.at(&typing, &[obligation.applies]);
@@ -161,21 +181,21 @@ impl Pinned {
 
     fn assert_restatements_hold(mut self) {
         let (formula, terms) = (self.formula, &mut self.terms);
-        let exact = every::RESTATEMENTS.map(|restate| restate(terms, formula));
-        let loose = every::ABSTRACTIONS.map(|restate| restate(terms, formula));
+        let exact = RESTATEMENTS.map(|restate| restate(terms, formula));
+        let loose = ABSTRACTIONS.map(|restate| restate(terms, formula));
         let (words, forms): (Vec<Term>, Vec<Term>) = ring::each_form(terms, formula).into_iter().unzip();
         assert!(self.values(&exact).iter().all(|truth| truth.bit(0)), "{}", self.shown());
         assert_eq!(self.values(&words), self.values(&forms), "ring forms {}", self.shown());
         for (number, restated) in loose.into_iter().enumerate().filter(|(_, it)| *it != formula) {
             let (mut terms, roots) = self.terms.at(&self.typing, &[restated]);
-            let answer = fixed::decide(&mut terms, roots[0], Effort::Quick, &budget(100));
+            let answer = formula::decide(&mut terms, roots[0], Effort::Quick, &budget(100));
             assert!(!matches!(answer, Answer::Unsat(_)), "abstraction {number} {}", self.shown());
         }
     }
 
     fn shown(&self) -> String {
         let (mut terms, roots) = self.terms.at(&self.typing, &[self.formula]);
-        format!("at {:?} {:?}:\n{}", self.typing, self.model, smt::script(&mut terms, roots[0], &[]))
+        format!("at {:?} {:?}:\n{}", self.typing, self.model, bit_vectors::script(&mut terms, roots[0], &[]))
     }
 }
 
@@ -201,6 +221,23 @@ fn each_restatement_keeps_a_pinned_model() {
         lookalike.assert_no_prover_denies(|name| name == "automaton");
         lookalike.assert_restatements_hold();
         (0..6).for_each(|_| Pinned::draw(rng).assert_restatements_hold());
+        []
+    });
+}
+
+#[test]
+fn each_polynomial_in_limbs_is_congruent_to_its_word_and_within_its_bounds() {
+    for_seeds(1, |rng| {
+        let split = format!("%r = {}\n=>\n%r = poison", pick(rng, &SPLIT_WORDS));
+        let split = (0..50).find_map(|_| Pinned::of_rule(&split, rng)).expect(&split);
+        let of_library = Pinned::of_rule(&library_rule(rng.usize(..), None), rng);
+        for (drawn, roots) in [split, Pinned::random(rng)].into_iter().chain(of_library) {
+            let words = drawn.terms.reachable(&roots);
+            let values: FxHashMap<Term, BigUint> = words.iter().copied().zip(drawn.values(&words)).collect();
+            let mut terms = drawn.terms.clone();
+            let wrong = limbs::misdescribed(&mut terms, &roots, &drawn.typing, |word| values[&word].clone().into());
+            assert!(wrong.is_empty(), "{:?} {}", terms[wrong[0]].op, drawn.shown());
+        }
         []
     });
 }

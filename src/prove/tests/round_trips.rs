@@ -3,11 +3,10 @@
 use num_bigint::BigUint;
 
 use super::random_rules::{is_right, rule};
-use super::{SETTINGS, for_seeds, operations, pick, variants};
+use super::{SETTINGS, first_task, for_seeds, operations, pick, variants};
 use crate::eval::{Datum, Ending, Machine};
 use crate::ir::{FloatFormat, Node, Rewrite, Scalar, Size, Type, word};
-use crate::prove::ladder::Plan;
-use crate::prove::typings;
+use crate::prove::driver::typings;
 use crate::report::value;
 use crate::syntax::{self, Source, argument, ll};
 
@@ -57,7 +56,7 @@ fn each_operation_prints_as_llvm_that_computes_the_same() {
 fn a_printed_rule_is_right_just_if_the_rule_is() {
     let [right, wrong] = for_seeds(2, |rng| {
         let Some(rewrite) = variants(&rule(rng)).map(|mut all| all.remove(0)) else { return [0, 0] };
-        let scalar = Plan::of(&rewrite, SETTINGS).tasks.remove(0).rewrite;
+        let scalar = first_task(&rewrite, SETTINGS).unwrap().rewrite;
         let typing: Vec<u32> = scalar.domain.minima().into_iter().map(|least| least.max(2)).collect();
         // An assumption about a register also says that it is not poison, which `Pre:` does not.
         if !scalar.domain.admits(&typing) || scalar.contains(&|node: &Node| node.op == crate::ir::Op::Holds) {

@@ -2,12 +2,13 @@
 
 use num_bigint::BigUint;
 
-use super::{Refuter, budget};
+use super::budget;
+use super::methods::{AT_ALL_WIDTHS, AT_ONE_WIDTH, Refuter};
 use crate::ir::{Condition, Size, Typing};
-use crate::prove::{every, fixed, smt};
+use crate::prove::smt::bit_vectors;
 use crate::term::{Assignment, FALSE, Op, Term, Terms, Width};
 
-const PROVERS: usize = 15;
+const PROVERS: usize = 16;
 
 /// In per cent, for random formulas of either kind.
 pub const FIXED_WIDTH_FLOORS: [(&str, usize); 7] = [
@@ -38,7 +39,7 @@ impl Formula {
 
     pub fn shown(&self) -> String {
         let Formula { mut terms, root, .. } = self.fixed();
-        format!("at {:?}:\n{}", self.typing, smt::script(&mut terms, root, &[]))
+        format!("at {:?}:\n{}", self.typing, bit_vectors::script(&mut terms, root, &[]))
     }
 
     /// That it is false in `model`, at its typing. That cannot be, if the model is one.
@@ -70,8 +71,8 @@ pub fn has_value(terms: &mut Terms, term: Term, value: BigUint, is_equation: boo
 
 /// Each with whether it needs fixed widths.
 fn provers() -> [(&'static str, Refuter, bool); PROVERS] {
-    let general = every::each_prover().into_iter().map(|(name, refutes)| (name, refutes, false));
-    let at_one_width = fixed::each_method().into_iter().map(|(name, refutes)| (name, refutes, true));
+    let general = AT_ALL_WIDTHS.into_iter().map(|(name, refutes)| (name, refutes, false));
+    let at_one_width = AT_ONE_WIDTH.into_iter().map(|(name, refutes)| (name, refutes, true));
     Vec::from_iter(general.chain(at_one_width)).try_into().unwrap()
 }
 

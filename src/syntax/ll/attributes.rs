@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use num_bigint::BigInt;
 
 use super::annotations::{self, Annotation, Change, Section};
-use super::constant::{skip_constant, starts_value};
-use super::instruction::is_opcode;
+use super::opcodes::is_opcode;
 use super::spelling::word;
-use super::types::{TypeReader, starts_type};
+use super::type_syntax::starts_type;
+use super::types::TypeReader;
+use super::value_syntax::{skip_constant, starts_value};
 use crate::ir::{Restriction, Scalar, Span, Type, class, word};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};

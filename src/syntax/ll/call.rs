@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::annotations::{self, Annotation, Change, Doubt, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
-use super::function::Reader;
 use super::header::placed;
 use super::library;
 use super::names::key;
+use super::reader::{OpenCall, Reader};
 use super::spelling::word;
-use super::types::skip_base;
+use super::type_syntax::skip_base;
 use crate::ir::{Callee, Flags, LaneOp, Node, Op, Span, Type, Value};
 use crate::syntax::cursor::{Cursor, check_flags};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
@@ -47,15 +47,7 @@ struct CallSite {
     span: Span,
 }
 
-/// A call to an unknown function, whose metadata is yet to be read.
-pub struct OpenCall {
-    node: Value,
-    /// Of its arguments and its result, without the operands of bundles.
-    types: String,
-    annotations: BTreeSet<Annotation>,
-}
-
-impl<'t, 'a> Reader<'_, 't, 'a> {
+impl<'t, 'a> Reader<'t, 'a> {
     pub fn call(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
         let marker = cursor.next();
         if !marker.is("call") {
@@ -68,7 +60,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         let mut attributes = self.types.function_attributes(cursor, true);
         attributes.all.extend(placed(&returned, arguments.iter().map(|(_, it)| it), "argument"));
         // `tail` promises that the callee leaves the caller's stack alone, where a `byval` parameter lives.
-        let has_stack = || self.header.annotations("").iter().any(Annotation::is_in_memory);
+        let has_stack = || self.function.header.annotations("").iter().any(Annotation::is_in_memory);
         if !marker.is("call") && (!marker.is("tail") || has_stack()) {
             attributes.all.insert(Annotation::new(&[Section::Function], marker.text, ""));
         }
@@ -137,7 +129,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         site.attributes.all.insert(Annotation::equal(function_type.clone()).on("the call"));
         site.attributes.all.insert(Annotation::equal(passed).on("the arguments"));
 
-        let mut is_null_valid = self.header.attributes.has("null_pointer_is_valid");
+        let mut is_null_valid = self.function.header.attributes.has("null_pointer_is_valid");
         if let Some(mut declaration) = self.types.module.function(&site.name) {
             let mut header = self.types.header(&mut declaration)?;
             let is_alike =
@@ -240,7 +232,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 && site.is_as_declared
                 && library::has_prototype(name, &types, result, &self.types.module.machine)
                 && !site.attributes.all.iter().any(|it| forbids(it) || has_other_abi(it))
-                && !self.header.attributes.all.iter().any(forbids)
+                && !self.function.header.attributes.all.iter().any(forbids)
                 && !self.types.module.definitions.contains_key(name.as_str());
             let op = is_builtin
                 .then(|| expand_builtin(&format!("libc.{name}"), &types, result, self.types.domain, *span)?.ok())
@@ -311,7 +303,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         if let Some(name) = ["convergent", "noduplicate"]
             .iter()
             .find(|it| site.attributes.has(it))
-            .filter(|_| self.layout.blocks.len() > 1)
+            .filter(|_| self.function.cfg.block_count() > 1)
         {
             return Err(Diagnostic::unsupported(
                 site.span,
@@ -321,16 +313,16 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         if site.attributes.has("returns_twice") {
             return Err(Diagnostic::unsupported(site.span, "a `returns_twice` call"));
         }
-        let has = |word: &str| site.attributes.has(word) || self.header.attributes.has(word);
+        let has = |word: &str| site.attributes.has(word) || self.function.header.attributes.has(word);
         let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name.as_str());
         // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
         let always_returns = has("willreturn") && has("nounwind") || site.name == SIDE_EFFECT;
         // What the function promises of a pointer binds its callees too.
         let is_bound = site.args.iter().any(|&arg| self.body[arg].ty.has_pointer())
-            && self.header.parameters.iter().flat_map(|it| &it.attributes.others).any(Annotation::binds_uses);
+            && self.function.header.parameters.iter().flat_map(|it| &it.attributes.others).any(Annotation::binds_uses);
         let partly_known = library::is_known_to_llvm(&site.name)
             || has("willreturn") != always_returns
-            || self.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
+            || self.function.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
             || self.types.module.definitions.contains_key(site.name.as_str())
             || self.types.module.aliases.contains(site.name.as_str())
             || site.may_mismatch

@@ -3,50 +3,15 @@
 use num_bigint::BigInt;
 use num_traits::Num;
 
-use super::function::Reader;
-use super::instruction::is_opcode;
 use super::names::unescape;
-use super::types::skip_base;
+use super::opcodes::is_opcode;
+use super::reader::Reader;
 use crate::ir::{FloatFormat, Op, Scalar, Span, Type, Value, ieee, word};
 use crate::syntax::cursor::{Cursor, check_length};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::{Kind, Token};
 
-const KEYWORDS: [&str; 11] = [
-    "true",
-    "false",
-    "null",
-    "undef",
-    "poison",
-    "zeroinitializer",
-    "splat",
-    "none",
-    "asm",
-    "blockaddress",
-    "dso_local_equivalent",
-];
-
-pub fn starts_value(cursor: &Cursor) -> bool {
-    let token = cursor.peek();
-    let is_text = token.is("c") && cursor.ahead(1).kind == Kind::String;
-    KEYWORDS.contains(&token.text) || is_opcode(token) || is_text || token.text.get(1..3) == Some("0x")
-}
-
-/// Takes any constant, modelled or not.
-pub fn skip_constant<'t, 'a>(cursor: &mut Cursor<'t, 'a>) -> &'t [Token<'a>] {
-    let (before, first) = (cursor.rest(), cursor.peek());
-    if is_opcode(first) || ["splat", "blockaddress", "ptrauth"].contains(&first.text) {
-        while cursor.peek().kind == Kind::Word {
-            cursor.next();
-        }
-    } else if ["c", "dso_local_equivalent", "no_cfi"].contains(&first.text) {
-        cursor.next();
-    }
-    skip_base(cursor);
-    &before[..before.len() - cursor.rest().len()]
-}
-
-impl<'t, 'a> Reader<'_, 't, 'a> {
+impl<'t, 'a> Reader<'t, 'a> {
     pub fn typed_operand(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<Value> {
         let ty = self.types.value_type(cursor)?;
         self.operand(cursor, &ty)

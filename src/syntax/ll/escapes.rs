@@ -2,7 +2,7 @@
 //! source gave poison. That would refine the value and break the promise.
 
 use super::annotations::Annotation;
-use super::function::Function;
+use super::lower::Lowered;
 use crate::ir::{Body, Exit, Op, Restriction, Value};
 
 /// A value that leaves the function.
@@ -44,7 +44,7 @@ fn origin(body: &Body, mut value: Value) -> Option<(usize, u32)> {
 }
 
 /// A promise of the target about a pointer that it may hand on where the source does not.
-pub fn broken_promise<'t>(source: &Function, target: &'t Function) -> Option<&'t Annotation> {
+pub fn broken_promise<'t>(source: &Lowered, target: &'t Lowered) -> Option<&'t Annotation> {
     let on_parameter =
         |number: usize| target.header.parameters[number].attributes.others.iter().find(|it| it.binds_uses());
     // For each node, whether it may be a pointer parameter, and a promise about one that it may be.

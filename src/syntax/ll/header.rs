@@ -1,5 +1,7 @@
 //! What stands between `define` or `declare` and a function's body.
 
+use std::borrow::Cow;
+
 use super::annotations::{self, Annotation, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::names::key;
@@ -30,8 +32,8 @@ pub struct Header {
 }
 
 /// The key of what `name` defines. `next` is the number that the next unnamed value or block takes.
-pub fn key_or_number(name: Option<&Token>, next: &mut usize) -> String {
-    let key = name.map(key).filter(|key| !key.is_empty()).map_or_else(|| next.to_string(), String::from);
+pub fn key_or_number<'a>(name: Option<&Token<'a>>, next: &mut usize) -> Cow<'a, str> {
+    let key = name.map(key).filter(|key| !key.is_empty()).unwrap_or_else(|| next.to_string().into());
     if key.starts_with(|first: char| first.is_ascii_digit()) {
         *next = key.parse().map_or(*next, |number: usize| number.saturating_add(1));
     }
@@ -102,8 +104,8 @@ impl<'a> TypeReader<'_, 'a> {
             self.check(&attributes, &ty)?;
             let written = (cursor.peek().kind == Kind::Local).then(|| cursor.next());
             let key = key_or_number(written.as_ref(), &mut first_unnamed);
-            let name = format!("%{}", written.map_or(key.as_str(), |it| it.name()));
-            Ok(Some(Parameter { ty, attributes, key, name, span: cursor.since(start) }))
+            let name = format!("%{}", written.map_or(&*key, |it| it.name()));
+            Ok(Some(Parameter { ty, attributes, key: key.into_owned(), name, span: cursor.since(start) }))
         })?;
         let mut attributes = self.function_attributes(cursor, false);
         attributes.all.extend(attachments);

@@ -3,63 +3,14 @@
 use indexmap::IndexSet;
 use num_traits::ToPrimitive;
 
-use super::function::Reader;
-use super::types::starts_type;
+use super::opcodes::{OPCODES, UNSUPPORTED, is_opcode};
+use super::reader::Reader;
+use super::type_syntax::starts_type;
 use crate::ir::{BlockId, Flags, Inference, LaneOp, Node, Op, Scalar, Span, Type, Value};
 use crate::syntax::cursor::{Cursor, check_flags};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
-use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::lexer::Kind;
 use crate::syntax::opt::comparison;
-
-const OPCODES: [&str; 18] = [
-    "icmp",
-    "fcmp",
-    "freeze",
-    "bitcast",
-    "extractelement",
-    "insertelement",
-    "shufflevector",
-    "extractvalue",
-    "insertvalue",
-    "phi",
-    "call",
-    "tail",
-    "musttail",
-    "notail",
-    "ret",
-    "br",
-    "switch",
-    "unreachable",
-];
-pub const UNSUPPORTED: [&str; 22] = [
-    "load",
-    "store",
-    "alloca",
-    "getelementptr",
-    "ptrtoint",
-    "ptrtoaddr",
-    "inttoptr",
-    "addrspacecast",
-    "fence",
-    "cmpxchg",
-    "atomicrmw",
-    "va_arg",
-    "invoke",
-    "callbr",
-    "indirectbr",
-    "resume",
-    "landingpad",
-    "catchswitch",
-    "catchpad",
-    "cleanuppad",
-    "catchret",
-    "cleanupret",
-];
-
-pub fn is_opcode(token: Token) -> bool {
-    token.kind == Kind::Word
-        && (OPCODES.contains(&token.text) || UNSUPPORTED.contains(&token.text) || LaneOp::in_llvm(token.text).is_some())
-}
 
 /// InstCombine may not change the branches, so it writes `unreachable` as a store to poison.
 fn eat_trap(cursor: &mut Cursor) -> bool {
@@ -70,7 +21,7 @@ fn eat_trap(cursor: &mut Cursor) -> bool {
     is_trap
 }
 
-impl<'t, 'a> Reader<'_, 't, 'a> {
+impl<'t, 'a> Reader<'t, 'a> {
     pub fn instruction(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
         let opcode = cursor.peek();
         match opcode.text {
@@ -96,7 +47,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
     fn operation(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span, in_parentheses: bool) -> Parsed<Value> {
         let (opcode, flags) = (cursor.next(), cursor.flags());
         let mut op = match opcode.text {
-            "icmp" | "fcmp" => Op::Lane(comparison(opcode.text, cursor.take(Kind::Word, "a predicate")?)?),
+            "icmp" | "fcmp" => Op::Lane(comparison(opcode.text, cursor.take(Kind::Word, "a predicate")?.into())?),
             "freeze" => Op::Freeze,
             "bitcast" => Op::Bitcast,
             "extractelement" => Op::ExtractElement,
@@ -266,8 +217,9 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             let [_, value @ .., _, label, _] = group else {
                 return Err(Diagnostic::error(group[0].span, "expected `[ value, %block ]`"));
             };
-            if let Some(source) = self.layout.block(*label)?.filter(|source| !sources.contains(source)) {
-                if self.layout.predecessors[block.0].binary_search(&source).is_err() {
+            let source = BlockId(self.function.block(label)?);
+            if self.function.is_reached(source.0) && !sources.contains(&source) {
+                if self.function.cfg.predecessors(block.0).binary_search(&source.0).is_err() {
                     return Err(Diagnostic::error(
                         label.span,
                         format!("`{}` does not branch to this block", label.text),
@@ -285,7 +237,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         }
         self.user = block;
         let span = cursor.since(start);
-        if sources.is_empty() || sources.len() != self.layout.predecessors[block.0].len() {
+        if sources.is_empty() || sources.len() != self.function.cfg.predecessors(block.0).len() {
             return Err(Diagnostic::error(span, "this phi needs a value for each block that branches here"));
         }
         let value = self.push(Op::Phi(sources.into_iter().collect()), args, ty.clone(), span);

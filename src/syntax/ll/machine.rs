@@ -1,5 +1,6 @@
 //! What a module's `target` lines say of its machine.
 
+use crate::ir::DataLayout;
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::Parsed;
 use crate::syntax::lexer::Kind;
@@ -14,8 +15,7 @@ const LITTLE_ENDIAN: &str = "i386 i486 i586 i686 i786 i886 i986 amd64 x86_64 x86
 
 #[derive(Clone, Copy, Default)]
 pub struct Machine<'a> {
-    /// Empty if it is not given.
-    pub layout: &'a str,
+    pub layout: Option<DataLayout<'a>>,
     /// The first part of the triple.
     pub architecture: &'a str,
     /// A `target` line could not be read, and might have said anything.
@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
         let value = line.take(Kind::String, "a string")?.name();
         line.finish()?;
         if is_layout {
-            self.layout = value;
+            self.layout = DataLayout::read(value);
         } else {
             self.architecture = value.split('-').next().unwrap_or("");
         }
@@ -49,9 +49,7 @@ impl<'a> Machine<'a> {
         let is_in = |list: &str| list.split_whitespace().any(|known| known == name);
         match () {
             _ if self.is_garbled => None,
-            _ if !self.layout.is_empty() => {
-                Some(self.layout.split('-').rfind(|it| ["e", "E"].contains(it)) == Some("E"))
-            }
+            _ if self.layout.is_some() => self.layout.map(DataLayout::is_big_endian),
             _ if name.is_empty() || is_in(LITTLE_ENDIAN) => Some(false),
             _ if is_in(BIG_ENDIAN) => Some(true),
             _ if name.starts_with("mips") => Some(!name.ends_with("el")),

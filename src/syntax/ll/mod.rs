@@ -2,26 +2,30 @@
 
 mod annotations;
 mod attributes;
-mod blocks;
 mod call;
 mod constant;
 mod escapes;
-mod flow;
 mod function;
 mod header;
 mod instruction;
 mod library;
+mod lower;
 mod machine;
 mod module;
 mod names;
+mod opcodes;
+mod operands;
 mod outline;
 mod pair;
 mod print;
 mod promises;
+mod reader;
 mod rewritten;
 mod spelling;
 mod statements;
+mod type_syntax;
 mod types;
+mod value_syntax;
 
 use std::sync::Arc;
 
@@ -33,9 +37,9 @@ pub use rewritten::changed_blocks;
 pub use statements::Role;
 
 use super::diagnostic::Parsed;
-use super::{Claim, Diagnostic, Entry, Excerpt, Source};
-use crate::ir::{Domain, Input, InputKind, Phase, Rewrite, Side, Span};
-use function::Function;
+use super::{Diagnostic, Entry, Excerpt, Source};
+use crate::ir::{Claim, Domain, Input, InputKind, Phase, Rewrite, Side, Span};
+use lower::Lowered;
 
 /// Each `@src`/`@tgt` pair with a shared suffix.
 pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
@@ -149,7 +153,7 @@ pub fn function(file: &Source, name: &str) -> Parsed<Rewrite> {
             .suggest(name, names));
     };
     let mut domain = Domain::default();
-    let source = Function::read(&module, key, &mut domain)?;
+    let source = Lowered::read(&module, key, &mut domain)?;
     Ok(Rewrite {
         inputs: inputs(&source),
         domain,
@@ -188,8 +192,8 @@ fn rewrite(
     on_signatures: fn(Span, String) -> Diagnostic,
 ) -> Parsed<Rewrite> {
     let mut domain = Domain::default();
-    let source = Function::read(before, old, &mut domain)?;
-    let mut target = Function::read(after, new, &mut domain).map_err(|fault| fault.on(Side::Target))?;
+    let source = Lowered::read(before, old, &mut domain)?;
+    let mut target = Lowered::read(after, new, &mut domain).map_err(|fault| fault.on(Side::Target))?;
     let span = after.definitions[new.as_str()].name_span;
     let (old_machine, new_machine) = (before.machine, after.machine);
     if old_machine.is_big_endian().zip(new_machine.is_big_endian()).is_some_and(|(old, new)| old != new) {
@@ -209,7 +213,9 @@ fn rewrite(
         _ if differ(old_machine.architecture, new_machine.architecture) => {
             Some("changing the `target triple`".to_owned())
         }
-        _ if differ(old_machine.layout, new_machine.layout) && source.promises.need_layout() => {
+        _ if old_machine.layout.zip(new_machine.layout).is_some_and(|(old, new)| old != new)
+            && source.promises.need_layout() =>
+        {
             Some("changing the `target datalayout` of values that are passed in memory".to_owned())
         }
         _ => target.promises.forbidden_change(&source.promises, is_same_body).or_else(|| {
@@ -238,7 +244,7 @@ fn rewrite(
 }
 
 /// The source has UB on an undef or poison `noundef` argument, so there is none to consider.
-fn inputs(source: &Function) -> Vec<Input> {
+fn inputs(source: &Lowered) -> Vec<Input> {
     let kind = |is_noundef: bool| if is_noundef { InputKind::Defined } else { InputKind::Value };
     let parameters = source.header.parameters.iter();
     parameters

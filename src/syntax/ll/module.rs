@@ -10,7 +10,6 @@ use smallvec::SmallVec;
 
 use super::machine::Machine;
 use super::names::{key, numbered_key};
-use super::spelling::Speller;
 use crate::ir::Span;
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::Parsed;
@@ -230,14 +229,7 @@ impl<'a> Module<'a> {
         words
     }
 
-    /// The layouts of the types that those tokens name, however deeply.
-    pub fn layouts(&self, name: &str) -> Vec<String> {
-        let mut speller = Speller::default();
-        let types = self.with_callees(name).filter(|token| token.kind == Kind::Local && !self.parts(token).is_empty());
-        types.map(|name| speller.named_type(self, name)).collect()
-    }
-
-    fn with_callees(&self, name: &str) -> impl Iterator<Item = &Token<'a>> {
+    pub(super) fn with_callees(&self, name: &str) -> impl Iterator<Item = &Token<'a>> {
         let tokens = self.definitions.get(name).map_or(&[][..], |it| &self.tokens[it.tokens.clone()]);
         let others = tokens.iter().filter(move |token| token.kind == Kind::Global && key(token) != name);
         let headers = others.filter_map(|callee| self.function(&key(callee))).flat_map(|cursor| {

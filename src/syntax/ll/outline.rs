@@ -1,19 +1,21 @@
-//! Any function, loops and memory included, as statements that are read one at a time.
+//! Any function, loops and memory included, as statements that are modelled one at a time.
 //! Those that compute on numbers have a meaning; of the others, only the registers are found.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
 use super::annotations::Annotation;
-use super::flow::Flow;
-use super::function::Reader;
+use super::function::Function;
 use super::header::Parameter;
-use super::instruction::UNSUPPORTED;
 use super::module::Module;
 use super::names::key;
-use super::statements::{self, Role, Statement};
-use super::types::{TypeReader, starts_type};
+use super::opcodes::UNSUPPORTED;
+use super::operands;
+use super::reader::Reader;
+use super::statements::Role;
+use super::type_syntax::starts_type;
+use super::types::TypeReader;
 use crate::ir::{Body, Domain, Node, Op, Scalar, Span, Type, Value};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed, Severity};
@@ -22,14 +24,9 @@ use crate::syntax::lexer::{Kind, Token};
 const UNMODELLED: [&str; 6] = ["phi", "ret", "br", "switch", "unreachable", "musttail"];
 
 pub struct Outline<'m, 'a> {
-    reader: Reader<'m, 'm, 'a>,
-    tokens: &'m [Token<'a>],
-    pub statements: Vec<Statement<'a>>,
+    reader: Reader<'m, 'a>,
     /// Numbers each register and label: the statement that defines it or, past those, the parameter.
-    pub definitions: FxHashMap<String, usize>,
-    /// Each block's statements, with whether control can reach it. A reached block comes after those that dominate it.
-    pub blocks: Vec<(Range<usize>, bool)>,
-    pub flow: Flow,
+    pub definitions: FxHashMap<Cow<'a, str>, usize>,
     /// What follows one of its calls may run again, as after `setjmp`.
     pub may_resume: bool,
 }
@@ -47,17 +44,14 @@ pub struct Modelled<'o> {
 impl<'m, 'a> Outline<'m, 'a> {
     /// `domain` is where the scale of any scalable vector is declared.
     pub fn of(module: &'m Module<'a>, name: &str, domain: &'m mut Domain) -> Parsed<Self> {
-        let mut cursor = module.function(name).expect("the caller found the function");
         let mut types = TypeReader::new(module, domain);
         types.is_lenient = true;
-        let header = types.header(&mut cursor)?;
+        let function = Function::read(&mut types, name)?;
         types.is_lenient = false;
-        let (tokens, close) = module.body(name, cursor)?;
 
-        let statements = statements::split(tokens, header.first_unnamed, close)?;
-        let mut definitions = FxHashMap::with_capacity_and_hasher(statements.len(), Default::default());
-        let defined = statements.iter().map(|statement| (statement.name.as_ref(), statement.span));
-        let given = header.parameters.iter().map(|it| (Some(&it.key), it.span));
+        let mut definitions = FxHashMap::with_capacity_and_hasher(function.statements.len(), Default::default());
+        let defined = function.statements.iter().map(|statement| (statement.name.clone(), statement.span));
+        let given = function.header.parameters.iter().map(|it| (Some(it.key.clone().into()), it.span));
         for (number, (name, span)) in defined.chain(given).enumerate() {
             if let Some(name) = name
                 && definitions.insert(name.clone(), number).is_some()
@@ -65,35 +59,25 @@ impl<'m, 'a> Outline<'m, 'a> {
                 return Err(Diagnostic::error(span, format!("`%{name}` is defined twice")));
             }
         }
-        let mut reader = Reader::new(types, header);
+        let mut reader = Reader::new(types, function);
         reader.free = Some(Vec::new());
-        let mut outline = Outline {
-            reader,
-            tokens,
-            statements,
-            definitions,
-            blocks: Vec::new(),
-            flow: Flow::default(),
-            may_resume: module.may_resume(name),
-        };
-        outline.order_blocks()?;
-        Ok(outline)
+        Ok(Outline { reader, definitions, may_resume: module.may_resume(name) })
+    }
+
+    pub fn function(&self) -> &Function<'m, 'a> {
+        &self.reader.function
     }
 
     pub fn parameters(&self) -> &[Parameter] {
-        &self.reader.header.parameters
+        &self.function().header.parameters
     }
 
     /// Whether float operations here mean what they do in rules, and may be made.
     pub fn has_usual_floats(&self) -> bool {
-        let attributes = &self.reader.header.attributes;
+        let attributes = &self.function().header.attributes;
         attributes.odd_floats.is_none()
             && !attributes.has("noimplicitfloat")
             && !attributes.all.iter().any(Annotation::is_fast_math)
-    }
-
-    pub(super) fn tokens(&self, statement: usize) -> &'m [Token<'a>] {
-        &self.tokens[self.statements[statement].tokens.clone()]
     }
 
     pub(super) fn definition(&self, register: &Token) -> Parsed<usize> {
@@ -103,45 +87,11 @@ impl<'m, 'a> Outline<'m, 'a> {
         })
     }
 
-    /// Reverse post-order, and then the blocks that are never reached.
-    fn order_blocks(&mut self) -> Parsed<()> {
-        let count = self.statements.len();
-        let starts: Vec<usize> = (0..count).filter(|&at| self.statements[at].role == Role::Label).collect();
-        let range = |block: usize| starts[block]..starts.get(block + 1).copied().unwrap_or(count);
-        let successors = (0..starts.len()).map(|block| {
-            let pairs = range(block).flat_map(|statement| self.tokens(statement).windows(2));
-            let labels = pairs.filter(|pair| pair[1].kind == Kind::Local && pair[0].is("label"));
-            let blocks = labels.map(|pair| {
-                let start = self.definitions.get(&*key(&pair[1])).and_then(|start| starts.binary_search(start).ok());
-                start.ok_or_else(|| Diagnostic::error(pair[1].span, format!("there is no block `{}`", pair[1].text)))
-            });
-            blocks.collect::<Parsed<Vec<usize>>>()
-        });
-        let branches: Vec<Vec<usize>> = successors.collect::<Parsed<_>>()?;
-        let mut successors = branches.clone();
-        let (mut is_reached, mut path, mut order) = (vec![false; starts.len()], vec![0], Vec::new());
-        is_reached[0] = true;
-        while let Some(&block) = path.last() {
-            match successors[block].pop() {
-                Some(next) if !std::mem::replace(&mut is_reached[next], true) => path.push(next),
-                Some(_) => {}
-                None => order.extend(path.pop()),
-            }
-        }
-        let mut places = vec![0; starts.len()];
-        order.iter().rev().enumerate().for_each(|(place, &block)| places[block] = place);
-        self.flow = Flow::new(
-            order.iter().rev().map(|&block| branches[block].iter().map(|&next| places[next]).collect()).collect(),
-        );
-        let others = (0..starts.len()).filter(|&block| !is_reached[block]);
-        self.blocks = order.into_iter().rev().chain(others).map(|block| (range(block), is_reached[block])).collect();
-        Ok(())
-    }
-
     /// `None` if the statement is anything but a computation on integers and floats of fixed size.
     pub fn model(&mut self, statement: usize) -> Parsed<Option<Modelled<'_>>> {
-        let tokens = self.tokens(statement);
-        let Some(opcode) = tokens.first().filter(|_| self.statements[statement].role == Role::Instruction) else {
+        let tokens = self.function().tokens(statement);
+        let Some(opcode) = tokens.first().filter(|_| self.function().statements[statement].role == Role::Instruction)
+        else {
             return Ok(None);
         };
         let is_call = ["call", "tail", "notail"].contains(&opcode.text);
@@ -171,7 +121,7 @@ impl<'m, 'a> Outline<'m, 'a> {
             return Ok(None);
         }
         let result = self.reader.restrict(result, &attributes, self.reader.body[result].span);
-        let (body, has_odd_floats) = (&self.reader.body, self.reader.header.attributes.odd_floats.is_some());
+        let (body, has_odd_floats) = (&self.reader.body, self.function().header.attributes.odd_floats.is_some());
         // `llvm.expect` is a copy, but one that tells a later pass something.
         let is_plain = |node: &Node| match node.op {
             Op::NoUndef => true,
@@ -204,43 +154,24 @@ impl<'m, 'a> Outline<'m, 'a> {
 
     /// Each register that a statement reads, with what defines it.
     pub fn operands(&self, statement: usize) -> impl Iterator<Item = Parsed<(Span, usize)>> {
-        let (tokens, mut depth) = (self.tokens(statement), 0);
-        tokens.iter().enumerate().filter_map(move |(index, token)| {
-            depth += token.nesting();
-            if token.kind != Kind::Local || index >= 4 && tokens[index - 4].is("blockaddress") {
-                return None;
-            }
-            // A type may share its name with a register, which comes after a type or an attribute.
-            let before = &tokens[index.saturating_sub(1)];
-            let follows_type = match depth {
-                0 => starts_type(*before) && before.kind == Kind::Word || [">", "}", ","].contains(&before.text),
-                _ => !["(", ",", "x", "{"].contains(&before.text),
-            };
-            let is_type = self.reader.types.module.named(token).is_some()
-                && !(follows_type && self.definitions.contains_key(&*key(token)) && !is_typing(tokens, index));
-            (!is_type).then(|| Ok((token.span, self.definition(token)?)))
-        })
+        let registers = operands::registers(self.function().tokens(statement));
+        registers.into_iter().map(|register| Ok((register.span, self.definition(&register)?)))
     }
 
     /// Whether a load's or a call's value is neither undef nor poison.
     pub fn is_noundef(&self, statement: usize) -> bool {
-        let tokens = self.tokens(statement);
+        let tokens = self.function().tokens(statement);
         let mut before_type = tokens.iter().take_while(|token| !starts_type(**token));
         before_type.any(|token| token.is("noundef")) || tokens.iter().any(|token| token.text == "!noundef")
     }
 
     /// The `, !dbg !5` of a statement, if it names its place in the source.
     pub fn location(&self, statement: usize) -> Option<Span> {
-        let mut triples = self.tokens(statement).windows(3);
+        let mut triples = self.function().tokens(statement).windows(3);
         let found =
             triples.rfind(|it| it[1].text == "!dbg" && it[2].text.trim_start_matches('!').parse::<u64>().is_ok())?;
         Some(found[0].span.to(found[2].span))
     }
-}
-
-/// Whether the token at `index` is followed by the value that it is the type of.
-fn is_typing(tokens: &[Token], index: usize) -> bool {
-    tokens.get(index + 1).is_some_and(|next| ![",", ")", "]", "to"].contains(&next.text))
 }
 
 fn is_numeric(ty: &Type) -> bool {

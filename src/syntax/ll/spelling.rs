@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::module::Module;
 use super::names::{key, numbered_key};
-use super::types::starts_signature;
+use super::type_syntax::starts_signature;
 use crate::ir::limits;
 use crate::syntax::cursor::Cursor;
 use crate::syntax::lexer::{Kind, Token};
@@ -126,4 +126,13 @@ fn shortened(text: String) -> String {
     let digest: String = Sha256::digest(&text).iter().map(|byte| format!("{byte:02x}")).collect();
     let unreadable = text.matches(char::REPLACEMENT_CHARACTER).next().unwrap_or("");
     format!("{}…{unreadable}{digest}", &text[..text.floor_char_boundary(LONGEST / 3)])
+}
+
+impl Module<'_> {
+    /// The layouts of the types that a function and its callees' headers name, however deeply.
+    pub fn layouts(&self, name: &str) -> Vec<String> {
+        let mut speller = Speller::default();
+        let types = self.with_callees(name).filter(|token| token.kind == Kind::Local && self.named(token).is_some());
+        types.map(|name| speller.named_type(self, name)).collect()
+    }
 }

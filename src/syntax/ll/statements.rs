@@ -1,29 +1,16 @@
 //! Cuts a function's body into blocks and statements, without reading what they do.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::header::key_or_number;
-use super::instruction::is_opcode;
-use super::types::{skip_base, starts_signature, starts_type};
+use super::opcodes::{CALLS, TERMINATORS, is_opcode};
+use super::type_syntax::{skip_base, starts_signature, starts_type};
 use crate::ir::Span;
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::{Kind, Token};
 
-pub(super) const TERMINATORS: [&str; 11] = [
-    "ret",
-    "br",
-    "switch",
-    "unreachable",
-    "invoke",
-    "callbr",
-    "indirectbr",
-    "resume",
-    "catchswitch",
-    "catchret",
-    "cleanupret",
-];
-const CALLS: [&str; 6] = ["call", "tail", "musttail", "notail", "invoke", "callbr"];
 /// The words that start a later line of `invoke`, `callbr` or `landingpad`.
 const CONTINUATIONS: [&str; 5] = ["to", "unwind", "catch", "filter", "cleanup"];
 
@@ -42,7 +29,7 @@ pub struct Statement<'a> {
     /// Empty for a label that is left out.
     pub span: Span,
     /// The key of what it defines.
-    pub name: Option<String>,
+    pub name: Option<Cow<'a, str>>,
     /// That name as it is written. With none, it is the next number.
     pub written: Option<&'a str>,
     /// From the opcode on.
@@ -99,7 +86,7 @@ pub fn split<'a>(tokens: &[Token<'a>], mut unnamed: usize, end: Span) -> Parsed<
 }
 
 /// Whether an opcode outside all brackets is that of an instruction, and not part of one.
-pub(super) fn starts_instruction(tokens: &[Token], index: usize) -> bool {
+fn starts_instruction(tokens: &[Token], index: usize) -> bool {
     let is_second_word =
         index > 0 && ["tail", "musttail", "notail", "atomicrmw", "volatile"].contains(&tokens[index - 1].text);
     let mut words =
@@ -109,7 +96,7 @@ pub(super) fn starts_instruction(tokens: &[Token], index: usize) -> bool {
 }
 
 /// Whether the instruction that `tokens` start with has a value.
-pub(super) fn has_value(tokens: &[Token]) -> bool {
+fn has_value(tokens: &[Token]) -> bool {
     match tokens[0].text {
         opcode if CALLS.contains(&opcode) => {
             let mut cursor = Cursor::new(tokens);
@@ -140,7 +127,11 @@ fn end_of_statement(tokens: &[Token], opcode: usize) -> Parsed<usize> {
             Kind::Label => true,
             Kind::Hash => token.text.starts_with("#dbg_"),
             Kind::Word if is_opcode(*token) => starts_instruction(tokens, index),
-            Kind::Word => token.starts_line && !CONTINUATIONS.contains(&token.text) && !starts_type(*token),
+            // An unknown word is taken for a misspelt opcode, unless the instruction cannot yet be whole.
+            Kind::Word if token.starts_line && !CONTINUATIONS.contains(&token.text) && !starts_type(*token) => {
+                ["unreachable", "fence"].contains(&first.text)
+                    || tokens[opcode..index].iter().any(|it| it.kind != Kind::Word || starts_type(*it))
+            }
             _ => false,
         };
         if is_assignment && depth != 0 {
@@ -152,6 +143,9 @@ fn end_of_statement(tokens: &[Token], opcode: usize) -> Parsed<usize> {
     }
     if depth == 0 {
         Ok(tokens.len())
+    } else if let Some(colour) = tokens[opcode..].iter().position(|token| token.is("\u{1b}")) {
+        // A colour code has a bracket that it never closes.
+        Err(Cursor::new(&tokens[opcode + colour..]).misplaced("LLVM IR"))
     } else {
         Err(Diagnostic::error(first.span, "the brackets of this instruction do not match"))
     }

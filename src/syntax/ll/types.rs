@@ -2,29 +2,11 @@
 
 use super::module::Module;
 use super::spelling::Speller;
+use super::type_syntax::{skip_type, starts_type};
 use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
 use crate::syntax::cursor::{self, Cursor};
 use crate::syntax::diagnostic::{Diagnostic, Parsed, Severity};
 use crate::syntax::lexer::{Kind, Token};
-
-const UNMODELLED: [&str; 8] = ["x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "metadata", "target", "opaque"];
-
-pub fn starts_type(token: Token) -> bool {
-    let is_word = || {
-        ["void", "ptr"].contains(&token.text)
-            || UNMODELLED.contains(&token.text)
-            || FloatFormat::named(token.text).is_some()
-    };
-    match token.kind {
-        Kind::Word => is_word() || cursor::int_type(token).is_some(),
-        kind => kind == Kind::Local || token.is("<") || token.is("[") || token.is("{"),
-    }
-}
-
-/// Whether a list of parameter types comes next.
-pub fn starts_signature(cursor: &Cursor) -> bool {
-    cursor.peek().is("(") && (cursor.ahead(1).is(")") || cursor.ahead(1).is("...") || starts_type(cursor.ahead(1)))
-}
 
 pub struct TypeReader<'m, 'a> {
     pub module: &'m Module<'a>,
@@ -77,18 +59,7 @@ impl<'m, 'a> TypeReader<'m, 'a> {
             return Err(cursor.unexpected("a type"));
         }
         // What an old typed pointer points to does not matter, and may be recursive.
-        let mut is_pointer = cursor.peek().is("ptr");
-        skip_base(cursor);
-        loop {
-            if cursor.eat("addrspace") || starts_signature(cursor) {
-                cursor.skip_group();
-            } else if cursor.eat("*") {
-                is_pointer = true;
-            } else {
-                break;
-            }
-        }
-        if is_pointer {
+        if skip_type(cursor) {
             return Ok(Type::Scalar(Scalar::Pointer));
         }
         let span = cursor.since(start.peek().span);
@@ -179,17 +150,4 @@ impl<'m, 'a> TypeReader<'m, 'a> {
 
 fn too_long(span: Span) -> Diagnostic {
     Diagnostic::unsupported(span, format_args!("a value of more than {} scalars", limits::LANES))
-}
-
-pub fn skip_base(cursor: &mut Cursor) {
-    let mut angles = 0;
-    // The parameters of a target extension type are one group.
-    cursor.eat("target");
-    loop {
-        angles += i32::from(cursor.peek().is("<")) - i32::from(cursor.peek().is(">"));
-        cursor.skip_group();
-        if angles <= 0 || cursor.is_done() {
-            return;
-        }
-    }
 }

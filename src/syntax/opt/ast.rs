@@ -1,10 +1,24 @@
-//! Rules and definitions as written, before names and types are resolved.
+//! Rules and definitions as a reader or a builder gives them, before names and types are resolved.
 
 use num_bigint::BigInt;
 
-use crate::ir::{Flags, FloatFormat, Span};
+use crate::ir::{Flags, FloatFormat, Properties, Span};
 use crate::syntax::lexer::Token;
 
+/// A register with its `%`, a constant, an opcode or a predicate.
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub span: Span,
+}
+
+impl<'a> From<Token<'a>> for Name<'a> {
+    fn from(Token { text, span, .. }: Token<'a>) -> Self {
+        Name { text, span }
+    }
+}
+
+#[derive(Default)]
 pub struct Rule<'a> {
     pub conditions: Vec<Expr<'a>>,
     pub precondition: Option<Expr<'a>>,
@@ -12,7 +26,7 @@ pub struct Rule<'a> {
     /// `Try:`
     pub suspicion: Option<Expr<'a>>,
     /// Each constant of a `Let:`, and how the engine finds it.
-    pub computed: Vec<(Token<'a>, Expr<'a>)>,
+    pub computed: Vec<(Name<'a>, Expr<'a>)>,
     pub targets: Vec<String>,
     /// `None` claims both byte orders.
     pub big_endian: Option<bool>,
@@ -36,8 +50,10 @@ impl Rule<'_> {
 
 pub struct Definition<'a> {
     pub name: &'a str,
-    pub parameters: Vec<(Token<'a>, TypeExpr<'a>)>,
+    pub parameters: Vec<(Name<'a>, TypeExpr<'a>)>,
     pub results: Vec<TypeExpr<'a>>,
+    pub properties: Properties,
+    pub properties_span: Span,
     pub conditions: Vec<Expr<'a>>,
     pub statements: Vec<Statement<'a>>,
     pub returns: Vec<Expr<'a>>,
@@ -47,7 +63,7 @@ pub struct Definition<'a> {
 pub enum Statement<'a> {
     /// A register of `_` discards a result. A call or `assume` may have none.
     Assign {
-        registers: Vec<Token<'a>>,
+        registers: Vec<Name<'a>>,
         value: Expr<'a>,
         span: Span,
     },
@@ -106,10 +122,10 @@ impl<'a> Expr<'a> {
 }
 
 pub struct Instruction<'a> {
-    pub opcode: Token<'a>,
+    pub opcode: Name<'a>,
     pub flags: Flags,
-    pub predicate: Option<Token<'a>>,
-    pub callee: Option<Token<'a>>,
+    pub predicate: Option<Name<'a>>,
+    pub callee: Option<&'a str>,
     /// What follows a call's arguments, such as `memory(none)`.
     pub attributes: Vec<String>,
     pub operands: Vec<Expr<'a>>,

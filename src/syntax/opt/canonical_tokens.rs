@@ -21,7 +21,7 @@ pub fn of_rule(rule: &Section, shared: &[Section]) -> Vec<String> {
         // A definition with aliases may be used by any of them.
         pending.extend(unused.extract_if(.., |other| {
             lines.iter().flatten().any(|token| token.text == other.name)
-                || other.lines().iter().any(|line| line[0].is("Alias"))
+                || other.text().contains("Alias") && other.lines().iter().any(|line| line[0].is("Alias"))
         }));
     }
     words

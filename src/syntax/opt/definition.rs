@@ -1,30 +1,33 @@
 //! Operations defined in the rule language: the user's, and those that are built in.
 
-use std::cell::Cell;
 use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap;
 
-use super::ast::{Definition, Statement, TypeKind};
-use super::draft::{Builder, DraftOp, Solution};
+use super::ast::{Definition, TypeKind};
 use super::layout::{self, Section};
 use super::parser;
-use crate::ir::{Domain, Inference, Op, Slot, Span, Type, Value, limits};
-use crate::syntax::cursor::too_deep;
-use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
+use crate::ir::limits;
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
 
 static PRELUDE_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/definitions");
-static PRELUDE: LazyLock<Definitions<'static>> = LazyLock::new(|| {
-    let texts = PRELUDE_FILES.files().map(|file| file.contents_utf8().expect("the prelude is text"));
-    Definitions::new(texts.flat_map(|text| layout::sections(text).expect("the prelude is in this version")).collect())
+pub static PRELUDE: LazyLock<Definitions<'static>> = LazyLock::new(|| {
+    let sections = built_in_texts().flat_map(|text| layout::sections(text).expect("the prelude is in this version"));
+    Definitions { is_built_in: true, ..Definitions::new(sections.collect()) }
 });
+
+/// The files of the built-in definitions.
+pub fn built_in_texts() -> impl Iterator<Item = &'static str> {
+    PRELUDE_FILES.files().map(|file| file.contents_utf8().expect("the prelude is text"))
+}
 
 /// Each is parsed when it is first used.
 pub struct Definitions<'a> {
-    all: Vec<(Section<'a>, OnceLock<Parsed<Definition<'a>>>)>,
+    pub all: Vec<(Section<'a>, OnceLock<Parsed<Definition<'a>>>)>,
     /// A name may have one definition on scalars and one on vectors.
-    by_name: FxHashMap<String, Vec<usize>>,
+    pub by_name: FxHashMap<String, Vec<usize>>,
+    pub is_built_in: bool,
 }
 
 impl<'a> Definitions<'a> {
@@ -35,53 +38,26 @@ impl<'a> Definitions<'a> {
                 by_name.entry(name).or_default().push(index);
             }
         }
-        Definitions { all: sections.into_iter().map(|section| (section, OnceLock::new())).collect(), by_name }
+        Definitions {
+            all: sections.into_iter().map(|section| (section, OnceLock::new())).collect(),
+            by_name,
+            is_built_in: false,
+        }
     }
 
-    fn get(&self, index: usize) -> Parsed<&Definition<'a>> {
+    pub fn get(&self, index: usize) -> Parsed<&Definition<'a>> {
         let (section, parsed) = &self.all[index];
         parsed.get_or_init(|| parser::definition(&section.lines(), section.span)).as_ref().map_err(Diagnostic::clone)
     }
 
-    fn choose(&self, name: &str, on_vectors: bool) -> Parsed<&Definition<'a>> {
+    pub fn choose(&self, name: &str, on_vectors: bool) -> Parsed<&Definition<'a>> {
         let candidates = self.by_name[name].iter().map(|&index| self.get(index)).collect::<Parsed<Vec<_>>>()?;
         Ok(candidates.iter().find(|candidate| takes_vector(candidate) == on_vectors).unwrap_or(&candidates[0]))
-    }
-
-    /// What is wrong with each definition, whether or not a rule uses it. It stops at the first that is past a limit.
-    pub fn faults(&self) -> Vec<(&'a str, Diagnostic)> {
-        let is_past_limit = Cell::new(false);
-        let check = |index: usize| {
-            let (section, definition) = (&self.all[index].0, self.get(index)?);
-            let earlier = self.by_name[section.name]
-                .iter()
-                .filter(|&&other| other < index)
-                .filter_map(|&other| self.get(other).ok());
-            if earlier.map(takes_vector).any(|on_vectors| on_vectors == takes_vector(definition)) {
-                return Err(Diagnostic::error(section.span, format!("`{}` is defined twice", section.name)));
-            }
-            if aliases(section).len() > limits::VARIANTS {
-                return Err(Diagnostic::error(
-                    section.span,
-                    format!("this has more than {} aliases", limits::VARIANTS),
-                ));
-            }
-            let mut builder = Builder::new(Inference::default(), Some(self), false);
-            let args =
-                definition.parameters.iter().map(|_| builder.leaf(DraftOp::Core(Op::Poison), section.span)).collect();
-            let expanded = builder.expand(section.name, definition, args, section.span);
-            is_past_limit.set(builder.is_past_limit);
-            expanded.map(drop)
-        };
-        (0..self.all.len())
-            .take_while(|_| !is_past_limit.get())
-            .filter_map(|index| Some((self.all[index].0.name, check(index).err()?)))
-            .collect()
     }
 }
 
 /// The names on `Alias:` lines, in which `a.{b,c}` stands for `a.b` and `a.c`.
-fn aliases(section: &Section) -> Vec<String> {
+pub fn aliases(section: &Section) -> Vec<String> {
     let lines = if section.text().contains("Alias") { section.lines() } else { Vec::new() };
     let mut names = Vec::new();
     for line in lines.iter().filter(|line| line[0].is("Alias")) {
@@ -105,153 +81,6 @@ fn aliases(section: &Section) -> Vec<String> {
     names
 }
 
-fn takes_vector(definition: &Definition) -> bool {
+pub fn takes_vector(definition: &Definition) -> bool {
     definition.parameters.first().is_some_and(|(_, ty)| matches!(ty.kind, TypeKind::Vector(..)))
-}
-
-/// The built-in operation `name` at these types, or `None` if there is none.
-pub fn expand_builtin(name: &str, args: &[Type], result: &Type, domain: &Domain, span: Span) -> Option<Parsed<Op>> {
-    PRELUDE.by_name.contains_key(name).then(|| {
-        let mut builder = Builder::new(Inference::within(domain), None, false);
-        let args = args.iter().map(|ty| {
-            let slot = builder.inference.exactly(ty);
-            builder.computed.push(slot);
-            builder.push(DraftOp::Core(Op::Poison), Vec::new(), slot, span)
-        });
-        let args = args.collect();
-        let (value, result) = (builder.apply_builtin(name, args, span)?, builder.inference.exactly(result));
-        builder.constrain(value, result, span)?;
-        builder.computed.push(result);
-        builder.inference.settle_shapes().map_err(|(_, mismatch)| mismatch).at(span)?;
-        let (mut inference, _) =
-            builder.inference.clone().settle_floats().map_err(|(_, mismatch)| mismatch).at(span)?.remove(0);
-        builder.widen_free_widths(&mut inference, &[&builder.scope.draft]);
-        let mut solution = Solution::new(inference);
-        let mut body = solution.body(&builder.scope.draft, span)?;
-        if solution.domain.vars.len() != domain.vars.len()
-            || solution.domain.conditions.iter().any(|it| !domain.conditions.contains(it))
-        {
-            return Err(Diagnostic::unsupported(span, format_args!("`{name}` at these types")));
-        }
-        Ok(body.nodes.swap_remove(value.0).op)
-    })
-}
-
-impl<'a, 'd> Builder<'a, 'd> {
-    /// The file's own definitions come first, so that new built-in ones change no stored rule.
-    fn own_definitions(&self, name: &str) -> Option<&'d Definitions<'a>> {
-        self.definitions.filter(|own| own.by_name.contains_key(name))
-    }
-
-    pub fn is_defined(&self, name: &str) -> bool {
-        self.own_definitions(name).is_some() || PRELUDE.by_name.contains_key(name)
-    }
-
-    pub fn defined_names(&self) -> Vec<&str> {
-        self.definitions
-            .iter()
-            .flat_map(|own| own.by_name.keys().map(String::as_str))
-            .chain(PRELUDE.by_name.keys().map(String::as_str))
-            .collect()
-    }
-
-    pub fn apply(&mut self, name: &str, args: Vec<Value>, span: Span) -> Parsed<Value> {
-        let Some(own) = self.own_definitions(name) else { return self.apply_builtin(name, args, span) };
-        let definition = own.choose(name, self.starts_with_vector(&args));
-        definition
-            .and_then(|definition| self.expand(name, definition, args, span))
-            .map_err(|fault| in_definition(fault, name, span))
-    }
-
-    pub fn apply_builtin(&mut self, name: &str, args: Vec<Value>, span: Span) -> Parsed<Value> {
-        let definition = PRELUDE.choose(name, self.starts_with_vector(&args));
-        let own = self.definitions.take();
-        let value = definition.and_then(|definition| self.expand(name, definition, args, span));
-        self.definitions = own;
-        value.map_err(|fault| in_definition(fault, name, span))
-    }
-
-    fn starts_with_vector(&self, args: &[Value]) -> bool {
-        // A definition that works lane by lane sees scalars, whatever it is applied to.
-        !self.is_lane_wise && args.first().is_some_and(|&arg| self.inference.is_vector(self.slot(arg)))
-    }
-
-    fn expand(&mut self, name: &str, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
-        if args.len() != definition.parameters.len() {
-            return Err(Diagnostic::error(
-                span,
-                format!("it takes {} operand(s), not {}", definition.parameters.len(), args.len()),
-            ));
-        }
-        let key = (name.to_owned(), definition.span);
-        if self.expanding.contains(&key) {
-            return Err(Diagnostic::error(span, "it is defined in terms of itself"));
-        } else if self.expanding.len() >= limits::NESTING {
-            self.is_past_limit = true;
-            return Err(too_deep(span));
-        }
-        self.expanding.push(key);
-        let outer = (std::mem::take(&mut self.names), self.is_lane_wise);
-        let first_deferred = self.inference.deferred_count();
-        let value = self.expand_body(definition, args, span);
-        self.inference.place_deferred(first_deferred, span);
-        (self.names, self.is_lane_wise) = outer;
-        self.expanding.pop();
-        value
-    }
-
-    fn expand_body(&mut self, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
-        let written = || definition.parameters.iter().map(|(_, ty)| ty).chain(&definition.results);
-        let slots = written().map(|ty| self.type_slot(ty)).collect::<Parsed<Vec<Slot>>>()?;
-        // With no vector in its signature, an operation works lane by lane.
-        let has_vector = written().any(|ty| matches!(ty.kind, TypeKind::Vector(..)));
-        self.is_lane_wise = !has_vector;
-        for (ty, &slot) in written().zip(&slots) {
-            match ty.kind {
-                TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Named(_) if has_vector => {
-                    self.inference.scalar(slot).at(ty.span)?
-                }
-                TypeKind::Int(_) | TypeKind::Float(_) => self.inference.same_shape(slots[0], slot).at(ty.span)?,
-                _ => {}
-            }
-        }
-        let (parameters, results) = slots.split_at(args.len());
-        args.iter().zip(parameters).try_for_each(|(&arg, &slot)| self.constrain(arg, slot, span).map(drop))?;
-
-        let inputs: Vec<_> =
-            definition.parameters.iter().map(|(register, _)| register.text).zip(parameters.iter().copied()).collect();
-        let draft = self.nest(&inputs, span, |builder| {
-            for condition in &definition.conditions {
-                if !builder.condition(condition)? {
-                    return Err(Diagnostic::error(condition.span, "the types do not meet its `For:` conditions"));
-                }
-            }
-            for statement in &definition.statements {
-                if let Statement::Assign { registers, value, span } = statement {
-                    builder.assign(registers, value, *span)?;
-                }
-            }
-            let returned = definition.returns.iter().zip(results);
-            returned
-                .map(|(expr, &slot)| builder.value(expr).and_then(|value| builder.constrain(value, slot, expr.span)))
-                .collect()
-        })?;
-        let slot = if let [only] = results { *only } else { self.inference.structure(results.to_vec()) };
-        Ok(self.push(DraftOp::Apply(definition.name.to_owned(), self.definitions.is_none(), draft), args, slot, span))
-    }
-}
-
-fn in_definition(fault: Diagnostic, name: &str, span: Span) -> Diagnostic {
-    let message =
-        if fault.message.starts_with("in `") { fault.message } else { format!("in `{name}`: {}", fault.message) };
-    Diagnostic { span, message, ..fault }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_built_in_definition_is_well_formed() {
-        let faults = super::PRELUDE.faults();
-        assert!(faults.is_empty(), "{faults:?}");
-    }
 }

@@ -1,13 +1,13 @@
 //! Names, literals and operators.
 
-use super::ast::{Expr, ExprKind};
-use super::draft::{Builder, DraftOp, Part};
+use super::ast::{Expr, ExprKind, Name};
+use super::elaborator::{Elaborator, Part};
 use super::parser::is_constant;
+use crate::ir::builder::DraftOp;
 use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Size, Slot, Span, Type, Value, limits};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
-use crate::syntax::lexer::Token;
 
-impl<'a> Builder<'a, '_> {
+impl<'a> Elaborator<'a, '_> {
     pub fn value(&mut self, expr: &Expr<'a>) -> Parsed<Value> {
         let span = expr.span;
         if self.node_count > limits::EXPANSION && !self.expanding.is_empty() {
@@ -95,7 +95,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// To the proof it is any constant. The engine gives it the value of `expr`.
-    pub fn computed_constant(&mut self, name: Token<'a>, expr: &Expr<'a>) -> Parsed<()> {
+    pub fn computed_constant(&mut self, name: Name<'a>, expr: &Expr<'a>) -> Parsed<()> {
         if self.scope.values.contains_key(name.text) {
             return Err(Diagnostic::error(name.span, format!("`{}` is defined twice", name.text)));
         }
@@ -324,7 +324,7 @@ impl<'a> Builder<'a, '_> {
             inputs.push((name, self.slot(value)));
         }
         inputs.push((index, self.inference.exactly(&Type::int(64))));
-        let draft = self.nest(&inputs, span, |builder| Ok(vec![builder.value(lane)?]))?;
+        let draft = self.nest(&inputs, span, |elaborator| Ok(vec![elaborator.value(lane)?]))?;
         let vector = self.inference.open();
         let scalar = self.inference.lane_of(vector).at(span)?;
         self.inference.unify(scalar, draft.nodes[draft.results[0].0].slot).at(lane.span)?;

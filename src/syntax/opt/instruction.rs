@@ -2,13 +2,13 @@
 
 use num_traits::ToPrimitive;
 
-use super::ast::{Expr, ExprKind, Instruction, TypeKind};
-use super::draft::{Builder, DraftOp, Part};
+use super::ast::{Expr, ExprKind, Instruction, Name, TypeKind};
+use super::elaborator::{Elaborator, Part};
 use super::precondition::ANALYSES;
+use crate::ir::builder::DraftOp;
 use crate::ir::{Callee, Flags, FloatPredicate, IntPredicate, LaneOp, Op, Span, Type, Value};
 use crate::syntax::cursor::check_flags;
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
-use crate::syntax::lexer::Token;
 
 const STRUCTURAL: [(&str, Op); 6] = [
     ("freeze", Op::Freeze),
@@ -38,9 +38,9 @@ pub fn core_names() -> Vec<String> {
     LaneOp::rule_names().chain(others).map(str::to_owned).chain(reductions).collect()
 }
 
-impl<'a> Builder<'a, '_> {
+impl<'a> Elaborator<'a, '_> {
     /// Builds `registers = value`, and returns what each register now stands for.
-    pub fn assign(&mut self, registers: &[Token<'a>], expr: &Expr<'a>, span: Span) -> Parsed<Vec<(Token<'a>, Value)>> {
+    pub fn assign(&mut self, registers: &[Name<'a>], expr: &Expr<'a>, span: Span) -> Parsed<Vec<(Name<'a>, Value)>> {
         let first_new = self.scope.draft.nodes.len();
         let mut value = self.value(expr)?;
         if matches!(expr.untyped().kind, ExprKind::Register(_)) || value.0 < first_new {
@@ -52,7 +52,7 @@ impl<'a> Builder<'a, '_> {
             return Err(Diagnostic::error(span, format!("this does not have {} results", registers.len())));
         }
         let mut defined = Vec::new();
-        for (index, &register) in (0..).zip(registers).filter(|(_, register)| !register.is("_")) {
+        for (index, &register) in (0..).zip(registers).filter(|(_, register)| register.text != "_") {
             if let Some(old) = self.scope.values.get(register.text) {
                 let is_input = matches!(self.scope.draft.nodes[old.0].op, DraftOp::Core(Op::Input(_)));
                 let complaint = if is_input { "is used before it is defined" } else { "is defined twice" };
@@ -189,7 +189,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn call(&mut self, instruction: &Instruction<'a>, span: Span) -> Parsed<Value> {
-        let name = instruction.callee.expect("the parser takes one").name();
+        let name = instruction.callee.expect("the parser takes one");
         if self.scope.part == Part::Nested {
             return Err(Diagnostic::error(span, "a definition or a lane cannot make a call"));
         }
@@ -227,7 +227,7 @@ fn core_op(name: &str) -> Option<Op> {
     LaneOp::in_rules(name).map(Op::Lane).or_else(structural).or_else(reduction)
 }
 
-pub fn comparison(opcode: &str, predicate: Token) -> Parsed<LaneOp> {
+pub fn comparison(opcode: &str, predicate: Name) -> Parsed<LaneOp> {
     let (op, known): (_, Vec<&str>) = match opcode {
         "icmp" => (
             IntPredicate::named(predicate.text).map(LaneOp::ICmp),

@@ -1,114 +1,25 @@
 //! The rule language: Alive's `.opt`, Alive2's dialect of it, and this project's additions.
 
 mod ast;
+mod builder;
 mod canonical_tokens;
+mod claim;
 mod definition;
-mod draft;
+mod elaborator;
+mod expansion;
 mod expression;
+mod file;
 mod instruction;
 mod layout;
 mod parser;
 mod precondition;
+mod print;
 mod rule;
 mod sets;
 mod types;
 
-use std::sync::Arc;
-
-pub use definition::expand_builtin;
+pub use builder::{Expr, Rule, Type};
+pub use definition::built_in_texts;
+pub use expansion::expand_builtin;
+pub use file::rules;
 pub use instruction::{comparison, core_names};
-
-use super::diagnostic::Parsed;
-use super::{Claim, Diagnostic, Entry, Excerpt, Source};
-use crate::ir::{Rewrite, Span, limits};
-use definition::Definitions;
-use layout::{Section, SectionKind};
-use sets::NamedSets;
-
-pub fn rules(file: &Source) -> Vec<Entry<'_>> {
-    let sections = match layout::sections(&file.text) {
-        Ok(sections) => sections,
-        Err(fault) => return vec![Entry::fault(file, "", fault)],
-    };
-    let (rules, others): (Vec<_>, Vec<_>) = sections.into_iter().partition(|it| it.kind == SectionKind::Rule);
-    let shared = Arc::new(others.clone());
-    let (sets, definitions): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.kind == SectionKind::Set);
-    let definitions = Arc::new(Definitions::new(definitions));
-    let mut entries: Vec<Entry> =
-        definitions.faults().into_iter().map(|(name, fault)| Entry::fault(file, name, fault)).collect();
-    let mut named = NamedSets::default();
-    for section in &sets {
-        entries.extend(named.define(section).err().map(|fault| Entry::fault(file, section.name, fault)));
-    }
-    let named = Arc::new(named);
-    let mut counts: rustc_hash::FxHashMap<&str, usize> = Default::default();
-    rules.iter().for_each(|section| *counts.entry(section.name).or_default() += 1);
-    for section in rules {
-        let has_namesake = counts[section.name] > 1;
-        let (name, definitions, named) = (section.name.to_owned(), definitions.clone(), named.clone());
-        let excerpt = Excerpt { file, span: section.span, name: name.clone() };
-        let (phase, needs_target) = (section.phase(), section.needs_target());
-        let (own, shared) = (section.clone(), shared.clone());
-        let canonical_tokens = Box::new(move || canonical_tokens::of_rule(&own, &shared));
-        let read = Box::new(move |erase| read(&section, &definitions, &named, erase));
-        entries.push(Entry {
-            name,
-            sides: [excerpt.clone(), excerpt],
-            is_rule: true,
-            has_namesake,
-            phase,
-            needs_target,
-            read,
-            canonical_tokens,
-        });
-    }
-    if entries.is_empty() {
-        let fault = Diagnostic::error(Span::default(), "there is no rule in this file")
-            .hint("a rule is a source, a line with `=>`, and a target");
-        entries.push(Entry::fault(file, "", fault));
-    }
-    entries.sort_by_key(|entry| entry.sides[0].span.start);
-    entries
-}
-
-fn read<'a>(
-    section: &Section<'a>,
-    definitions: &Definitions<'a>,
-    named: &NamedSets<'a>,
-    mut is_erasable: bool,
-) -> Parsed<Claim> {
-    let mut claim = Claim::of_rule(Vec::new());
-    let members = sets::expand(section, named)?;
-    let count = members.len();
-    for (lines, choices) in members {
-        let mut rule = parser::rule(&lines, section.span)?;
-        let (variants, annotated) = rule::elaborate(&rule, definitions, &choices, false)?;
-        if count > 1 && count * variants.iter().map(Rewrite::node_count).sum::<usize>() > limits::VARIANT_NODES {
-            let message = format!("this rule's variants have more than {} operations in all", limits::VARIANT_NODES);
-            return Err(Diagnostic { message, ..sets::too_many(section) });
-        }
-        let erased = (is_erasable && annotated.iter().any(|(_, width)| *width > 1))
-            .then(|| rule::elaborate(&rule, definitions, &choices, true));
-        match erased {
-            Some(Ok((erased, widths))) if erased.len() == variants.len() => {
-                claim.erased.extend(erased.into_iter().map(|it| (it, widths.clone())))
-            }
-            _ => is_erasable = false,
-        }
-        if let Some(span) = rule.narrow_to_suspicion() {
-            let suspects = rule::elaborate(&rule, definitions, &choices, false)?.0;
-            if suspects.iter().zip(&variants).any(|(narrow, whole)| narrow.inputs.len() != whole.inputs.len()) {
-                return Err(Diagnostic::error(span, "`Try:` can name only the rule's own inputs and constants"));
-            }
-            claim.suspects.extend(suspects);
-        }
-        claim.variants.extend(variants);
-        if claim.variants.len() > limits::VARIANTS {
-            return Err(sets::too_many(section));
-        }
-    }
-    if !is_erasable {
-        claim.erased.clear();
-    }
-    Ok(claim)
-}

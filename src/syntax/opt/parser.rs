@@ -1,18 +1,18 @@
 //! The grammar of the rule language, a line at a time.
 
-use super::ast::{Definition, Expr, ExprKind, Instruction, Rule, Statement, TypeExpr, TypeKind};
+use super::ast::{Definition, Expr, ExprKind, Instruction, Name, Rule, Statement, TypeExpr, TypeKind};
 use super::layout::{Line, PHASES};
-use crate::ir::{FloatFormat, Span, limits};
+use crate::ir::{FloatFormat, Properties, Span, limits};
 use crate::syntax::cursor::{self, Cursor};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::{Kind, Token};
 
 /// Loosest first. Comparisons and `!` come between the second and third.
-const OPERATORS: [&[&str]; 8] =
+pub const OPERATORS: [&[&str]; 8] =
     [&["||"], &["&&"], &["|"], &["^"], &["&"], &["<<", ">>", "u>>"], &["+", "-"], &["*", "/", "%", "/u", "%u"]];
 const BITWISE: usize = 2;
 const ADDITIVE: usize = 6;
-const COMPARISONS: [&str; 10] = ["==", "!=", "<", "<=", ">", ">=", "u<", "u<=", "u>", "u>="];
+pub const COMPARISONS: [&str; 10] = ["==", "!=", "<", "<=", ">", ">=", "u<", "u<=", "u>", "u>="];
 const KEYWORDS: [&str; 8] = ["undef", "poison", "true", "false", "zeroinitializer", "be", "null", "splat"];
 const HEADERS: [&str; 6] = ["Name", "Pre", "For", "Endian", "Phase", "Op"];
 /// These came later, so alone on a line each is still a label.
@@ -59,18 +59,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
     {
         return Err(Diagnostic::unsupported(token.span, format_args!("`{}`", token.text)));
     }
-    let mut rule = Rule {
-        conditions: Vec::new(),
-        precondition: None,
-        guard: None,
-        suspicion: None,
-        computed: Vec::new(),
-        targets: Vec::new(),
-        big_endian: None,
-        source: Vec::new(),
-        target: Vec::new(),
-        arrow: span,
-    };
+    let mut rule = Rule { arrow: span, ..Rule::default() };
     let mut in_target = false;
     for line in lines {
         let second_rule = |cause: &str| {
@@ -104,7 +93,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
                     if !is_constant(cursor.peek().text) && cursor.peek().kind != Kind::Local {
                         return Err(cursor.unexpected("a constant or a register"));
                     }
-                    Ok((cursor.next(), cursor.expect("=").and_then(|()| value(cursor))?))
+                    Ok((cursor.next().into(), cursor.expect("=").and_then(|()| value(cursor))?))
                 })?),
                 "Target" => rule.targets.extend(separated(&mut cursor, |cursor| {
                     Ok(cursor.take(Kind::Word, "a target's name")?.text.to_owned())
@@ -141,7 +130,7 @@ pub fn definition<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Definition<'a>> 
     let parameters = cursor.list(")", |cursor| {
         let register = cursor.take(Kind::Local, "a parameter, such as `%x: iN`")?;
         cursor.expect(":")?;
-        Ok((register, type_expr(cursor)?))
+        Ok((register.into(), type_expr(cursor)?))
     })?;
     cursor.expect("->")?;
     let results = if cursor.eat("(") { cursor.list(")", type_expr)? } else { vec![type_expr(&mut cursor)?] };
@@ -151,6 +140,8 @@ pub fn definition<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Definition<'a>> 
         name,
         parameters,
         results,
+        properties: Properties::empty(),
+        properties_span: span,
         conditions: Vec::new(),
         statements: Vec::new(),
         returns: Vec::new(),
@@ -163,6 +154,11 @@ pub fn definition<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Definition<'a>> 
         }
         match header(line) {
             Some((key, _)) if key.is("Alias") => {}
+            Some((key, mut cursor)) if key.is("Properties") => {
+                definition.properties.extend(separated(&mut cursor, property)?);
+                definition.properties_span = key.span;
+                cursor.finish()?;
+            }
             Some((key, mut cursor)) if key.is("For") => {
                 definition.conditions.extend(separated(&mut cursor, expression)?);
                 cursor.finish()?;
@@ -191,6 +187,14 @@ pub fn definition<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Definition<'a>> 
     Ok(definition)
 }
 
+fn property(cursor: &mut Cursor) -> Parsed<Properties> {
+    let word = cursor.take(Kind::Word, "a property")?;
+    Properties::named(word.text).ok_or_else(|| {
+        let hint = format!("a definition may declare: {}", Properties::HARMLESS.words().join(", "));
+        Diagnostic::error(word.span, format!("there is no property `{}`", word.text)).hint(hint)
+    })
+}
+
 fn one_of(cursor: &mut Cursor, words: &[&str]) -> Parsed<usize> {
     words
         .iter()
@@ -217,7 +221,10 @@ fn statement<'a>(line: &Line<'a>) -> Parsed<Statement<'a>> {
     } else {
         let registers = separated(&mut cursor, |cursor| {
             let token = cursor.peek();
-            if cursor.eat("_") { Ok(token) } else { cursor.take(Kind::Local, "a register, as in `%r = add %x, %y`") }
+            if !cursor.eat("_") {
+                cursor.take(Kind::Local, "a register, as in `%r = add %x, %y`")?;
+            }
+            Ok(Name::from(token))
         });
         let registers = registers.map_err(|fault| {
             if first.is("define") { fault.hint("a file of LLVM functions must be named `.ll`") } else { fault }
@@ -274,7 +281,7 @@ fn lanes<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
 fn instruction<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
     let opcode = cursor.next();
     let mut parsed = Instruction {
-        opcode,
+        opcode: opcode.into(),
         flags: cursor.flags(),
         predicate: None,
         callee: None,
@@ -283,11 +290,11 @@ fn instruction<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
         result: None,
     };
     if opcode.is("icmp") || opcode.is("fcmp") {
-        parsed.predicate = Some(cursor.take(Kind::Word, "a predicate")?);
+        parsed.predicate = Some(cursor.take(Kind::Word, "a predicate")?.into());
     }
     if opcode.is("call") {
         parsed.result = starts_type(cursor).then(|| type_expr(cursor)).transpose()?;
-        parsed.callee = Some(cursor.take(Kind::Global, "a function, such as `@f`")?);
+        parsed.callee = Some(cursor.take(Kind::Global, "a function, such as `@f`")?.name());
         cursor.expect("(")?;
         parsed.operands = cursor.list(")", operand)?;
         while cursor.peek().kind == Kind::Word {

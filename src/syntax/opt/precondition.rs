@@ -2,14 +2,15 @@
 //! true implies the fact, and false implies nothing.
 
 use super::ast::{Expr, ExprKind};
-use super::draft::{Builder, DraftOp, Part};
+use super::elaborator::{Elaborator, Part};
+use crate::ir::builder::DraftOp;
 use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Span, Type, Value};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
 pub const ANALYSES: [&str; 5] =
     ["computeKnownZeroBits", "computeKnownOneBits", "ComputeNumSignBits", "demandedBits", "demandedLanes"];
 
-impl<'a> Builder<'a, '_> {
+impl<'a> Elaborator<'a, '_> {
     /// The conjuncts of a precondition. `noundef(%x)` is one, but changes the input instead.
     pub fn precondition(&mut self, expr: &Expr<'a>) -> Parsed<Vec<Value>> {
         match &expr.kind {

@@ -3,12 +3,12 @@
 use num_traits::ToPrimitive;
 
 use super::ast::{Expr, ExprKind, TypeExpr, TypeKind};
-use super::draft::Builder;
+use super::elaborator::Elaborator;
 use super::parser::is_constant;
 use crate::ir::{Condition, Relation, Scalar, Size, SizeKind, Slot, Span, Type, limits};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
-impl<'a> Builder<'a, '_> {
+impl<'a> Elaborator<'a, '_> {
     /// A rule's `i8` or `float` is a scalar. Its `iN`, and any such type in a definition, may be a vector too.
     pub fn type_slot(&mut self, ty: &TypeExpr<'a>) -> Parsed<Slot> {
         let (shape, element) = match &ty.kind {

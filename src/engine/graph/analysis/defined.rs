@@ -3,14 +3,10 @@
 use num_traits::ToPrimitive;
 
 use super::DEPTH;
-use crate::engine::graph::build::width;
 use crate::engine::graph::dag::{Dag, Id, Kind, Trust};
+use crate::engine::graph::tables::width;
 use crate::eval::Datum;
-use crate::ir::{Flags, LaneOp, Op, Type};
-
-/// The built-in operations that make neither undef nor poison of defined operands.
-const KEEP_DEFINED: [&str; 10] =
-    ["lo", "hi", "build_pair", "concat_vectors", "addcarry", "subcarry", "mulhu", "mulhs", "umul_lohi", "smul_lohi"];
+use crate::ir::{Flags, LaneOp, Op, Properties, Type};
 
 /// Whether a core operation gives a defined value on defined operands, or else UB. `last` is its last operand, if constant.
 pub fn keeps_defined(op: &Op, flags: Flags, first: &Type, last: Option<&[Datum]>) -> bool {
@@ -55,10 +51,10 @@ impl Dag {
             kind => return kind == Kind::Given(Trust::Defined),
         };
         let passes_on = || match op.nested() {
-            Some(_) if poison_too => KEEP_DEFINED.iter().any(|name| op.is_built_in(name)),
+            Some(_) if poison_too => op.has(Properties::KEEPS_DEFINED),
             Some(body) => {
                 !body.contains(&|node| node.op == Op::Undef)
-                    || op.is_built_in("scalar_to_vector") && self.ty(id).lane_count() == 1
+                    || op.has(Properties::FILLS_FIRST_LANE) && self.ty(id).lane_count() == 1
             }
             None if poison_too => {
                 let is_plain = !(self[id].is_annotated && self[id].is_as_written);

@@ -6,9 +6,10 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::DEPTH;
-use crate::engine::graph::build::{uniform, width};
+use crate::engine::graph::build::uniform;
 use crate::engine::graph::dag::{Dag, Id};
-use crate::engine::graph::lane_map::Origin;
+use crate::engine::graph::origin::Origin;
+use crate::engine::graph::tables::width;
 use crate::ir::{Flags, LaneOp, Op, word};
 
 /// A value with more users is taken to be wholly demanded.

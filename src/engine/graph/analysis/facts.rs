@@ -1,12 +1,9 @@
 //! Evaluates bodies and nodes on what is known of their operands.
 
-use std::rc::Rc;
-
 use smallvec::{SmallVec, smallvec};
 
 use super::known::{self, Known};
-use crate::engine::graph::build::width;
-use crate::engine::graph::dag::{Dag, Id};
+use crate::engine::graph::tables::width;
 use crate::eval::{Datum, Machine};
 use crate::ir::{Body, Flags, LaneOp, Node, Op, Scalar, Type};
 
@@ -86,7 +83,7 @@ impl Fact {
     }
 }
 
-fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[&Fact], types: &[&Type]) -> Fact {
+pub fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[&Fact], types: &[&Type]) -> Fact {
     use LaneOp::*;
     let is_integer = |ty: &Type| matches!(ty.element(), Some(Scalar::Int(_)));
     let operands = || args.iter().zip(types).map(|(arg, ty)| arg.known(ty, 0));
@@ -115,34 +112,4 @@ fn transfer(op: &Op, flags: Flags, ty: &Type, args: &[&Fact], types: &[&Type]) -
         _ => None,
     };
     only.map_or_else(|| Fact::nothing(ty), |known| Fact::Partly(smallvec![known]))
-}
-
-impl Dag {
-    pub fn fact(&self, id: Id) -> &Rc<Fact> {
-        self[id].fact.get_or_init(|| Rc::new(stacker::maybe_grow(128 << 10, 2 << 20, || self.find_fact(id))))
-    }
-
-    fn find_fact(&self, id: Id) -> Fact {
-        let ty = self.ty(id);
-        let Some(op) = self.op(id) else {
-            return self.lanes(id).map_or_else(|| Fact::nothing(ty), |lanes| Fact::of_constant(lanes, ty));
-        };
-        let operands = self.operands(id);
-        let args: SmallVec<[&Fact; 3]> = operands.iter().map(|&arg| &**self.fact(arg)).collect();
-        // Frozen poison is any value at all.
-        if *op == Op::Freeze {
-            return if self.is_defined(operands[0]) { args[0].clone() } else { Fact::nothing(ty) };
-        }
-        if matches!(op, Op::Apply(_)) {
-            let (body, node) = self.alone(id);
-            return Fact::of(&body, &node, &args, self.big_endian);
-        }
-        transfer(
-            op,
-            self[id].flags,
-            ty,
-            &args,
-            &operands.iter().map(|&arg| self.ty(arg)).collect::<SmallVec<[&Type; 3]>>(),
-        )
-    }
 }

@@ -4,6 +4,7 @@ mod defined;
 mod demand;
 mod facts;
 mod known;
+mod nodes;
 #[cfg(test)]
 mod tests;
 

@@ -26,8 +26,8 @@ fn changed(span: Span) -> Diagnostic {
 
 pub fn uses(old: &Version, new: &mut Version, shapes: &mut Shapes) -> Parsed<Vec<Use>> {
     let label = |side: &Version, block: usize| {
-        let label = &side.outline.statements[side.outline.blocks[block].0.start];
-        (label.name.clone(), label.span)
+        let label = side.outline.function().label(block);
+        (label.name.as_deref().map(str::to_owned), label.span)
     };
     let mut uses = Vec::new();
     for block in 0..old.skeleton.len().max(new.skeleton.len()) {
@@ -51,10 +51,11 @@ fn pair_operands(
     place: Place,
     shapes: &mut Shapes,
 ) -> Parsed<Vec<Use>> {
-    let spans = [old.outline.statements[before].span, new.outline.statements[after].span];
+    let spans = [old.outline.function().statements[before].span, new.outline.function().statements[after].span];
     let registers = old.outline.operands(before).map(|operand| operand.map(|(span, number)| (span.start, number)));
     let registers: FxHashMap<usize, usize> = registers.collect::<Parsed<_>>()?;
-    let (tokens, mut cursor) = (old.outline.tokens(before), Cursor::new(new.outline.tokens(after)));
+    let (tokens, mut cursor) =
+        (old.outline.function().tokens(before), Cursor::new(new.outline.function().tokens(after)));
     let mut uses = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
         let register = registers.get(&token.span.start).copied();
@@ -64,7 +65,7 @@ fn pair_operands(
             Some(Some(&Some(block))) => Place { block, stretch: old.skeleton[block].len() - 1 },
             Some(_) => {
                 while !cursor.peek().is(",") && !cursor.is_done() {
-                    crate::syntax::ll::types::skip_base(&mut cursor);
+                    crate::syntax::ll::type_syntax::skip_base(&mut cursor);
                 }
                 continue;
             }
@@ -87,6 +88,7 @@ fn pair_operands(
             }
         }
     }
-    let is_same = cursor.is_done() && old.outline.statements[before].name == new.outline.statements[after].name;
+    let is_same = cursor.is_done()
+        && old.outline.function().statements[before].name == new.outline.function().statements[after].name;
     if is_same { Ok(uses) } else { Err(changed(spans[1])) }
 }

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::align::Use;
 use super::side::{Computed, Operand, Place, Version};
+use crate::ir::Cfg;
 use crate::ir::{Body, Exit, Input, InputKind, LaneOp, Node, Op, Repetition, Rewrite, Span, Type, Value};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
-use crate::syntax::ll::flow::Flow;
 
 /// The claim for `uses`, and for whatever can be UB in `blocks`.
 pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<Rewrite> {
@@ -31,8 +31,8 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
         return Err(Diagnostic::unsupported(span, "a choice that is made before a call that may return twice"));
     }
 
-    let (flow, mut inputs) = (&old.outline.flow, IndexMap::new());
-    let guarded = if has_effects { guarded(flow, &places) } else { Vec::new() };
+    let (cfg, mut inputs) = (&old.outline.function().cfg, IndexMap::new());
+    let guarded = if has_effects { guarded(cfg, &places) } else { Vec::new() };
     let mut sides = [(old, &old_cone), (new, &new_cone)].map(|(side, cone)| (Writer::new(side, old, &guarded), cone));
     for (number, (writer, cone)) in sides.iter_mut().enumerate() {
         cone.iter().try_for_each(|&statement| writer.statement(statement, &mut inputs))?;
@@ -47,11 +47,11 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
 
     let [(source, _), (mut target, _)] = sides;
     let is_carried =
-        |block: usize| places.iter().any(|it| flow.dominates(block, it.block) && flow.repeats_without(it.block, block));
+        |block: usize| places.iter().any(|it| cfg.dominates(block, it.block) && cfg.repeats_without(it.block, block));
     let mut carried: IndexSet<usize> = choosing.iter().map(|it| it.place.block).collect();
     carried.retain(|&block| is_carried(block));
     let repeats =
-        |block: usize| carried.iter().any(|&outer| !flow.dominates(block, outer) && flow.repeats_without(block, outer));
+        |block: usize| carried.iter().any(|&outer| !cfg.dominates(block, outer) && cfg.repeats_without(block, outer));
     let repetition = (!carried.is_empty()).then(|| Repetition {
         carried: source.nodes_in(|block| carried.contains(&block)),
         repeated: target.nodes_in(repeats),
@@ -60,7 +60,7 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
     if !source.body.has_rewrite_flags() {
         target.body.drop_idle_rewrite_flags();
     }
-    let name = |each: &&Use| format!("%{}", old.outline.statements[each.old].name.as_deref().unwrap_or(""));
+    let name = |each: &&Use| format!("%{}", old.outline.function().statements[each.old].name.as_deref().unwrap_or(""));
     Ok(Rewrite {
         inputs: inputs.into_values().map(|(input, _)| input).collect(),
         source: source.body,
@@ -82,17 +82,13 @@ fn cone(side: &Version, roots: impl Iterator<Item = usize>) -> Vec<usize> {
     found.into_iter().collect()
 }
 
-fn precedes(flow: &Flow, first: Place, second: Place) -> bool {
-    if first.block == second.block {
-        first.stretch <= second.stretch
-    } else {
-        flow.dominates(first.block, second.block)
-    }
+fn precedes(cfg: &Cfg, first: Place, second: Place) -> bool {
+    if first.block == second.block { first.stretch <= second.stretch } else { cfg.dominates(first.block, second.block) }
 }
 
 /// The places that a run may skip while it passes another. UB in one of those excuses nothing elsewhere.
-fn guarded(flow: &Flow, places: &IndexSet<Place>) -> Vec<Place> {
-    places.iter().copied().filter(|&place| !places.iter().all(|&other| precedes(flow, place, other))).collect()
+fn guarded(cfg: &Cfg, places: &IndexSet<Place>) -> Vec<Place> {
+    places.iter().copied().filter(|&place| !places.iter().all(|&other| precedes(cfg, place, other))).collect()
 }
 
 /// By name, each with the block that defines it, unless it says whether a place is passed.
@@ -129,7 +125,7 @@ impl<'w> Writer<'w> {
     fn statement(&mut self, number: usize, inputs: &mut Inputs) -> Parsed<()> {
         let value = self.copy(self.side.value(number), inputs)?;
         self.body.nodes[value.0].name =
-            self.side.outline.statements[number].name.as_ref().map(|name| format!("%{name}"));
+            self.side.outline.function().statements[number].name.as_ref().map(|name| format!("%{name}"));
         self.values.insert(number, value);
         Ok(())
     }
@@ -189,8 +185,8 @@ impl<'w> Writer<'w> {
     /// `value` if `place` is passed, and else the number `otherwise`.
     fn guard(&mut self, mut value: Value, place: Place, otherwise: usize, inputs: &mut Inputs) -> Value {
         let (outline, ty, span) = (&self.source.outline, self.body[value].ty.clone(), self.body[value].span);
-        for earlier in self.guarded.iter().filter(|&&earlier| precedes(&outline.flow, earlier, place)) {
-            let label = outline.statements[outline.blocks[earlier.block].0.start].name.as_deref().unwrap_or("");
+        for earlier in self.guarded.iter().filter(|&&earlier| precedes(&outline.function().cfg, earlier, place)) {
+            let label = outline.function().label(earlier.block).name.as_deref().unwrap_or("");
             let name = format!("(part {} of block %{label} runs)", earlier.stretch + 1);
             let passed = self.input(Input { name, ty: Type::int(1), kind: InputKind::Defined }, None, span, inputs);
             let other = self.push(Node::new(Op::Literal(otherwise.into()), Vec::new(), ty.clone(), span), place.block);

@@ -10,9 +10,9 @@ mod side;
 use indexmap::IndexMap;
 
 use super::{Module, Outline};
-use crate::ir::{Domain, Phase, Rewrite, Side, Span};
+use crate::ir::{Claim, Domain, Phase, Rewrite, Side, Span};
 use crate::syntax::diagnostic::Parsed;
-use crate::syntax::{Claim, Diagnostic, Entry, Excerpt, Source};
+use crate::syntax::{Diagnostic, Entry, Excerpt, Source};
 use align::Use;
 use side::{Shapes, Version};
 
@@ -78,7 +78,7 @@ fn claims(modules: &[Module; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<
     let big_endian = modules[0].machine.is_big_endian() == Some(true);
 
     let groups = groups(&old, &new, &uses).into_iter().map(|(blocks, uses)| {
-        let label = |block: &usize| &old.outline.statements[old.outline.blocks[*block].0.start];
+        let label = |block: &usize| old.outline.function().label(*block);
         let named =
             blocks.iter().take(MOST_NAMED).map(|block| format!("%{}", label(block).name.as_deref().unwrap_or("")));
         let names = Vec::from_iter(named).join(", ");
@@ -96,7 +96,7 @@ fn claims(modules: &[Module; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<
 /// The changed blocks, and the uses that must be checked with them. One run of the source makes one choice
 /// for all the uses that depend on it, so those go together even if some have not changed.
 fn groups<'u>(old: &Version, new: &Version, uses: &'u [Use]) -> Vec<(Vec<usize>, Vec<&'u Use>)> {
-    let blocks = old.outline.blocks.len();
+    let blocks = old.outline.function().blocks.len();
     // The sets are of blocks, and after those of the source's statements.
     let mut parents: Vec<usize> = (0..blocks + old.computed.len()).collect();
     let mut join = |a: usize, b: usize| {

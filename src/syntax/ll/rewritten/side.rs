@@ -75,9 +75,9 @@ pub struct Version<'m, 'a> {
 impl<'m, 'a> Version<'m, 'a> {
     /// A block that is never reached cannot matter, and is left out.
     pub fn read(outline: Outline<'m, 'a>, text: &'a str, shapes: &mut Shapes) -> Parsed<Self> {
-        let (count, reached) =
-            (outline.statements.len(), outline.blocks.iter().take_while(|(_, is_reached)| *is_reached));
-        let reached = Vec::from_iter(reached.map(|(statements, _)| statements.clone()));
+        let function = outline.function();
+        let count = function.statements.len();
+        let reached = function.blocks[..function.cfg.block_count()].to_vec();
         let computed = (0..count).map(|_| None).collect();
         let mut side = Version {
             outline,
@@ -90,11 +90,15 @@ impl<'m, 'a> Version<'m, 'a> {
         for (block, statements) in reached.into_iter().enumerate() {
             let mut unmodelled = Vec::new();
             for number in statements {
-                let (place, name) =
-                    (Place { block, stretch: unmodelled.len() }, side.outline.statements[number].name.clone());
+                let (place, name) = (
+                    Place { block, stretch: unmodelled.len() },
+                    side.outline.function().statements[number].name.as_deref().map(str::to_owned),
+                );
                 match side.outline.model(number)?.map(Piece::of) {
                     Some(piece) => side.computed[number] = Some(side.link(piece, place, name, shapes)?),
-                    None if side.outline.statements[number].role == Role::Instruction => unmodelled.push(number),
+                    None if side.outline.function().statements[number].role == Role::Instruction => {
+                        unmodelled.push(number)
+                    }
                     None => {}
                 }
                 side.blocks[number] = Some(block);
@@ -114,14 +118,16 @@ impl<'m, 'a> Version<'m, 'a> {
                 Ok(Operand::Given(format!("%{}", self.outline.parameters()[number - self.computed.len()].key)))
             }
             Some(number)
-                if self.blocks[number].is_none_or(|block| !self.outline.flow.dominates(block, place.block)) =>
+                if self.blocks[number]
+                    .is_none_or(|block| !self.outline.function().cfg.dominates(block, place.block)) =>
             {
                 Err(Diagnostic::error(span, "this value is not defined on every path to this use"))
             }
             Some(number) if self.computed[number].is_some() => Ok(Operand::Computed(number)),
-            Some(number) => {
-                Ok(Operand::Given(format!("%{}", self.outline.statements[number].name.as_deref().unwrap_or(""))))
-            }
+            Some(number) => Ok(Operand::Given(format!(
+                "%{}",
+                self.outline.function().statements[number].name.as_deref().unwrap_or("")
+            ))),
         });
         let operands: Vec<Operand> = operands.collect::<Parsed<_>>()?;
         for node in &body.nodes {

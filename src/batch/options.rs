@@ -1,0 +1,94 @@
+//! How to check.
+
+use std::hash::Hash;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::ir::Undef;
+use crate::prove::{Schedule, Settings, schedule};
+
+/// How to check. Start from [`Options::default`], and set the fields that should differ.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// For each rule or function.
+    pub timeout: Duration,
+    /// Whether inputs may be undef.
+    pub undef: bool,
+    /// Threads to use; 0 is one for each core.
+    pub jobs: usize,
+    /// For each solver process, and for any one structure of a proof.
+    pub memory_mb: u64,
+    /// Whether `timeout` is counted in work, so that a verdict is the same on every machine and under any load.
+    pub deterministic: bool,
+    /// A folder that keeps proofs. Those that it holds are trusted.
+    pub cache: Option<PathBuf>,
+    /// The `foldproof` program, to run the solver in. It is needed only where [a shared library](crate#in-a-shared-library)
+    /// cannot do that itself.
+    pub worker: Option<PathBuf>,
+    /// How much of an input may be undef, if `undef` is set.
+    pub(crate) undef_model: Undef,
+    pub(crate) all_widths: bool,
+    pub(crate) schedule: &'static Schedule,
+    /// Whether each proof is checked again by other routes.
+    pub(crate) audits: bool,
+    /// A shell command that the audit gives its queries to as well.
+    pub(crate) second_solver: Option<String>,
+    pub(crate) keeps_timings: bool,
+    pub(crate) query_folder: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            timeout: Duration::from_secs(30),
+            undef: true,
+            jobs: 0,
+            memory_mb: 400,
+            deterministic: false,
+            cache: None,
+            worker: None,
+            undef_model: Undef::Bits,
+            all_widths: false,
+            schedule: &schedule::USUAL,
+            audits: false,
+            second_solver: None,
+            keeps_timings: false,
+            query_folder: None,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn settings(&self) -> Settings {
+        Settings { undef: if self.undef { self.undef_model } else { Undef::None }, schedule: self.schedule }
+    }
+
+    /// All that can change a proof. An audit comes after that, and is never kept.
+    pub(super) fn key(&self) -> impl Hash + Copy + use<> {
+        let Options {
+            timeout,
+            undef,
+            jobs: _,
+            memory_mb,
+            deterministic,
+            cache: _,
+            worker: _,
+            undef_model,
+            all_widths,
+            schedule,
+            audits: _,
+            second_solver: _,
+            keeps_timings: _,
+            query_folder: _,
+        } = *self;
+        (timeout, undef, undef_model, memory_mb, all_widths, schedule.name, deterministic)
+    }
+}
+
+pub fn timeout(seconds: f64) -> Result<Duration, &'static str> {
+    let is_allowed = seconds > 0.0 && seconds <= 1e7;
+    is_allowed
+        .then(|| Duration::from_secs_f64(seconds))
+        .ok_or("expected a number of seconds above 0, and at most 10000000")
+}

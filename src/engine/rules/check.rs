@@ -1,0 +1,217 @@
+//! Runs a rule's conditions on a match, and finds what each input then is.
+
+use std::rc::Rc;
+
+use num_bigint::BigUint;
+use smallvec::SmallVec;
+
+use super::conditions::Condition;
+use super::instance::Instance;
+use super::pattern::{self, Reads};
+use super::rule::Rule;
+use crate::engine::graph::analysis::Fact;
+use crate::engine::graph::build::Builder;
+use crate::engine::graph::dag::{Dag, Id, Kind, Place, Trust};
+use crate::engine::graph::tables::width;
+use crate::eval::Datum;
+use crate::ir::{Flags, InputKind, LaneOp, Op, Properties, Question, Type, Value, word};
+
+/// What a match gives to the rule's target.
+pub struct Binding {
+    pub inputs: SmallVec<[Option<Id>; 6]>,
+    /// The target may differ from the root where nothing reads it.
+    pub uses_demand: bool,
+}
+
+/// `nodes` has one for each step of the rule's pattern.
+pub fn check(rule: &Rule, instance: &Instance, nodes: &[Id], dag: &mut Dag) -> Option<Binding> {
+    let binding = Binding { inputs: SmallVec::from_elem(None, rule.rewrite.inputs.len()), uses_demand: false };
+    let mut checker = Checker { rule, instance, nodes, binding, facts: SmallVec::new() };
+    rule.conditions.iter().all(|condition| checker.meets(condition, dag)).then_some(checker.binding)
+}
+
+struct Checker<'c> {
+    rule: &'c Rule,
+    instance: &'c Instance,
+    nodes: &'c [Id],
+    binding: Binding,
+    /// For each node of the source, once any is asked for.
+    facts: SmallVec<[Option<Rc<Fact>>; 24]>,
+}
+
+impl Checker<'_> {
+    fn meets(&mut self, condition: &Condition, dag: &mut Dag) -> bool {
+        let (nodes, root) = (self.nodes, dag[self.nodes[0]].place);
+        match *condition {
+            Condition::Flags { step, flags } => {
+                let own = dag[nodes[step]].flags;
+                own.contains(flags - Flags::TOTAL) && (flags.contains(Flags::TOTAL) || !own.contains(Flags::TOTAL))
+            }
+            Condition::SameDefinition { step, value } => {
+                dag[nodes[step]].kind == Kind::Op(self.instance.source.nodes[value.0].0)
+            }
+            Condition::Uses { step, count } => dag[nodes[step]].uses as usize == count,
+            Condition::Binds { step, input, kind } => self.bind(input, kind, nodes[step], dag).is_some(),
+            Condition::Equals { step, value } => self.is_constant(value, nodes[step], dag),
+            Condition::Holds(value) => is_true(&self.fact(value, dag)),
+            Condition::NoUb(value) => matches!(*self.fact(value, dag), Fact::Exactly(_)),
+            Condition::Answers(value) => {
+                self.fact(value, dag);
+                true
+            }
+            Condition::TrapStaysPut { step } => {
+                !dag.can_trap(nodes[step]) || dag[nodes[step]].place.stretch == root.stretch
+            }
+            Condition::ChoiceStaysPut { step } => {
+                let place = dag[nodes[step]].place;
+                let may_repeat = dag.may_resume || dag.may_loop.get(root.block as usize) == Some(&true);
+                !may_repeat || place.block == root.block && (!dag.may_resume || place.stretch == root.stretch)
+            }
+            Condition::UsualFloats => !dag.has_odd_floats,
+        }
+    }
+
+    fn bind(&mut self, input: usize, kind: InputKind, id: Id, dag: &mut Dag) -> Option<()> {
+        let bound = match kind {
+            InputKind::Value => id,
+            InputKind::Defined => dag.is_defined(id).then_some(id)?,
+            InputKind::Constant => {
+                let lane = dag.lanes(id)?.iter().find(|lane| matches!(lane, Datum::Bits(_)))?;
+                match dag.ty(id) {
+                    Type::Scalar(_) => id,
+                    ty => {
+                        let (scalar, lanes) = (Type::Scalar(ty.element()?.clone()), vec![lane.clone()]);
+                        let scalar = dag.tables.ty(&scalar);
+                        dag.constant(scalar, lanes)
+                    }
+                }
+            }
+        };
+        self.binding.inputs[input] = Some(bound);
+        Some(())
+    }
+
+    fn is_constant(&self, value: Value, id: Id, dag: &mut Dag) -> bool {
+        let source = &self.instance.source;
+        if pattern::input(&source.body, value).is_some_and(|input| self.binding.inputs[input] == Some(id)) {
+            return true;
+        }
+        let constant = source.constants[value.0].or_else(|| {
+            let built = Builder::new(source, &self.binding.inputs, Place::default()).build(dag, value);
+            if let Kind::Constant(constant) = dag[built].kind { Some(constant) } else { None }
+        });
+        let refines = |(wanted, lane): (&Datum, &Datum)| {
+            wanted == lane || *lane == Datum::Poison || *lane == Datum::Undef && *wanted != Datum::Poison
+        };
+        constant.is_some_and(|it| dag.tables[it].iter().zip(dag.lanes(id).into_iter().flatten()).all(refines))
+    }
+
+    fn fact(&mut self, value: Value, dag: &mut Dag) -> Rc<Fact> {
+        self.facts.resize(self.rule.rewrite.source.nodes.len(), None);
+        if let Some(known) = &self.facts[value.0] {
+            return known.clone();
+        }
+        let fact = stacker::maybe_grow(64 << 10, 1 << 20, || self.find_fact(value, dag));
+        self.facts[value.0].insert(fact).clone()
+    }
+
+    fn find_fact(&mut self, value: Value, dag: &mut Dag) -> Rc<Fact> {
+        let source = &self.instance.source;
+        let node = &source.body[value];
+        if let Some((_, question)) = self.rule.rewrite.firing.questions.iter().find(|(answer, _)| *answer == value) {
+            let lanes = self.answer(*question, dag);
+            if let Op::Input(index) = node.op {
+                self.binding.inputs[index] = Some(dag.constant(source.nodes[value.0].1, lanes.clone()));
+            }
+            return Rc::new(Fact::Exactly(lanes));
+        }
+        if let Some(constant) = source.constants[value.0] {
+            return Rc::new(Fact::of_constant(&dag.tables[constant], &node.ty));
+        }
+        match node.op {
+            Op::Input(index) => {
+                let id = self.binding.inputs[index].expect("a pattern binds every input");
+                if needs_freeze(dag, id, self.instance.reads[index]) {
+                    Rc::new(Fact::nothing(&node.ty))
+                } else {
+                    dag.fact(id).clone()
+                }
+            }
+            Op::Splat | Op::Copy if source.nodes[value.0].1 == source.nodes[node.args[0].0].1 => {
+                self.fact(node.args[0], dag)
+            }
+            // No condition is negated above this, so "not known" may stand as "false".
+            Op::Holds => Rc::new(Fact::truth(self.fact(node.args[0], dag).holds())),
+            Op::Lane(LaneOp::And) if self.is_refused(node.args[0], dag) => self.fact(node.args[0], dag),
+            _ => {
+                let args: SmallVec<[Rc<Fact>; 3]> = node.args.iter().map(|&arg| self.fact(arg, dag)).collect();
+                let args: SmallVec<[&Fact; 3]> = args.iter().map(|arg| &**arg).collect();
+                Rc::new(Fact::of(&source.body, node, &args, dag.big_endian))
+            }
+        }
+    }
+
+    /// Whether an analysis has failed to show a condition, which makes the rest of a conjunction moot.
+    fn is_refused(&mut self, value: Value, dag: &mut Dag) -> bool {
+        self.instance.source.body[value].op == Op::Holds && !is_true(&self.fact(value, dag))
+    }
+
+    fn answer(&mut self, question: Question, dag: &mut Dag) -> Vec<Datum> {
+        let body = &self.instance.source.body;
+        let (root, is_root) = (self.nodes[0], |subject: Value| self.rule.pattern.position(subject) == Some(0));
+        let number: BigUint = match question {
+            Question::Promise => true.into(),
+            Question::OneUse(subject, truth) => {
+                self.rule.pattern.position(subject).is_some_and(|at| (dag[self.nodes[at]].uses == 1) == truth).into()
+            }
+            Question::IsConstant(subject, truth) => self
+                .rule
+                .pattern
+                .position(subject)
+                .is_some_and(|at| dag.lanes(self.nodes[at]).is_some() == truth)
+                .into(),
+            Question::NotPoison(subject) => {
+                let value =
+                    Builder::new(&self.instance.source, &self.binding.inputs, dag[root].place).build(dag, subject);
+                dag.is_defined(value).into()
+            }
+            Question::NotKnown(condition) => (!self.fact(condition, dag).holds()).into(),
+            Question::Value(subject) => match &*self.fact(subject, dag) {
+                Fact::Exactly(lanes) if lanes.iter().all(|lane| matches!(lane, Datum::Bits(_))) => {
+                    return lanes.clone();
+                }
+                _ => return vec![Datum::Bits(BigUint::ZERO); body[subject].ty.scalars().len()],
+            },
+            Question::KnownZeros(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).zeros,
+            Question::KnownOnes(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).ones,
+            Question::SignBits(subject) => self.fact(subject, dag).known(&body[subject].ty, 0).signs.into(),
+            Question::DemandedBits(subject) if is_root(subject) => {
+                self.binding.uses_demand = true;
+                dag.demanded_bits(root)
+            }
+            Question::DemandedBits(subject) => word::ones(width(&body[subject].ty)),
+            Question::DemandedLanes(subject) => {
+                self.binding.uses_demand = true;
+                let lanes =
+                    if is_root(subject) { dag.demanded_lanes(root) } else { vec![true; body[subject].ty.lane_count()] };
+                return lanes.into_iter().map(|is_demanded| Datum::Bits(is_demanded.into())).collect();
+            }
+        };
+        vec![Datum::Bits(number)]
+    }
+}
+
+fn is_true(fact: &Fact) -> bool {
+    matches!(fact, Fact::Exactly(lanes) if matches!(lanes.as_slice(), [Datum::Bits(bit)] if bit.bit(0)))
+}
+
+/// A computed value may be undef in ways that a proof leaves out, as when its lanes vary together.
+/// Those are covered if the target reads it once.
+pub fn needs_freeze(dag: &Dag, id: Id, reads: Reads) -> bool {
+    let is_join = || dag.op(id).is_some_and(|op| op.has(Properties::JOINS_HALVES));
+    match (reads, dag[id].kind) {
+        (Reads::Once, _) | (_, Kind::Constant(_) | Kind::Given(Trust::AsProved)) => false,
+        (Reads::Halves, _) if is_join() => false,
+        _ => dag.may_be_undef(id),
+    }
+}

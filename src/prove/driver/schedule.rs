@@ -1,0 +1,389 @@
+//! Every order in which something is tried, and every slice of time. Nothing here bears on soundness.
+
+use std::time::Duration;
+
+use crate::ir::Undef;
+use crate::prove::budget::Slice;
+use crate::prove::methods::automaton::Automaton;
+use crate::prove::methods::bit_index::BitIndex;
+use crate::prove::methods::case_split::CaseSplit;
+use crate::prove::methods::diagrams::Diagrams;
+use crate::prove::methods::double_rounding::DoubleRounding;
+use crate::prove::methods::enumeration::Enumeration;
+use crate::prove::methods::integer::Integer;
+use crate::prove::methods::integer::view::Products;
+use crate::prove::methods::limbs::Limbs;
+use crate::prove::methods::method::{Step, step};
+use crate::prove::methods::polynomial::Polynomials;
+use crate::prove::methods::restated::Restated;
+use crate::prove::methods::ring::Ring;
+use crate::prove::methods::sampling::Sampling;
+use crate::prove::methods::z3::Z3;
+use crate::prove::smt::Strategy;
+use crate::prove::transform::forms::{self, Form};
+use crate::prove::transform::opaque::{is_nonlinear, only_scales};
+
+/// What is asked of a proof, and how to go about it.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub undef: Undef,
+    pub schedule: &'static Schedule,
+}
+
+// ---- A claim
+
+/// The stages that a claim goes through, in this order.
+#[derive(Debug)]
+pub struct Schedule {
+    /// It sets apart the results in a cache.
+    pub name: &'static str,
+    /// For faults in all the variants, before any proof, so that a hard variant cannot hide a wrong one.
+    pub first_search: Option<Slice>,
+    /// For a proof with the annotations erased. Its time is shared among the variants.
+    pub erasure: Option<Slice>,
+    pub lane_routes: &'static [LaneRoute],
+    pub width_routes: &'static [WidthRoute],
+    pub undef_route: UndefRoute,
+    /// For faults past the widths that were proved one by one.
+    pub wide_search: Option<Slice>,
+    /// For faults at the lane counts that a proof leaves out and that the text suggests.
+    pub lane_search: Option<Slice>,
+    /// For a fault that only the wrapping of a size hides.
+    pub exact_sizes: Option<Slice>,
+    pub safe_widths: Option<Slice>,
+    pub repair: Option<Slice>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LaneRoute {
+    OneLane,
+    LaneIndex,
+    /// For a fault at the counts that the first search had no time for.
+    Search,
+    EachCount,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum WidthRoute {
+    /// The target is the source under other names.
+    Unchanged,
+    /// Briefly, for a domain that has only a few.
+    EachOfFew,
+    AllAtOnce,
+    /// For a fault that the first search has only tested for.
+    Search,
+    EachWidth,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum UndefRoute {
+    /// No undef, then whole lanes, then partly undef ones.
+    InStages,
+    /// One query, with a quantifier for the source's choices.
+    OneQuery,
+}
+
+pub const USUAL: Schedule = Schedule {
+    name: "usual",
+    first_search: Some(Slice::share(0.3)),
+    erasure: Some(Slice::share(0.3).up_to_millis(3000)),
+    lane_routes: &[LaneRoute::OneLane, LaneRoute::LaneIndex, LaneRoute::Search, LaneRoute::EachCount],
+    width_routes: &[
+        WidthRoute::Unchanged,
+        WidthRoute::EachOfFew,
+        WidthRoute::AllAtOnce,
+        WidthRoute::Search,
+        WidthRoute::EachWidth,
+    ],
+    undef_route: UndefRoute::InStages,
+    wide_search: Some(Slice::millis(400)),
+    lane_search: Some(Slice::share(0.5).up_to_millis(1500)),
+    exact_sizes: Some(Slice::share(0.5).up_to_millis(300)),
+    safe_widths: Some(Slice::share(0.5).up_to_millis(800)),
+    repair: Some(Slice::millis(500)),
+};
+
+/// The baseline of the benchmark: the same encoding, given straight to Z3 at each size.
+pub const Z3_ALONE: Schedule = Schedule {
+    name: "Z3 alone",
+    first_search: None,
+    erasure: None,
+    lane_routes: &[LaneRoute::EachCount],
+    width_routes: &[WidthRoute::EachWidth],
+    undef_route: UndefRoute::OneQuery,
+    wide_search: None,
+    lane_search: None,
+    exact_sizes: None,
+    safe_widths: None,
+    repair: None,
+};
+
+/// For the sizes that `Try:` names.
+pub const SUSPECTS: Slice = Slice::share(0.3);
+/// For one variant, divided by the square of their number: the proof that follows misses no fault.
+pub const VARIANT_SEARCH: Slice = Slice::millis(10_000);
+pub const LEAST_VARIANT_SEARCH: Duration = Duration::from_millis(4);
+/// Less where there are many lane counts, which one proof will often cover.
+pub const MANY_COUNTS_SEARCH: Slice = Slice::millis(3);
+/// Once that proof has failed.
+pub const EACH_COUNT_SEARCH: Slice = Slice::share(0.3).up_to_millis(20);
+/// Once a proof for all widths has failed.
+pub const EACH_WIDTH_SEARCH: Slice = Slice::share(0.3).up_to_millis(1000);
+/// Long vectors are slow to test.
+pub const LONG_VECTOR_SEARCH: Slice = Slice::millis(100);
+/// For one lane count of [`Schedule::lane_search`], one width of [`Schedule::wide_search`], or a roomy typing.
+pub const ONE_PROBE: Slice = Slice::share(0.5);
+/// For the other typings, after the roomy one.
+pub const AFTER_PROBE: Slice = Slice::millis(30);
+/// The time for erasure is divided among no more variants than this.
+pub const MOST_ERASURE_SHARES: usize = 30;
+/// Enough to see that most false generalisations are not worth a proof.
+pub const ERASED_SEARCH: Slice = Slice::millis(40);
+pub const ERASED_PROOF: Slice = Slice::share(0.7);
+pub const LANE_INDEX: Slice = Slice::share(0.3).up_to_millis(4000);
+pub const NO_TYPING: Slice = Slice::share(0.5);
+pub const NEVER_APPLIES: Slice = Slice::share(0.4);
+
+// ---- Widths
+
+pub const EACH_OF_FEW_WIDTHS: Slice = Slice::share(0.3).up_to_millis(300);
+pub const ALL_WIDTHS: Slice = Slice::share(0.4).up_to_millis(8000);
+/// In a small domain, one proof for all widths only saves time.
+pub const ALL_OF_FEW_WIDTHS: Slice = Slice::share(0.4).up_to_millis(400);
+/// For a batch of widths. The rest is kept to look for a fault at wider ones.
+pub const WIDTH_BATCH: Slice = Slice::share(0.8);
+/// After a proof for all widths that has assumed whole lanes.
+pub const PARTIAL_UNDEF_AT_EACH_WIDTH: Slice = Slice::share(0.5).up_to_millis(3000);
+
+// ---- Undef and the source's other choices
+
+/// For inputs that are not undef, where undef is still to come.
+pub const WITHOUT_UNDEF: Slice = Slice::share(0.8);
+/// For partly undef lanes, once whole ones are done. The proof for those stands if this runs out.
+pub const PARTIAL_UNDEF: Slice = Slice::share(0.5).up_to_millis(2000);
+/// Of that. The rest is for a counterexample.
+pub const PARTIAL_UNDEF_PROOF: Slice = Slice::share(0.6);
+pub const PARTIAL_UNDEF_AT_ALL_WIDTHS: Slice = Slice::share(0.7).up_to_millis(2000);
+/// For learning the source's choices at a few widths, before a proof for all.
+pub const LEARNING_CHOICES: Slice = Slice::share(0.5);
+/// Where the source must choose before the target does. The rest is for a counterexample.
+pub const ORDERED_CHOICES: Slice = Slice::share(0.6);
+pub const ORDERED_CHOICES_SEARCH: Slice = Slice::share(0.7);
+/// For each guess at a choice that is made before a loop.
+pub const CARRIED_CHOICE: Slice = Slice::share(0.5);
+
+/// How hard to try at one typing.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// A few inputs, none of them undef.
+    Test,
+    /// About a millisecond, and no solver.
+    Quick,
+    Full,
+}
+
+#[derive(Clone, Copy)]
+pub enum ChoiceTactic {
+    /// The source follows the target.
+    Guess,
+    QuantifiedDiagrams {
+        steps: usize,
+    },
+    /// Corner values often leave the source so little to choose from that no solver is needed.
+    CornerValues,
+    RefineGuesses,
+    QuantifiedZ3,
+}
+
+/// For a formula in which the source chooses, each with the least effort at which it runs.
+pub const CHOICES: &[(ChoiceTactic, Slice, Effort)] = &[
+    (ChoiceTactic::Guess, Slice::ALL, Effort::Quick),
+    (ChoiceTactic::QuantifiedDiagrams { steps: 100_000 }, Slice::ALL, Effort::Quick),
+    (ChoiceTactic::CornerValues, Slice::share(0.1).up_to_millis(30), Effort::Full),
+    (ChoiceTactic::RefineGuesses, Slice::share(0.6), Effort::Quick),
+    (ChoiceTactic::QuantifiedDiagrams { steps: 3_000_000 }, Slice::share(0.5), Effort::Full),
+    (ChoiceTactic::QuantifiedZ3, Slice::ALL, Effort::Full),
+];
+
+// ---- A formula at all widths
+
+/// For a formula whose words are only moved and compared, which is decided at one width.
+pub const TOKENS: Slice = Slice::share(0.9);
+
+const FORMS: &[Form] = &[forms::as_it_is, forms::powers_as_shifts, forms::narrowed, forms::with_low_products];
+
+/// Most queries that succeed do so at once. The bit-index one is decidable, so it is given longer.
+const fn integer_queries(millis: u64) -> [Step; 4] {
+    [
+        step(&Integer(Products::Assumed), Slice::millis(millis / 3)).when(is_nonlinear),
+        step(&BitIndex, Slice::millis(4 * millis)),
+        step(&Integer(Products::Assumed), Slice::millis(millis)),
+        step(&Integer(Products::All), Slice::millis(millis)),
+    ]
+}
+
+const BRIEF_QUERIES: &[Step] = &[step(&Restated(&[forms::for_integer_solvers], &integer_queries(120)), Slice::ALL)];
+const LONG_QUERIES: &[Step] = &[step(&Restated(&[forms::for_integer_solvers], &integer_queries(500)), Slice::ALL)];
+
+const RING: Step = step(&Restated(FORMS, &[step(&Ring, Slice::ALL)]), Slice::ALL);
+const LIMBS: Step = step(&Restated(FORMS, &[step(&Limbs, Slice::ALL)]), Slice::ALL).when(is_nonlinear);
+
+/// Each pass goes over all the cases of a formula before the next starts.
+pub const ALL_WIDTH_PASSES: &[(Slice, &[Step])] = &[
+    (
+        Slice::ALL,
+        &[
+            RING,
+            LIMBS,
+            step(&Restated(FORMS, &[step(&Automaton { steps: 100_000 }, Slice::ALL)]), Slice::ALL),
+            step(&Restated(&[forms::narrowed_if_easier, forms::as_it_is], BRIEF_QUERIES), Slice::ALL),
+        ],
+    ),
+    (
+        Slice::millis(1500),
+        &[
+            RING,
+            LIMBS,
+            step(&Restated(FORMS, &[step(&Automaton { steps: 2_400_000 }, Slice::ALL)]), Slice::ALL),
+            step(&Restated(&[forms::narrowed_if_easier, forms::as_it_is], LONG_QUERIES), Slice::ALL),
+        ],
+    ),
+];
+
+// ---- A formula at fixed widths
+
+/// For splitting on a variable that decides where lanes go.
+pub const INDEX_SPLIT: Slice = Slice::share(0.5);
+
+/// All of [`Effort::Test`].
+pub const TEST: &[Step] = &[step(&Sampling { trials: 32 }, Slice::ALL)];
+
+/// All of [`Effort::Quick`].
+pub const QUICK: &[Step] = &[
+    step(&Ring, Slice::ALL).when(is_nonlinear),
+    step(&Diagrams { steps: 30_000 }, Slice::ALL),
+    step(&Sampling { trials: 32 }, Slice::ALL),
+    step(&Polynomials { sign_splits: 0, solvers: &[] }, Slice::ALL).when(is_nonlinear),
+];
+
+/// One visit to each case that is still open, so that a hard case cannot hide a model of another.
+pub struct Round {
+    /// For the whole formula, first, if an open case has floats.
+    pub whole: &'static [Step],
+    /// For each case. It is less while many others wait, except in the last round.
+    pub slice: Slice,
+    pub floats: &'static [Step],
+    pub nonlinear: &'static [Step],
+    pub linear: &'static [Step],
+}
+
+const fn brief(share: f64) -> Slice {
+    Slice::share(share).up_to_millis(200)
+}
+
+const fn long(share: f64) -> Slice {
+    Slice::share(share).up_to_millis(1500)
+}
+
+const ABSTRACTED: Restated = Restated(&[forms::abstracted], &[step(&Z3, Slice::ALL)]);
+pub const DOUBLE_ROUNDING: DoubleRounding = DoubleRounding(&[step(&ABSTRACTED, Slice::ALL)]);
+pub const POLYNOMIALS: Polynomials = Polynomials {
+    sign_splits: 0,
+    solvers: &[(Strategy::LinearSimplex, Slice::share(0.5)), (Strategy::Linear, Slice::ALL)],
+};
+const POLYNOMIALS_BY_SIGNS: Polynomials = Polynomials {
+    sign_splits: 3,
+    solvers: &[(Strategy::Linear, Slice::share(0.5)), (Strategy::LinearSimplex, Slice::ALL)],
+};
+
+pub const ROUNDS: &[Round] = &[
+    // Testing pays most where solving is dear.
+    Round {
+        whole: &[],
+        slice: Slice::share(0.1),
+        floats: &[step(&Sampling { trials: 400 }, Slice::ALL)],
+        nonlinear: &[step(&Sampling { trials: 400 }, Slice::ALL)],
+        linear: &[step(&Sampling { trials: 100 }, Slice::ALL)],
+    },
+    Round {
+        whole: &[],
+        slice: Slice::share(0.25),
+        floats: &[
+            step(&Enumeration::AllInputs { most_steps: 300_000 }, brief(1.0)),
+            step(&DOUBLE_ROUNDING, brief(0.5)),
+            step(&ABSTRACTED, brief(0.8)),
+            step(&Sampling { trials: 20_000 }, brief(1.0)),
+        ],
+        nonlinear: &[
+            step(&Enumeration::AllInputs { most_steps: 300_000 }, brief(1.0)),
+            step(&Restated(&[forms::with_ranges_shown], &[step(&POLYNOMIALS, Slice::ALL)]), brief(0.4)),
+            step(&CaseSplit(QUICK), brief(0.5)),
+            step(&POLYNOMIALS, brief(0.4)),
+            step(&Z3, Slice::share(0.5).up_to_millis(25)),
+            step(&Restated(&[forms::for_integer_solvers], &integer_queries(100)), brief(0.6)),
+            step(&ABSTRACTED, brief(1.0)),
+        ],
+        linear: &[
+            step(&Diagrams { steps: 150_000 }, brief(1.0)),
+            step(&CaseSplit(QUICK), brief(0.3)),
+            step(&Z3, brief(1.0)),
+        ],
+    },
+    Round {
+        // Trying every input costs as much for one case as for all.
+        whole: &[step(&Enumeration::NeededInputs { most_bits: 20 }, Slice::share(0.6))],
+        slice: Slice::share(0.45),
+        floats: &[
+            step(&Enumeration::AllInputs { most_steps: 40_000_000 }, long(1.0)),
+            step(&DOUBLE_ROUNDING, long(0.5)),
+            step(&ABSTRACTED, long(0.5)),
+        ],
+        nonlinear: &[
+            step(&Sampling { trials: 20_000 }, long(0.1)),
+            step(&Diagrams { steps: 5_000_000 }, long(1.0)).when(only_scales),
+            step(&Restated(&[forms::for_integer_solvers], &integer_queries(750)), long(0.4)),
+            step(&POLYNOMIALS_BY_SIGNS, long(0.4)),
+            step(&CaseSplit(QUICK), long(0.5)),
+            step(&Z3, long(0.5)),
+            step(&Enumeration::AllInputs { most_steps: 40_000_000 }, long(1.0)),
+        ],
+        linear: &[
+            step(&Restated(&[forms::for_integer_solvers], &integer_queries(750)), long(0.3)),
+            step(&Sampling { trials: 20_000 }, long(0.1)),
+            step(&CaseSplit(QUICK), long(0.5)),
+            step(&Diagrams { steps: 1_000_000 }, long(1.0)),
+        ],
+    },
+    Round {
+        whole: &[],
+        slice: Slice::ALL,
+        floats: &[step(&Z3, Slice::ALL)],
+        nonlinear: &[step(&Z3, Slice::ALL)],
+        linear: &[step(&Diagrams { steps: 5_000_000 }, Slice::share(0.3)), step(&Z3, Slice::ALL)],
+    },
+];
+
+// ---- A counterexample
+
+/// For the typings below the one at which it was found.
+pub const NARROWING: Slice = Slice::share(0.5);
+pub const ONE_NARROWER_TYPING: Slice = Slice::millis(250);
+/// For each search for one that needs less, such as no poison.
+pub const PLAINER_COUNTEREXAMPLE: Slice = Slice::millis(150);
+pub const SHRINKING: Slice = Slice::millis(300);
+/// One that is found as time runs out still gets this long.
+pub const REPLAY: Duration = Duration::from_secs(2);
+pub const ONE_SAFE_WIDTH: Slice = Slice::millis(40);
+pub const ALL_WIDER_ARE_SAFE: Slice = Slice::share(0.3);
+pub const ONE_REPAIR: Slice = Slice::share(0.6);
+
+// ---- Around a proof
+
+/// For a rule without one of its assumptions. Most such attempts end at once, in a counterexample.
+pub const NEEDLESS_ASSUMPTION: Duration = Duration::from_millis(300);
+pub const AUDIT_QUERY: Slice = Slice::millis(400);
+/// It has a process to start, too.
+pub const AUDIT_SECOND_SOLVER: Duration = Duration::from_secs(1);
+pub const AUDIT_RUNS: Slice = Slice::millis(200);
+/// For the engine's first try at a proof of a whole rule, which then serves for every type.
+pub const RULE_ON_DEMAND: Duration = Duration::from_millis(60);

@@ -1,0 +1,5 @@
+//! What is proved of claims near the one that was written.
+
+pub mod needless;
+pub mod repair;
+pub mod safe_widths;

@@ -1,0 +1,16 @@
+//! The ways to decide one formula. `docs/provers.md` says why each is sound, and `driver/schedule.rs` when it runs.
+
+pub mod automaton;
+pub mod bit_index;
+pub mod case_split;
+pub mod diagrams;
+pub mod double_rounding;
+pub mod enumeration;
+pub mod integer;
+pub mod limbs;
+pub mod method;
+pub mod polynomial;
+pub mod restated;
+pub mod ring;
+pub mod sampling;
+pub mod z3;

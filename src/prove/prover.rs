@@ -1,0 +1,79 @@
+//! The way in: a prover with its settings, its limits and its solver processes.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::answer::GaveUp;
+use super::budget::{Budget, Resources};
+use super::driver::beyond;
+use super::driver::claim::decide_claim;
+use super::driver::schedule::{self, Settings};
+use super::infer::{repair, safe_widths};
+use super::verdict::Verdict;
+use super::witness::counterexample::Counterexample;
+use crate::ir::Claim;
+
+/// Its clones share their solver processes and their cancel token.
+#[derive(Clone)]
+pub struct Prover {
+    pub settings: Settings,
+    /// For one rule.
+    pub time_limit: Duration,
+    /// Whether time is counted in work, which is the same on every machine.
+    pub deterministic: bool,
+    pub resources: Arc<Resources>,
+}
+
+impl Prover {
+    /// `rule` names the proof in what is traced.
+    pub fn budget(&self, rule: &str, time: Duration) -> Budget {
+        Budget::new(self.resources.clone(), rule, time, self.deterministic)
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.resources.cancel.is_cancelled()
+    }
+
+    /// The verdict alone: it looks no further than the proof's scope, and offers no advice.
+    pub fn decide(&self, claim: &Claim, budget: &Budget) -> Verdict {
+        decide_claim(claim, self.settings, budget)
+    }
+
+    /// The verdict that a user is given.
+    pub fn verify(&self, claim: &Claim, budget: &Budget) -> Verdict {
+        let verdict =
+            match self.refute_suspects(claim, budget).map_or_else(|| self.decide(claim, budget), Verdict::Refuted) {
+                Verdict::Proved(proof) => beyond::check(claim, proof, self.settings, budget),
+                verdict => verdict,
+            };
+        match verdict {
+            Verdict::Refuted(found) => Verdict::Refuted(self.with_advice(claim, found, budget)),
+            Verdict::Unknown(_, done) if budget.is_cancelled() => Verdict::Unknown(GaveUp::Cancelled, done),
+            Verdict::Unknown(_, done) if budget.is_deterministic() && budget.wall_time().is_zero() => {
+                Verdict::Unknown(GaveUp::Backstop, done)
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn refute_suspects(&self, claim: &Claim, budget: &Budget) -> Option<Box<Counterexample>> {
+        if claim.suspects.is_empty() {
+            return None;
+        }
+        match self.decide(&Claim::of_rule(claim.suspects.clone()), &budget.slice(schedule::SUSPECTS)) {
+            Verdict::Refuted(found) => Some(found.not_smallest()),
+            _ => None,
+        }
+    }
+
+    fn with_advice(&self, claim: &Claim, mut found: Box<Counterexample>, budget: &Budget) -> Box<Counterexample> {
+        let settings = self.settings;
+        if let Some(slice) = settings.schedule.safe_widths {
+            found.safe_widths = safe_widths::describe(claim, settings, &budget.slice(slice));
+        }
+        if let Some(slice) = settings.schedule.repair {
+            found.fix = repair::find(claim, &found, settings, &budget.slice(slice));
+        }
+        found
+    }
+}

@@ -1,0 +1,6 @@
+//! One claim into simpler ones.
+
+pub mod choices;
+pub mod erasure;
+pub mod lane_index;
+pub mod lanes;

@@ -1,0 +1,51 @@
+//! What a worker is asked and what it answers, a line of JSON for each.
+
+use serde::{Deserialize, Serialize};
+
+/// Holds the memory limit in MB, and marks the process as a worker.
+pub const WORKER_VARIABLE: &str = "FOLDPROOF_SOLVER_WORKER";
+/// A worker's first line. Nothing is sent to a process that has not said it.
+pub const GREETING: &str = concat!("foldproof worker ", env!("CARGO_PKG_VERSION"));
+
+/// How Z3 is set up for a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Strategy {
+    Bits,
+    Floats,
+    Quantified,
+    Linear,
+    /// Linear arithmetic on the older engine, which succeeds on other problems.
+    LinearSimplex,
+    /// Integers, with functions and products.
+    Arithmetic,
+}
+
+impl Strategy {
+    /// Z3's tactics, one after another. With none, Z3 picks.
+    pub fn tactics(self) -> &'static [&'static str] {
+        match self {
+            Strategy::Bits => &["qfbv"],
+            Strategy::Floats => &["simplify", "propagate-values", "fpa2bv", "simplify", "ackermannize_bv", "qfbv"],
+            Strategy::Quantified => &[],
+            Strategy::Linear => &["qflia"],
+            Strategy::LinearSimplex | Strategy::Arithmetic => &["simplify", "propagate-values", "solve-eqs", "smt"],
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub script: String,
+    pub strategy: Strategy,
+    pub milliseconds: u32,
+    /// Z3's `rlimit`.
+    pub steps: Option<u32>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Response {
+    Unsat,
+    /// Each constant's name, and its value as Z3 prints it.
+    Sat(Vec<(String, String)>),
+    Unknown(String),
+}

@@ -1,0 +1,9 @@
+//! Counterexamples: the search for one, its shrinking, and its replay on the interpreter.
+
+pub mod confirm;
+pub mod counterexample;
+pub mod needs;
+pub mod replay;
+pub mod scene;
+pub mod search;
+pub mod shrink;

@@ -1,0 +1,192 @@
+//! Runs a prover's counterexample on the interpreter, which must agree before anyone sees it.
+
+use indexmap::IndexMap;
+use num_bigint::BigUint;
+
+use super::counterexample::{Counterexample, Needs, Run};
+use super::needs;
+use super::scene::{Scene, Table};
+use crate::encode::Obligation;
+use crate::eval::{self, Chooser, Datum, Ending, Freedom, Machine, Outcome};
+use crate::ir::{Body, ChoiceId, Flags, Limit, Op, Rewrite, Side, Value, class, word};
+use crate::prove::answer::GaveUp;
+use crate::prove::reduce::choices::Witness;
+
+/// Up to this many ways to choose, the source is run on all of them; past it, on a sample.
+const MOST_RUNS: usize = 64;
+const SAMPLES: u64 = 12;
+/// A report holds each value of both runs in decimal and in hexadecimal, more than once.
+const REPORT_BYTES_PER_BIT: usize = 4;
+
+pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> Result<Counterexample, GaveUp> {
+    let Scene { inputs, answers, world, first_use, second_use } = Scene::of(obligation, witness);
+    let lookup = |table: Table| {
+        move |site: ChoiceId, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default()
+    };
+    let uses = [first_use].into_iter().chain(second_use);
+    let mut targets: Vec<Run> = uses.map(|table| run(&rewrite, Side::Target, &inputs, &mut lookup(table))).collect();
+    let mut world = lookup(world);
+    let source = run(&rewrite, Side::Source, &inputs, &mut world);
+    if let Some(doubt) = doubt(&rewrite, &source, &targets[0]) {
+        return Err(doubt);
+    }
+    let hints: Vec<BigUint> = witness
+        .model
+        .values()
+        .cloned()
+        .chain(targets.iter().flat_map(|target| observed(&target.outcome)).flatten())
+        .collect();
+    let unmatched = (!source_can_match(&rewrite, &inputs, &targets, &hints, &mut world)).then(|| {
+        targets
+            .iter()
+            .enumerate()
+            .find_map(|(position, target)| Some((position, eval::difference(&source.outcome, &target.outcome)?)))
+    });
+    let Some((position, difference)) = unmatched.flatten() else {
+        let is_exhausted = [&source, &targets[0]].iter().any(|run| run.outcome.ending == Ending::Exhausted);
+        return Err(if is_exhausted {
+            crate::encode::TooLarge.into()
+        } else {
+            GaveUp::because("the interpreter does not confirm the prover's counterexample; this is a bug in foldproof")
+        });
+    };
+    // LangRef calls the sign of an `nsz` zero insignificant, and does not say that all uses agree on it.
+    let has_nsz = rewrite.source.contains(&|node| node.flags.contains(Flags::NSZ));
+    if has_nsz && each_lane_can_match(&rewrite, &inputs, &targets[position], &hints, &mut world) {
+        return Err(GaveUp::because("the sides differ only if all uses of an `nsz` zero must see one sign"));
+    }
+    let (target, source_chooses) = (
+        targets.remove(position),
+        source.choices.iter().any(|(freedom, _)| matches!(freedom, Freedom::Live | Freedom::Once)),
+    );
+    let found = Counterexample {
+        answers,
+        needs: Needs::Plain,
+        rewrite,
+        sizes: Vec::new(),
+        is_smallest: false,
+        inputs,
+        source,
+        target,
+        other_use: targets.pop(),
+        difference,
+        source_chooses,
+        safe_widths: None,
+        fix: None,
+    };
+    Ok(Counterexample { needs: Needs::of(&found), ..found })
+}
+
+fn run(rewrite: &Rewrite, side: Side, inputs: &[Vec<Datum>], chooser: &mut dyn Chooser) -> Run {
+    let mut asked: IndexMap<ChoiceId, (Freedom, BigUint)> = IndexMap::new();
+    let mut recording = |site: ChoiceId, freedom: Freedom, width: u32| {
+        asked.entry(site).or_insert_with(|| (freedom, chooser.choose(site, freedom, width))).1.clone()
+    };
+    let mut machine = Machine::new(rewrite.body(side), inputs, rewrite.big_endian, &mut recording);
+    machine.trace = Some(Vec::new());
+    let (outcome, last_block, trace) = (machine.run(), machine.block, machine.trace.take().unwrap_or_default());
+    let bits: u64 =
+        trace.iter().flat_map(|(_, lanes, _)| lanes).filter_map(|lane| Some(lane.bits.as_ref()?.bits())).sum();
+    Limit::note_size(bits as usize * REPORT_BYTES_PER_BIT);
+    Run { outcome, last_block, trace, choices: asked.into_values().collect() }
+}
+
+/// The lanes that are passed to calls and returned.
+fn observed(outcome: &Outcome) -> Vec<Option<BigUint>> {
+    let returned = if let Ending::Returned(values) = &outcome.ending { values.as_slice() } else { &[] };
+    outcome.calls.iter().flat_map(|call| &call.args).chain(returned).flatten().map(|lane| lane.bits.clone()).collect()
+}
+
+/// What LLVM may know, or be allowed, that would make the counterexample a false alarm.
+fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
+    if let Some(doubt) = &rewrite.doubt {
+        return Some(GaveUp::because(doubt));
+    }
+    if rewrite.source.has_rewrite_flags() {
+        return Some(GaveUp::because("the results differ, but the source's fast-math flags may allow that"));
+    }
+    if depends_on_order(&rewrite.source, source) || depends_on_order(&rewrite.target, target) {
+        return Some(GaveUp::because("the results differ by the order of a reduction, which LangRef leaves open"));
+    }
+    let mut calls = [(Side::Source, source), (Side::Target, target)]
+        .into_iter()
+        .flat_map(|(side, run)| run.outcome.calls.iter().map(move |call| &rewrite.body(side)[call.node].op));
+    calls.find_map(|op| match op {
+        Op::Call(callee) if callee.partly_known => Some(GaveUp::Other(format!(
+            "the sides differ if `@{}` may do anything, but LLVM knows more of it",
+            callee.name
+        ))),
+        _ => None,
+    })
+}
+
+fn depends_on_order(body: &Body, run: &Run) -> bool {
+    let reductions = body
+        .nodes
+        .iter()
+        .filter(|node| node.args.first().is_some_and(|&it| node.has_open_order(body[it].ty.lane_count())));
+    let reduced: Vec<Value> = reductions.map(|node| node.args[0]).collect();
+    run.trace.iter().filter(|(value, ..)| reduced.contains(value)).any(|(value, lanes, _)| {
+        needs::float_lanes(lanes, &body[*value].ty).any(|(format, bits)| format.classify(bits) == class::SNAN)
+    })
+}
+
+/// Whether some once-made choices of the source leave it able to match each use of the target.
+fn source_can_match(
+    rewrite: &Rewrite,
+    inputs: &[Vec<Datum>],
+    targets: &[Run],
+    hints: &[BigUint],
+    world: &mut dyn Chooser,
+) -> bool {
+    let matches_all = |committed: &mut dyn Chooser| {
+        let outcomes = each_way(Freedom::Live, hints, committed, |chooser| {
+            let mut machine = Machine::new(&rewrite.source, inputs, rewrite.big_endian, chooser);
+            rewrite.precondition.is_none_or(|precondition| machine.satisfies(precondition)).then(|| machine.run())
+        });
+        targets.iter().all(|target| {
+            outcomes.iter().any(|outcome| outcome.as_ref().is_none_or(|source| eval::allows(source, &target.outcome)))
+        })
+    };
+    each_way(Freedom::Once, hints, world, matches_all).contains(&true)
+}
+
+/// Whether each lane that the target shows, taken alone, is one that the source can show.
+fn each_lane_can_match(
+    rewrite: &Rewrite,
+    inputs: &[Vec<Datum>],
+    target: &Run,
+    hints: &[BigUint],
+    world: &mut dyn Chooser,
+) -> bool {
+    let once =
+        |chooser: &mut dyn Chooser| observed(&Machine::new(&rewrite.source, inputs, rewrite.big_endian, chooser).run());
+    let runs = each_way(Freedom::Once, hints, world, once);
+    let is_shown = |(position, lane): (usize, &Option<BigUint>)| {
+        runs.iter().any(|run| run.get(position).is_some_and(|own| own.is_none() || own == lane))
+    };
+    !matches!(target.outcome.ending, Ending::Undefined(_))
+        && runs.iter().any(|run| *run != runs[0])
+        && observed(&target.outcome).iter().enumerate().all(is_shown)
+}
+
+fn each_way<T>(
+    open: Freedom,
+    hints: &[BigUint],
+    rest: &mut dyn Chooser,
+    mut run: impl FnMut(&mut dyn Chooser) -> T,
+) -> Vec<T> {
+    eval::each_run(MOST_RUNS, |freedom| freedom == open, rest, &mut run).unwrap_or_else(|| {
+        let samples = (0..SAMPLES).map(|sample| {
+            run(&mut |site: ChoiceId, freedom: Freedom, width: u32| {
+                let mut rng = fastrand::Rng::with_seed(site.seed() ^ sample);
+                match hints.get(rng.usize(0..=2 * hints.len())) {
+                    _ if freedom != open => rest.choose(site, freedom, width),
+                    Some(hint) => word::truncate(hint.clone(), width),
+                    None => word::corner(&mut rng, width),
+                }
+            })
+        });
+        samples.collect()
+    })
+}

@@ -1,0 +1,73 @@
+//! One rule or pair of functions in a file.
+
+use super::{Diagnostic, Source};
+use crate::ir::{Claim, Phase, Rewrite, Span};
+
+/// One rule or pair of functions. It is found without being read, so a bad one hides no other.
+pub struct Entry<'a> {
+    pub name: String,
+    /// Where the source side, then the target side, is written.
+    pub sides: [Excerpt<'a>; 2],
+    pub is_rule: bool,
+    /// Another rule of its file has the same name.
+    pub has_namesake: bool,
+    pub phase: Phase,
+    /// It fires only for the targets that it names.
+    pub needs_target: bool,
+    /// Takes whether the variants with erased annotations are wanted.
+    pub(super) read: Box<dyn Fn(bool) -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
+    pub(super) canonical_tokens: Box<dyn Fn() -> Vec<String> + Send + Sync + 'a>,
+}
+
+#[derive(Clone)]
+pub struct Excerpt<'a> {
+    pub file: &'a Source,
+    pub span: Span,
+    /// What `run` calls this side.
+    pub name: String,
+}
+
+impl<'a> Entry<'a> {
+    pub fn read(&self) -> Result<Claim, Diagnostic> {
+        (self.read)(true)
+    }
+
+    pub fn variants(&self) -> Result<Vec<Rewrite>, Diagnostic> {
+        Ok((self.read)(false)?.variants)
+    }
+
+    /// Its tokens and those of what it refers to, without its name, comments or layout.
+    /// Baselines hold digests of this, so it must not change.
+    pub fn canonical_tokens(&self) -> Vec<String> {
+        (self.canonical_tokens)()
+    }
+
+    pub fn line(&self) -> usize {
+        self.sides[0].file.position(self.sides[0].span.start).0
+    }
+
+    /// Its name or, with none, its place.
+    pub fn title(&self) -> String {
+        if self.name.is_empty() { format!("{}:{}", self.sides[0].file.path, self.line()) } else { self.name.clone() }
+    }
+
+    /// A file that cannot be read might have held a match, so its fault passes any filter.
+    pub fn passes(&self, filter: impl FnOnce(&str) -> bool) -> bool {
+        self.name.is_empty() && !self.is_rule || filter(&self.name)
+    }
+
+    /// A fault that belongs to no rule or function.
+    pub fn fault(file: &'a Source, name: &str, diagnostic: Diagnostic) -> Entry<'a> {
+        let excerpt = Excerpt { file, span: diagnostic.span, name: name.to_owned() };
+        Entry {
+            name: name.to_owned(),
+            sides: [excerpt.clone(), excerpt],
+            is_rule: false,
+            has_namesake: false,
+            phase: Phase::default(),
+            needs_target: false,
+            read: Box::new(move |_| Err(diagnostic.clone())),
+            canonical_tokens: Box::new(Vec::new),
+        }
+    }
+}

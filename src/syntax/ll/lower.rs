@@ -1,0 +1,222 @@
+//! Lowers a function without loops to a body, for the prover and the interpreter.
+
+use rustc_hash::FxHashSet;
+
+use super::annotations::Annotation;
+use super::function::Function;
+use super::header::Header;
+use super::module::Module;
+use super::promises::Promises;
+use super::reader::Reader;
+use super::statements::{Role, Statement};
+use super::types::TypeReader;
+use crate::ir::{BlockId, Body, Condition, Domain, Exit, Op, Relation, Size, SizeVar, Span, Type, Value, word};
+use crate::syntax::cursor::Cursor;
+use crate::syntax::diagnostic::{Diagnostic, Parsed};
+use crate::syntax::lexer::Kind;
+
+pub struct Lowered {
+    pub header: Header,
+    pub body: Body,
+    pub promises: Promises,
+}
+
+impl Lowered {
+    pub fn read(module: &Module, name: &str, domain: &mut Domain) -> Parsed<Lowered> {
+        let mut types = TypeReader::new(module, domain);
+        let mut function = Function::read(&mut types, name)?;
+        function.header.rule_out_null(module.definitions[name].name_span);
+        if let Some((block, branch)) = function.cfg.back_edge() {
+            let label = function.branches(block).nth(branch).expect("each successor has its label");
+            return Err(Diagnostic::unsupported(label.span, "a loop"));
+        }
+        let mut reader = Reader::new(types, function);
+        let parameters = reader.parameters()?;
+        reader.blocks()?;
+
+        let Reader { function: Function { header, .. }, body, mut promises, always_returned, .. } = reader;
+        if let Some(span) = header.attributes.odd_floats.filter(|_| body.computes_floats()) {
+            return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
+        }
+        promises.has_branches = body.blocks.len() > 1;
+        promises.own.extend(header.annotations("parameter"));
+        promises.own.insert(Annotation::equal(header.function_type()).on("the function"));
+        let is_kept = |it: &Annotation| {
+            (1..)
+                .zip(&parameters)
+                .any(|(number, value)| it.place == format!("parameter {number}") && always_returned.contains(value))
+        };
+        // These say something of what the body computes, and nothing of a body that keeps them by its form.
+        for annotation in promises.own.extract_if(.., |it| it.name == "returned" || it.is_fast_math()) {
+            let is_open = if annotation.name == "returned" { !is_kept(&annotation) } else { body.computes_floats() };
+            promises.of_body.extend(is_open.then_some(annotation));
+        }
+        Ok(Lowered { header, body, promises })
+    }
+
+    pub fn signature(&self, domain: &Domain) -> String {
+        let parameters: Vec<String> = self.header.parameters.iter().map(|it| it.ty.render(domain)).collect();
+        format!("{} ({})", self.header.result.0.render(domain), parameters.join(", "))
+    }
+
+    /// Narrows the domain to what `vscale_range` promises.
+    pub fn limit_scale(&self, domain: &mut Domain) {
+        let written =
+            self.promises.own.iter().find_map(|promise| promise.text.strip_prefix("vscale_range(")?.strip_suffix(')'));
+        let Some(bounds) = written.filter(|_| !domain.vars.is_empty()) else { return };
+        let bounds: Option<Vec<Size>> = bounds.split(", ").map(|it| it.parse::<u32>().ok().map(Size::of)).collect();
+        let Some(bounds) = bounds else { return };
+        let scale = Size::var(SizeVar(0));
+        domain.conditions.extend(bounds.first().map(|least| Condition::at_least(&scale, least)));
+        domain
+            .conditions
+            .extend(bounds.last().filter(|most| **most != Size::of(0)).map(|most| Condition::at_least(most, &scale)));
+        domain.conditions.push(Condition { size: scale, relation: Relation::PowerOfTwo });
+    }
+}
+
+impl<'m, 'a> Reader<'m, 'a> {
+    fn parameters(&mut self) -> Parsed<Vec<Value>> {
+        for (index, parameter) in self.function.header.parameters.clone().into_iter().enumerate() {
+            let input = self.push(Op::Input(index), Vec::new(), parameter.ty, parameter.span);
+            let value = self.restrict(input, &parameter.attributes, parameter.span);
+            self.define(parameter.key, parameter.name, value, parameter.span)?;
+            self.always_returned.push(value);
+        }
+        Ok(self.always_returned.clone())
+    }
+
+    fn blocks(&mut self) -> Parsed<()> {
+        let statements = self.function.statements.iter();
+        let written = statements.filter(|it| it.role == Role::Instruction && !it.is_implicit());
+        let numbers: FxHashSet<usize> = written.filter_map(|it| it.name.as_ref()?.parse().ok()).collect();
+        for block in 0..self.function.cfg.block_count() {
+            for statement in self.function.blocks[block].clone() {
+                self.user = BlockId(block);
+                self.statement(statement, &numbers)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `numbers` are those that the text itself gives to registers.
+    fn statement(&mut self, number: usize, numbers: &FxHashSet<usize>) -> Parsed<()> {
+        let Statement { role, span: whole, .. } = self.function.statements[number];
+        let cursor = &mut Cursor::new(self.function.tokens(number));
+        match role {
+            Role::Label | Role::UseList => return Ok(()),
+            Role::Debug if cursor.peek().kind == Kind::Hash => {
+                cursor.next();
+                cursor.skip_group();
+                return cursor.finish();
+            }
+            Role::Debug | Role::Instruction => {}
+        }
+        if let Some(exit) = self.terminator(cursor)? {
+            self.body.end_block(exit, cursor.since(whole));
+            self.attachments(cursor)?;
+            cursor.finish()?;
+            return self.name(number, None, numbers);
+        }
+        let value = self.instruction(cursor, whole)?;
+        let span = cursor.since(whole);
+        let attributes = self.attachments(cursor)?;
+        if !cursor.is_done() {
+            return Err(cursor.misplaced("the end of the instruction"));
+        }
+        attributes.check(&self.body[value].ty)?;
+        let value = self.restrict(value, &attributes, span);
+        self.name(number, (self.body[value].ty != Type::Void).then_some(value), numbers)
+    }
+
+    fn name(&mut self, number: usize, value: Option<Value>, numbers: &FxHashSet<usize>) -> Parsed<()> {
+        let Statement { name, written, span, .. } = &self.function.statements[number];
+        let register = Span { end: span.start + written.map_or(0, str::len), ..*span };
+        match (name.clone(), written, value) {
+            (None, _, None) => Ok(()),
+            (_, Some(_), None) => Err(Diagnostic::error(register, "this instruction has no result to name")),
+            (Some(key), Some(written), Some(value)) => {
+                let name = format!("%{}", written[1..].trim_matches('"'));
+                self.define(key.into_owned(), name, value, register)
+            }
+            // People forget that a value with no name takes a number, and use that number themselves.
+            (Some(key), None, Some(_)) if key.parse().is_ok_and(|number| numbers.contains(&number)) => Ok(()),
+            (Some(key), None, Some(value)) => self.define(key.to_string(), format!("%{key}"), value, *span),
+            // The values were numbered before their types were read.
+            _ => Err(Diagnostic::unsupported(*span, "leaving out the name of this instruction's value")),
+        }
+    }
+
+    fn terminator(&mut self, cursor: &mut Cursor<'m, 'a>) -> Parsed<Option<Exit>> {
+        let start = cursor.peek().span;
+        let exit = if cursor.eat("unreachable") {
+            Exit::Unreachable
+        } else if cursor.eat("ret") {
+            let ((expected, attributes), span, ty) =
+                (self.function.header.result.clone(), cursor.peek().span, self.types.read(cursor)?);
+            if ty != expected {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("this returns {}, but the function's type is {}", self.render(&ty), self.render(&expected)),
+                ));
+            }
+            let value = (ty != Type::Void).then(|| self.operand(cursor, &ty)).transpose()?;
+            self.always_returned.retain(|parameter| Some(*parameter) == value);
+            let value = value.map(|value| self.restrict(value, &attributes, cursor.since(start)));
+            if self.function.header.attributes.has("noreturn") {
+                Exit::Unreachable
+            } else {
+                Exit::Return(value.into_iter().collect())
+            }
+        } else if cursor.peek().is("br") && cursor.ahead(1).is("label") {
+            cursor.next();
+            Exit::Jump(self.label(cursor)?)
+        } else if cursor.eat("br") {
+            cursor.expect("i1")?;
+            let on = self.operand(cursor, &Type::int(1))?;
+            let [then, default] = [
+                cursor.expect(",").and_then(|()| self.label(cursor))?,
+                cursor.expect(",").and_then(|()| self.label(cursor))?,
+            ];
+            Exit::Switch { on, cases: vec![(1.into(), then)], default }
+        } else if cursor.eat("switch") {
+            self.switch(cursor)?
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(exit))
+    }
+
+    fn switch(&mut self, cursor: &mut Cursor<'m, 'a>) -> Parsed<Exit> {
+        let span = cursor.peek().span;
+        let on = self.typed_operand(cursor)?;
+        let ty = self.body[on].ty.clone();
+        let Type::Scalar(crate::ir::Scalar::Int(width)) = &ty else {
+            return Err(Diagnostic::error(span, "`switch` needs an integer"));
+        };
+        let default = cursor.expect(",").and_then(|()| self.label(cursor))?;
+        let mut cases = indexmap::IndexMap::new();
+        cursor.expect("[")?;
+        while !cursor.eat("]") {
+            let (span, case) = (cursor.peek().span, self.typed_operand(cursor)?);
+            let value = match &self.body[case].op {
+                Op::Literal(value) if self.body[case].ty == ty => word::wrap(value, width.fixed()).into(),
+                _ => {
+                    return Err(Diagnostic::error(
+                        span,
+                        format!("a case must be a constant of type {}", self.render(&ty)),
+                    ));
+                }
+            };
+            if cases.insert(value, cursor.expect(",").and_then(|()| self.label(cursor))?).is_some() {
+                return Err(Diagnostic::error(span, "this case is listed twice"));
+            }
+        }
+        Ok(Exit::Switch { on, cases: cases.into_iter().collect(), default })
+    }
+
+    fn label(&mut self, cursor: &mut Cursor<'m, 'a>) -> Parsed<BlockId> {
+        cursor.expect("label")?;
+        self.function.block(&cursor.take(Kind::Local, "a block's label")?).map(BlockId)
+    }
+}

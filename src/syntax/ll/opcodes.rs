@@ -1,0 +1,68 @@
+//! The words that start an instruction.
+
+use crate::ir::LaneOp;
+use crate::syntax::lexer::{Kind, Token};
+
+pub const TERMINATORS: [&str; 11] = [
+    "ret",
+    "br",
+    "switch",
+    "unreachable",
+    "invoke",
+    "callbr",
+    "indirectbr",
+    "resume",
+    "catchswitch",
+    "catchret",
+    "cleanupret",
+];
+pub const CALLS: [&str; 6] = ["call", "tail", "musttail", "notail", "invoke", "callbr"];
+pub const OPCODES: [&str; 18] = [
+    "icmp",
+    "fcmp",
+    "freeze",
+    "bitcast",
+    "extractelement",
+    "insertelement",
+    "shufflevector",
+    "extractvalue",
+    "insertvalue",
+    "phi",
+    "call",
+    "tail",
+    "musttail",
+    "notail",
+    "ret",
+    "br",
+    "switch",
+    "unreachable",
+];
+pub const UNSUPPORTED: [&str; 22] = [
+    "load",
+    "store",
+    "alloca",
+    "getelementptr",
+    "ptrtoint",
+    "ptrtoaddr",
+    "inttoptr",
+    "addrspacecast",
+    "fence",
+    "cmpxchg",
+    "atomicrmw",
+    "va_arg",
+    "invoke",
+    "callbr",
+    "indirectbr",
+    "resume",
+    "landingpad",
+    "catchswitch",
+    "catchpad",
+    "cleanuppad",
+    "catchret",
+    "cleanupret",
+];
+
+pub fn is_opcode(token: Token) -> bool {
+    token.kind == Kind::Word
+        && (OPCODES.contains(&token.text) || UNSUPPORTED.contains(&token.text) || LaneOp::in_llvm(token.text).is_some())
+}

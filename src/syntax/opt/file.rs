@@ -1,0 +1,79 @@
+//! The rules of one file, each found without being read.
+
+use std::sync::Arc;
+
+use super::claim::ClaimBuilder;
+use super::definition::Definitions;
+use super::layout::{self, Section, SectionKind};
+use super::sets::{self, NamedSets};
+use super::{canonical_tokens, parser};
+use crate::ir::{Claim, Span, limits};
+use crate::syntax::{Diagnostic, Entry, Excerpt, Parsed, Source};
+
+pub fn rules(file: &Source) -> Vec<Entry<'_>> {
+    let sections = match layout::sections(&file.text) {
+        Ok(sections) => sections,
+        Err(fault) => return vec![Entry::fault(file, "", fault)],
+    };
+    let (rules, others): (Vec<_>, Vec<_>) = sections.into_iter().partition(|it| it.kind == SectionKind::Rule);
+    let shared = Arc::new(others.clone());
+    let (sets, definitions): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.kind == SectionKind::Set);
+    let definitions = Arc::new(Definitions::new(definitions));
+    let mut entries: Vec<Entry> =
+        definitions.faults().into_iter().map(|(name, fault)| Entry::fault(file, name, fault)).collect();
+    let mut named = NamedSets::default();
+    for section in &sets {
+        entries.extend(named.define(section).err().map(|fault| Entry::fault(file, section.name, fault)));
+    }
+    let named = Arc::new(named);
+    let mut counts: rustc_hash::FxHashMap<&str, usize> = Default::default();
+    rules.iter().for_each(|section| *counts.entry(section.name).or_default() += 1);
+    for section in rules {
+        let has_namesake = counts[section.name] > 1;
+        let (name, definitions, named) = (section.name.to_owned(), definitions.clone(), named.clone());
+        let excerpt = Excerpt { file, span: section.span, name: name.clone() };
+        let (phase, needs_target) = (section.phase(), section.needs_target());
+        let (own, shared) = (section.clone(), shared.clone());
+        let canonical_tokens = Box::new(move || canonical_tokens::of_rule(&own, &shared));
+        let read = Box::new(move |erase| read(&section, &definitions, &named, erase));
+        entries.push(Entry {
+            name,
+            sides: [excerpt.clone(), excerpt],
+            is_rule: true,
+            has_namesake,
+            phase,
+            needs_target,
+            read,
+            canonical_tokens,
+        });
+    }
+    if entries.is_empty() {
+        let fault = Diagnostic::error(Span::default(), "there is no rule in this file")
+            .hint("a rule is a source, a line with `=>`, and a target");
+        entries.push(Entry::fault(file, "", fault));
+    }
+    entries.sort_by_key(|entry| entry.sides[0].span.start);
+    entries
+}
+
+fn read<'a>(
+    section: &Section<'a>,
+    definitions: &Definitions<'a>,
+    named: &NamedSets<'a>,
+    erases: bool,
+) -> Parsed<Claim> {
+    let mut builder = ClaimBuilder::new(erases);
+    let members = sets::expand(section, named)?;
+    let count = members.len();
+    for (lines, choices) in members {
+        let nodes = builder.add(parser::rule(&lines, section.span)?, definitions, &choices)?;
+        if count > 1 && count * nodes > limits::VARIANT_NODES {
+            let message = format!("this rule's variants have more than {} operations in all", limits::VARIANT_NODES);
+            return Err(Diagnostic { message, ..sets::too_many(section) });
+        }
+        if builder.claim.variants.len() > limits::VARIANTS {
+            return Err(sets::too_many(section));
+        }
+    }
+    Ok(builder.claim)
+}
