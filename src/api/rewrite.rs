@@ -119,8 +119,7 @@ impl fmt::Display for RewriteError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             RewriteError::Rules(outcomes) => {
-                let line =
-                    |it: &Outcome| format!("{}:{}: {}", it.file, it.line, it.reason.as_deref().unwrap_or(""));
+                let line = |it: &Outcome| format!("{}:{}: {}", it.file, it.line, it.reason.as_deref().unwrap_or(""));
                 out.write_str(&Vec::from_iter(outcomes.iter().map(line)).join("\n"))
             }
             RewriteError::Input { file, line, message } => write!(out, "{file}:{line}: {message}"),

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use indexmap::IndexSet;
+use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
 use crate::ir::{Claim, Domain, Erased, Input, Phase, Rewrite};
@@ -22,7 +23,7 @@ impl Hasher for Sha {
 
 impl Sha {
     fn hex(self) -> String {
-        self.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        format!("{:064x}", BigUint::from_bytes_be(&self.0.finalize()))
     }
 }
 

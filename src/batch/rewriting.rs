@@ -1,9 +1,9 @@
 //! The rules for a run of the engine, and the proofs around it: of the user's rules before, and of the changed blocks after.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::files;
-use super::lock::{Lock, Row};
+use super::lock::Lock;
 use super::verifier::Verifier;
 use crate::engine::{LazyRule, Provenance, Rule, RuleSet, Target};
 use crate::ir::{Phase, Rewrite, Scope, Span, Undef};
@@ -17,6 +17,9 @@ pub struct Loaded {
     pub outcomes: Vec<Outcome>,
     pub warnings: Vec<String>,
 }
+
+/// Its rules are found when one of them first matches.
+type LibraryFile = (Source, OnceLock<Vec<Entry<'static>>>);
 
 /// A file's rules, or the fault that it is not a file of rules.
 pub fn rules_in(file: &Source) -> Vec<Entry<'_>> {
@@ -50,8 +53,8 @@ impl Verifier {
                 )),
             }
         }
-        rules.extend(self.library(|entry| match entry.phase {
-            _ if entry.needs_target && target.is_none() => false,
+        rules.extend(self.library(|phase, needs_target| match phase {
+            _ if needs_target && target.is_none() => false,
             Phase::Combine => combines,
             Phase::Always | Phase::Emit => combines || target.is_some(),
             Phase::Legalise => target.is_some(),
@@ -71,25 +74,30 @@ impl Verifier {
         }
     }
 
-    /// The built-in rules that are wanted.
-    pub(crate) fn library(&self, is_wanted: impl Fn(&Entry) -> bool) -> Vec<LazyRule> {
-        static SOURCES: LazyLock<Vec<Source>> = LazyLock::new(files::library);
-        static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| SOURCES.iter().flat_map(syntax::entries).collect());
-        let lock = Lock::built_in();
+    /// The built-in rules that are wanted, by their phase and by whether they need a target.
+    pub(crate) fn library(&self, is_wanted: impl Fn(Phase, bool) -> bool) -> Vec<LazyRule> {
+        static LOCK: LazyLock<Lock> = LazyLock::new(Lock::built_in);
+        static FILES: LazyLock<Vec<LibraryFile>> =
+            LazyLock::new(|| files::library().into_iter().map(|source| (source, OnceLock::new())).collect());
         let undef = self.prover.settings.undef;
-        let variants = |entry: &'static Entry| {
-            let row = lock.row(entry);
-            let read = move || {
-                let variants = entry.variants().expect("the library can be read");
-                in_scope(entry, Provenance::BuiltIn, variants, row.and_then(Row::scope).as_ref(), undef)
-                    .expect("the library's rules can fire")
-            };
-            match row.and_then(Row::synopses) {
-                Some(synopses) => LazyRule::built_in(entry.phase, synopses, read),
-                None => read().into_iter().map(LazyRule::from).collect(),
-            }
+        let read = move |entry: &Entry| {
+            let variants = entry.variants().expect("the library can be read");
+            in_scope(entry, Provenance::BuiltIn, variants, LOCK.scope(entry).as_ref(), undef)
+                .expect("the library's rules can fire")
         };
-        ENTRIES.iter().filter(|entry| is_wanted(entry)).flat_map(variants).collect()
+        let mut rules = Vec::new();
+        for (source, entries) in &*FILES {
+            let entries = move || entries.get_or_init(|| syntax::entries(source));
+            let Some(rows) = LOCK.rows(source) else {
+                let wanted = entries().iter().filter(|entry| is_wanted(entry.phase, entry.needs_target));
+                rules.extend(wanted.flat_map(read).map(LazyRule::from));
+                continue;
+            };
+            for (position, row) in rows.iter().enumerate().filter(|(_, row)| is_wanted(row.phase, row.needs_target)) {
+                rules.extend(LazyRule::built_in(row.phase, row.synopses(), move || read(&entries()[position])));
+            }
+        }
+        rules
     }
 
     /// Reads `output` back, and proves each block of it that has changed against `file`.

@@ -1,8 +1,11 @@
 //! What a rule says about where it is executed. No proof reads it.
 
+use serde::{Deserialize, Serialize};
+
 use super::Value;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Phase {
     #[default]
     Combine,

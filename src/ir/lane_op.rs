@@ -1,5 +1,9 @@
 //! The operations on scalars, their flags, and what else an [`Op`](super::Op) holds.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use num_bigint::BigInt;
 
 use super::Rounding;
@@ -337,7 +341,9 @@ impl LaneOp {
     }
 
     pub fn in_llvm(name: &str) -> Option<LaneOp> {
-        SPELLINGS.iter().find(|(.., known)| *known == name && !name.is_empty()).map(|(op, ..)| *op)
+        static BY_NAME: LazyLock<FxHashMap<&str, LaneOp>> =
+            LazyLock::new(|| SPELLINGS.iter().rev().map(|&(op, _, name)| (name, op)).collect());
+        BY_NAME.get(name).copied().filter(|_| !name.is_empty())
     }
 
     pub fn reduction_in_rules(name: &str) -> Option<LaneOp> {

@@ -66,6 +66,8 @@ pub enum Work {
     TermComputed = 60,
     LaneInterpreted = 200,
     DiagramStep = 50,
+    /// On 1,024 inputs.
+    GateOnBlock = 10,
     Monomial = 150,
     /// It stands for what no other kind counts, so every loop that watches a budget ends.
     BudgetCheck = 1000,

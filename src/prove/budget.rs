@@ -80,6 +80,7 @@ struct Shared {
     rule: String,
     unsat_formulas: Mutex<FxHashMap<Vec<u8>, Provers>>,
     failed_queries: Mutex<FxHashSet<u64>>,
+    outgrown_diagrams: Mutex<FxHashMap<(u64, usize), u64>>,
     has_lost_solver: AtomicBool,
     timings: Timings,
 }
@@ -93,6 +94,7 @@ impl Budget {
             rule: rule.to_owned(),
             unsat_formulas: Mutex::default(),
             failed_queries: Mutex::default(),
+            outgrown_diagrams: Mutex::default(),
             has_lost_solver: AtomicBool::new(false),
             timings: Timings::default(),
         };
@@ -184,9 +186,14 @@ impl Budget {
         self.shared.unsat_formulas.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Hashes of the queries about abstractions that have had a model, so that more time would not help.
+    /// Hashes of the queries that have failed for another cause than time, so that a second try would not help.
     pub fn failed_queries(&self) -> MutexGuard<'_, FxHashSet<u64>> {
         self.shared.failed_queries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// By a formula's shape and a number of steps, the fewest input bits at which those were not enough.
+    pub fn outgrown_diagrams(&self) -> MutexGuard<'_, FxHashMap<(u64, usize), u64>> {
+        self.shared.outgrown_diagrams.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// In parallel, unless the budget is deterministic.

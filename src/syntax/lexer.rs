@@ -105,8 +105,9 @@ pub fn tokens(text: &str, span: Span, dialect: Dialect) -> Vec<Token<'_>> {
 
 fn measure(text: &str, first: char, dialect: Dialect) -> (Kind, usize) {
     let is_llvm = dialect == Dialect::Llvm;
-    let is_name =
-        |character: char| character.is_alphanumeric() || "_.$".contains(character) || is_llvm && character == '-';
+    let is_name = |character: char| {
+        character.is_alphanumeric() || matches!(character, '_' | '.' | '$') || is_llvm && character == '-'
+    };
     let name = |text: &str| match text.strip_prefix('"') {
         Some(quoted) => quoted.find(['"', '\n']).filter(|end| quoted[*end..].starts_with('"')).map_or(0, |end| end + 2),
         None => text.find(|character| !is_name(character)).unwrap_or(text.len()),
@@ -118,10 +119,13 @@ fn measure(text: &str, first: char, dialect: Dialect) -> (Kind, usize) {
         '#' if is_llvm => Some(Kind::Hash),
         _ => None,
     };
-    if let Some(kind) = sigil.filter(|_| name(&text[1..]) > 0) {
-        return (kind, 1 + name(&text[1..]));
+    if let Some(kind) = sigil
+        && let length @ 1.. = name(&text[1..])
+    {
+        return (kind, 1 + length);
     }
-    if !is_llvm && let Some(symbol) = RULE_SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {
+    let may_be_symbol = !is_llvm && (first == 'u' || !first.is_ascii_alphanumeric());
+    if may_be_symbol && let Some(symbol) = RULE_SYMBOLS.iter().find(|symbol| text.starts_with(**symbol)) {
         // `/umax(a, b)` divides by a function's result.
         let splits_word = *symbol == "/u" && text[2..].starts_with(char::is_lowercase);
         return (Kind::Symbol, if splits_word { 1 } else { symbol.len() });

@@ -128,6 +128,13 @@ impl Terms {
         if self.is_const(b, 1) {
             return if is_quotient { a } else { self.zero(width) };
         }
+        if a == b && !is_quotient {
+            return self.zero(width);
+        }
+        if a == b {
+            let (is_zero, ones, one) = (self.equals(a, 0), self.ones(width), self.constant(1, width));
+            return self.ite(is_zero, ones, one);
+        }
         if matches!(op, Op::SDiv | Op::SRem) {
             if self.is_const(b, -1) {
                 return if is_quotient { self.neg(a) } else { self.zero(width) };

@@ -28,6 +28,13 @@ const TERM_BYTES: usize = size_of::<Node>() + 2 * size_of::<usize>();
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
 
+impl Term {
+    /// For a table with a place for each term of an arena.
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// Keeps its identity when terms are copied to other widths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(pub u32);

@@ -57,3 +57,12 @@ fn a_replay_command_works_whatever_the_names() {
         assert!(run.status == 0 && !command.contains('\t'), "{command}: {}", run.err);
     }
 }
+
+/// At one lane it needs a partly undef input, for which the first search may have no time.
+#[test]
+fn the_fewest_lanes_are_shown() {
+    let rule =
+        "%r = <L x i8> (splat i8 %s)\n=>\n%r = or (splat %s), (and <L x i8> undef, (xor (splat %s), (splat %s)))";
+    let results = Folder::with(&[("a.opt", rule)]).results("gate a.opt");
+    assert_eq!(results[0]["counterexample"]["sizes"]["L"], 1);
+}

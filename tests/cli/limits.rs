@@ -117,3 +117,13 @@ fn a_gate_that_is_interrupted_does_not_pass() {
     assert!(run.status == 130 && run.out.contains("failed") && !run.out.contains("passed"), "{}", run.out);
     assert!(folder.read("a.xml").contains("interrupted"));
 }
+
+#[test]
+fn a_limit_on_address_space_leaves_the_solver_its_share() {
+    let folder = Folder::with(&[("a.opt", "%r = fadd nnan float %x, %x\n=>\n%r = fmul %x, 2.0")]);
+    let program = shlex::try_quote(env!("CARGO_BIN_EXE_foldproof")).unwrap();
+    for kilobytes in [600_000, 1_150_000] {
+        let line = format!("ulimit -v {kilobytes}; {program} verify a.opt -j1");
+        assert!(folder.tool(&format!("sh -c {}", shlex::try_quote(&line).unwrap())).starts_with("proved"));
+    }
+}

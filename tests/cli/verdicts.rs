@@ -253,3 +253,39 @@ fn nothing_that_looks_like_a_claim_is_skipped() {
         assert!(results.len() == 1 && results[0]["reason"].as_str().unwrap().contains("this is MIR"), "{results:?}");
     }
 }
+
+/// The second variant is wrong only at 32 lanes or more, which no brief search reaches.
+#[test]
+fn a_hard_variant_does_not_hide_a_fault_in_long_vectors_of_another() {
+    let rule = "For: (product, most) in {(170141183460469231731687303715884105727, 64), (170141183460469231731687303715884105727, 31)}
+Pre: C1 u> 1 && C2 u> 1
+%a = icmp eq (mul i254 (zext i127 C1), (zext i127 C2)), product
+%r = or %a, (extractelement (reverse_of <L x i1> (lanes i: i u>= most)), 0)
+=>
+%r = false
+
+Op: reverse_of(%v: <L x Ty>) -> <L x Ty>
+lanes i: %v[L - 1 - i]";
+    let result = Folder::with(&[("a.opt", rule)]).results("gate a.opt --timeout 4").remove(0);
+    assert_eq!(result["counterexample"]["sizes"]["L"], 32, "{result}");
+}
+
+#[test]
+fn a_property_decides_whether_types_are_erased_and_a_name_does_not() {
+    let is_erased = |name: &str, header: &str| {
+        let rule = format!("Op: {name}(%a: iN) -> iN\n{header}ret %a + 0\n\nName: a\n%r = {name} i8 %x\n=>\n%r = %x");
+        let result = verify(&rule);
+        assert_eq!(result["verdict"], "proved");
+        result["every_width"] == true
+    };
+    let cases = [("my_id", ""), ("my.id", ""), ("my_id", "Properties: external\n")];
+    assert_eq!(cases.map(|(name, header)| is_erased(name, header)), [true, true, false]);
+}
+
+#[test]
+fn a_word_divided_by_itself() {
+    let rules = ["%x /u %x|%x == 0 ? -1 : 1", "%x / %x|%x == 0 ? -1 : 1", "%x %u %x|0", "%x % %x|0", "%x /u %x|1"];
+    let text = rules.map(|rule| format!("Name: a\nPre: noundef(%x)\n%r = {}\n\n", rule.replace('|', "\n=>\n%r = ")));
+    let results = Folder::with(&[("a.opt", &text.concat())]).results("verify a.opt --audit");
+    assert_eq!(column(&results, "verdict"), ["proved", "proved", "proved", "proved", "refuted"]);
+}

@@ -56,7 +56,7 @@ impl Instance {
             (1..=4 * i64::from(limits::WIDTH)).contains(&width)
                 && (1..=4 * i64::from(limits::LANES)).contains(&ty.lanes().eval(&typing))
         };
-        if !general.domain.admits(&typing) || !general.leaf_types().iter().all(is_modest) {
+        if !general.domain.admits(&typing) || !rule.leaf_types.iter().all(is_modest) {
             return None;
         }
         let fixed = general.at(&typing);

@@ -1,8 +1,10 @@
 //! The rules that an engine has, each with its pattern and its conditions.
 
+use rustc_hash::FxHashSet;
+
 use super::conditions::{self, Condition};
 use super::pattern::{self, Pattern};
-use crate::ir::{Body, Op, Phase, Rewrite, Value, VariantScope};
+use crate::ir::{Body, Op, Phase, Rewrite, Type, Value, VariantScope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Provenance {
@@ -24,6 +26,8 @@ pub struct Rule {
     pub conditions: Vec<Condition>,
     /// How many operations it adds.
     pub growth: i64,
+    /// The scalar and vector types that occur, each once.
+    pub leaf_types: FxHashSet<Type>,
 }
 
 impl Rule {
@@ -38,7 +42,18 @@ impl Rule {
         let made = operations(&rewrite, &pattern.replacements);
         let conditions = conditions::of(&rewrite, &pattern, &made);
         let growth = made.len() as i64 - pattern.operations().count() as i64;
-        Ok(Rule { name: name.to_owned(), phase, provenance, scope: None, rewrite, pattern, conditions, growth })
+        let leaf_types = rewrite.leaf_types().into_iter().collect();
+        Ok(Rule {
+            name: name.to_owned(),
+            phase,
+            provenance,
+            scope: None,
+            rewrite,
+            pattern,
+            conditions,
+            growth,
+            leaf_types,
+        })
     }
 
     /// The nodes that firing makes.

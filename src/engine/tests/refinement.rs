@@ -58,7 +58,7 @@ fn by_random_rule(rng: &mut fastrand::Rng) -> (Source, String) {
 fn by_library(rng: &mut fastrand::Rng, file: &Source) -> String {
     static RULES: LazyLock<[RuleSet; 3]> = LazyLock::new(|| {
         let verifier = verifier(2000);
-        let all = verifier.library(|_| true);
+        let all = verifier.library(|_, _| true);
         [None, Some("generic32"), Some("generic64")].map(|name| {
             let target = name.map(|name| Target::read(&Target::built_in(name).unwrap()).unwrap());
             RuleSet::new(all.clone(), target, &verifier.prover)

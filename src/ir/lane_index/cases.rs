@@ -120,7 +120,8 @@ impl Case {
         loop {
             let mut tightest: FxHashMap<Vec<i128>, i128> = FxHashMap::default();
             for Linear { mut factors, mut constant } in rows {
-                let divisor = factors.iter().fold(0, |divisor, factor| factor.gcd(&divisor));
+                let has_unit = factors.iter().any(|factor| factor.abs() == 1);
+                let divisor = if has_unit { 1 } else { factors.iter().fold(0, |divisor, factor| factor.gcd(&divisor)) };
                 if divisor == 0 && constant < 0 {
                     return false;
                 } else if divisor != 0 {

@@ -7,6 +7,7 @@ use super::{Bdd, Manager};
 use crate::ir::word;
 use crate::prove::answer::{Answer, Provers};
 use crate::prove::budget::Budget;
+use crate::prove::gates::{self, Gates, Word};
 use crate::prove::smt::bit_vectors::Prefix;
 use crate::prove::smt::expression::Quantifier;
 use crate::prove::transform::lower::lower;
@@ -16,20 +17,20 @@ pub const NAME: &str = "bdd";
 
 /// The diagrams' recursion is as deep as there are variables.
 const MOST_LEVELS: usize = 8192;
-const MOST_WIDTH: u32 = 2048;
-
-/// Lowest bit first.
-type Word = Vec<Bdd>;
 
 struct Blaster {
     manager: Manager,
     words: FxHashMap<Term, Word>,
 }
 
+/// Diagrams do not watch the clock, so they get no more steps than surely fit.
+pub fn steps_in(budget: &Budget) -> usize {
+    budget.remaining().as_micros().saturating_mul(4).try_into().unwrap_or(usize::MAX)
+}
+
 /// Whether `formula`, under `prefix`, has a model. `None` if that takes more than `steps`.
 pub fn decide(terms: &mut Terms, formula: Term, prefix: &Prefix, steps: usize, budget: &Budget) -> Option<Answer> {
-    // Diagrams do not watch the clock, so they get no more steps than surely fit.
-    let steps = steps.min(budget.remaining().as_micros().saturating_mul(4).try_into().unwrap_or(usize::MAX));
+    let steps = steps.min(steps_in(budget));
     let formula = lower(terms, formula);
     let order = variable_order(terms, formula)?;
     stacker::maybe_grow(order.len() * 1024 + (64 << 10), order.len() * 1024 + (1 << 20), || {
@@ -123,7 +124,7 @@ impl Values {
 /// Booleans and shift amounts first; then all words together, highest bit first.
 fn variable_order(terms: &Terms, formula: Term) -> Option<Vec<(Term, u32)>> {
     let reachable = terms.reachable(&[formula]);
-    if reachable.iter().any(|&term| terms.bits(term) > MOST_WIDTH || matches!(terms[term].op, Op::Float(..))) {
+    if reachable.iter().any(|&term| terms.bits(term) > gates::MOST_WIDTH || matches!(terms[term].op, Op::Float(..))) {
         return None;
     }
     let shifts =
@@ -189,7 +190,7 @@ impl Blaster {
     fn word(&mut self, terms: &Terms, root: Term) -> Option<Word> {
         for term in terms.reachable_until(&[root], |term| self.words.contains_key(&term)) {
             if !self.words.contains_key(&term) {
-                let word = self.build(terms, term);
+                let word = gates::word(&mut self.manager, terms, term, &self.words);
                 self.words.insert(term, word);
             }
             if self.manager.is_exhausted() {
@@ -198,138 +199,4 @@ impl Blaster {
         }
         Some(self.words[&root].clone())
     }
-
-    fn build(&mut self, terms: &Terms, term: Term) -> Word {
-        let (node, width) = (&terms[term], terms.bits(term) as usize);
-        if let Some(value) = terms.as_const(term) {
-            return (0..width as u64).map(|bit| Bdd::constant(value.bit(bit))).collect();
-        }
-        let [a, b, c] =
-            std::array::from_fn(|index| node.args().get(index).map_or([].as_slice(), |arg| &self.words[arg]));
-        let manager = &mut self.manager;
-        let mut each = |combine: fn(&mut Manager, Bdd, Bdd) -> Bdd| {
-            a.iter().zip(b).map(|(&a, &b)| combine(manager, a, b)).collect::<Word>()
-        };
-        match node.op {
-            Op::Not => inverted(a),
-            Op::And => each(Manager::and),
-            Op::Or => each(Manager::or),
-            Op::Xor => each(Manager::xor),
-            Op::Eq => vec![each(Manager::xor).into_iter().fold(Bdd::TRUE, |equal, differ| manager.and(equal, !differ))],
-            Op::Ite => choose(manager, a[0], b, c),
-            Op::Ult => vec![less(manager, a, b)],
-            Op::Slt => {
-                let flipped = |word: &[Bdd]| [&word[..word.len() - 1], &[!word[word.len() - 1]]].concat();
-                vec![less(manager, &flipped(a), &flipped(b))]
-            }
-            Op::Add => add(manager, a, b, Bdd::FALSE),
-            Op::Sub => add(manager, a, &inverted(b), Bdd::TRUE),
-            Op::Mul => multiply(manager, a, b),
-            Op::UDiv => divide(manager, a, b).0,
-            Op::URem => divide(manager, a, b).1,
-            Op::SDiv | Op::SRem => {
-                let (a_negative, b_negative) = (a[width - 1], b[width - 1]);
-                let (dividend, divisor) = (negate_if(manager, a_negative, a), negate_if(manager, b_negative, b));
-                let ((quotient, remainder), signs_differ) =
-                    (divide(manager, &dividend, &divisor), manager.xor(a_negative, b_negative));
-                if node.op == Op::SDiv {
-                    negate_if(manager, signs_differ, &quotient)
-                } else {
-                    negate_if(manager, a_negative, &remainder)
-                }
-            }
-            Op::Shl | Op::LShr | Op::AShr => shift(manager, node.op, a, b),
-            Op::ZExt | Op::SExt => {
-                let fill = if node.op == Op::SExt { a[a.len() - 1] } else { Bdd::FALSE };
-                a.iter().copied().chain(std::iter::repeat(fill)).take(width).collect()
-            }
-            Op::Extract(offset) => a[offset.fixed().expect("offsets are fixed") as usize..][..width].to_vec(),
-            Op::Concat => [b, a].concat(),
-            op => unreachable!("{op:?} was lowered or refused"),
-        }
-    }
-}
-
-fn inverted(word: &[Bdd]) -> Word {
-    word.iter().map(|&bit| !bit).collect()
-}
-
-fn choose(manager: &mut Manager, condition: Bdd, then: &[Bdd], otherwise: &[Bdd]) -> Word {
-    then.iter().zip(otherwise).map(|(&then, &otherwise)| manager.ite(condition, then, otherwise)).collect()
-}
-
-fn less(manager: &mut Manager, a: &[Bdd], b: &[Bdd]) -> Bdd {
-    a.iter().zip(b).fold(Bdd::FALSE, |below, (&a, &b)| manager.majority(!a, b, below))
-}
-
-fn add(manager: &mut Manager, a: &[Bdd], b: &[Bdd], mut carry: Bdd) -> Word {
-    let sums = a.iter().zip(b).map(|(&a, &b)| {
-        let differ = manager.xor(a, b);
-        let sum = manager.xor(differ, carry);
-        carry = manager.ite(differ, carry, a);
-        sum
-    });
-    sums.collect()
-}
-
-fn negate_if(manager: &mut Manager, condition: Bdd, word: &[Bdd]) -> Word {
-    let flipped: Word = word.iter().map(|&bit| manager.xor(bit, condition)).collect();
-    add(manager, &flipped, &vec![Bdd::FALSE; word.len()], condition)
-}
-
-fn multiply(manager: &mut Manager, a: &[Bdd], b: &[Bdd]) -> Word {
-    // A small negative constant has many ones, and its negation few.
-    if b.len() > 2
-        && b[b.len() - 2..] == [Bdd::TRUE; 2]
-        && b.iter().filter(|bit| **bit == Bdd::TRUE).count() > b.len() / 2 + 1
-    {
-        let positive = negate_if(manager, Bdd::TRUE, b);
-        let product = shift_and_add(manager, a, &positive);
-        return negate_if(manager, Bdd::TRUE, &product);
-    }
-    shift_and_add(manager, a, b)
-}
-
-fn shift_and_add(manager: &mut Manager, a: &[Bdd], b: &[Bdd]) -> Word {
-    let mut product = vec![Bdd::FALSE; a.len()];
-    for (place, &bit) in b.iter().enumerate().filter(|(_, bit)| **bit != Bdd::FALSE) {
-        let row: Word = a[..a.len() - place].iter().map(|&a| manager.and(a, bit)).collect();
-        let sum = add(manager, &product[place..], &row, Bdd::FALSE);
-        product[place..].copy_from_slice(&sum);
-        if manager.is_exhausted() {
-            break;
-        }
-    }
-    product
-}
-
-/// Long division, which by zero gives all ones and the dividend, as SMT-LIB does.
-fn divide(manager: &mut Manager, a: &[Bdd], b: &[Bdd]) -> (Word, Word) {
-    let (mut quotient, mut remainder) = (vec![Bdd::FALSE; a.len()], vec![Bdd::FALSE; a.len()]);
-    for place in (0..a.len()).rev() {
-        // The remainder is at most the bits taken so far, so nothing is shifted out.
-        remainder.pop();
-        remainder.insert(0, a[place]);
-        quotient[place] = !less(manager, &remainder, b);
-        let reduced = add(manager, &remainder, &inverted(b), Bdd::TRUE);
-        remainder = choose(manager, quotient[place], &reduced, &remainder);
-        if manager.is_exhausted() {
-            break;
-        }
-    }
-    (quotient, remainder)
-}
-
-fn shift(manager: &mut Manager, op: Op, a: &[Bdd], amount: &[Bdd]) -> Word {
-    let fill = if op == Op::AShr { a[a.len() - 1] } else { Bdd::FALSE };
-    let (stages, mut word) = (a.len().next_power_of_two().ilog2() as usize, a.to_vec());
-    for (stage, &bit) in amount[..stages].iter().enumerate() {
-        let from =
-            |place: usize| if op == Op::Shl { place.checked_sub(1 << stage) } else { Some(place + (1 << stage)) };
-        let moved: Word =
-            (0..a.len()).map(|place| from(place).and_then(|from| word.get(from)).copied().unwrap_or(fill)).collect();
-        word = choose(manager, bit, &moved, &word);
-    }
-    let too_far = amount[stages..].iter().fold(Bdd::FALSE, |any, &bit| manager.or(any, bit));
-    choose(manager, too_far, &vec![fill; a.len()], &word)
 }

@@ -1,37 +1,11 @@
 //! Shared, reduced, ordered diagrams with complement edges, and a limit on the work done.
 
-use std::ops::Not;
-
 use rustc_hash::FxHashMap;
 
-/// A node's number, doubled, plus one if it is complemented.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Bdd(u32);
+use crate::prove::gates::{Bit, Gates};
 
-impl Bdd {
-    pub const FALSE: Bdd = Bdd(0);
-    pub const TRUE: Bdd = Bdd(1);
-
-    pub fn constant(truth: bool) -> Bdd {
-        Bdd(truth.into())
-    }
-
-    fn is_complemented(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    fn complement_if(self, condition: bool) -> Bdd {
-        Bdd(self.0 ^ u32::from(condition))
-    }
-}
-
-impl Not for Bdd {
-    type Output = Bdd;
-
-    fn not(self) -> Bdd {
-        self.complement_if(true)
-    }
-}
+/// The root of a diagram.
+pub type Bdd = Bit;
 
 /// `low` is never complemented, which makes each function's diagram unique.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,11 +36,6 @@ impl Manager {
         Manager { nodes: vec![leaf], unique: vec![0; 1 << 10], cache: vec![[Bdd::FALSE; 4]; 1 << 9], steps_left: steps }
     }
 
-    /// Once this is true, every diagram made since is meaningless.
-    pub fn is_exhausted(&self) -> bool {
-        self.steps_left == 0
-    }
-
     fn take_step(&mut self) -> bool {
         crate::ir::Work::DiagramStep.charge(1);
         self.steps_left = self.steps_left.saturating_sub(1);
@@ -78,11 +47,11 @@ impl Manager {
     }
 
     fn level(&self, f: Bdd) -> u32 {
-        self.nodes[f.0 as usize >> 1].level
+        self.nodes[f.number()].level
     }
 
     fn branches(&self, f: Bdd, level: u32) -> (Bdd, Bdd) {
-        let node = self.nodes[f.0 as usize >> 1];
+        let node = self.nodes[f.number()];
         if node.level == level {
             (node.low.complement_if(f.is_complemented()), node.high.complement_if(f.is_complemented()))
         } else {
@@ -110,7 +79,7 @@ impl Manager {
             self.unique[slot] = self.nodes.len() as u32;
             self.nodes.push(node);
         }
-        let found = Bdd(self.unique[slot] << 1).complement_if(flip);
+        let found = Bit(self.unique[slot] << 1).complement_if(flip);
         if self.nodes.len() * 2 > self.unique.len() {
             self.grow();
         }
@@ -124,52 +93,6 @@ impl Manager {
             let slot = self.slot(self.nodes[number]);
             self.unique[slot] = number as u32;
         }
-    }
-
-    pub fn ite(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Bdd {
-        let (f, g, h) = if f.is_complemented() { (!f, h, g) } else { (f, g, h) };
-        let g = if g == f || g == !f { Bdd::constant(g == f) } else { g };
-        let h = if h == f || h == !f { Bdd::constant(h != f) } else { h };
-        if f == Bdd::FALSE || g == h {
-            return h;
-        }
-        if g.0 <= 1 && h.0 <= 1 {
-            return f.complement_if(h == Bdd::TRUE);
-        }
-        let flip = h.is_complemented();
-        let (g, h) = (g.complement_if(flip), h.complement_if(flip));
-        let key = hash(f.0, g.0, h.0);
-        let entry = self.cache[key & (self.cache.len() - 1)];
-        if entry[..3] == [f, g, h] {
-            return entry[3].complement_if(flip);
-        }
-        if !self.take_step() {
-            return Bdd::FALSE;
-        }
-        let level = self.level(f).min(self.level(g)).min(self.level(h));
-        let [(f0, f1), (g0, g1), (h0, h1)] = [f, g, h].map(|each| self.branches(each, level));
-        let (low, high) = (self.ite(f0, g0, h0), self.ite(f1, g1, h1));
-        let result = self.node(level, low, high);
-        let slot = key & (self.cache.len() - 1);
-        self.cache[slot] = [f, g, h, result];
-        result.complement_if(flip)
-    }
-
-    pub fn and(&mut self, f: Bdd, g: Bdd) -> Bdd {
-        self.ite(f.min(g), f.max(g), Bdd::FALSE)
-    }
-
-    pub fn or(&mut self, f: Bdd, g: Bdd) -> Bdd {
-        !self.and(!f, !g)
-    }
-
-    pub fn xor(&mut self, f: Bdd, g: Bdd) -> Bdd {
-        self.ite(f.min(g), !f.max(g), f.max(g))
-    }
-
-    pub fn majority(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Bdd {
-        let differ = self.xor(f, g);
-        self.ite(differ, h, f)
     }
 
     /// `f && g`, for some values of the levels that `bound` marks.
@@ -246,5 +169,31 @@ impl Manager {
             f = if low == Bdd::FALSE { high } else { low };
         }
         levels
+    }
+}
+
+impl Gates for Manager {
+    fn choice(&mut self, f: Bdd, g: Bdd, h: Bdd) -> Bdd {
+        let key = hash(f.0, g.0, h.0);
+        let entry = self.cache[key & (self.cache.len() - 1)];
+        if entry[..3] == [f, g, h] {
+            return entry[3];
+        }
+        if !self.take_step() {
+            return Bdd::FALSE;
+        }
+        let level = self.level(f).min(self.level(g)).min(self.level(h));
+        let (f0, f1) = self.branches(f, level);
+        let (g0, g1) = self.branches(g, level);
+        let (h0, h1) = self.branches(h, level);
+        let (low, high) = (self.ite(f0, g0, h0), self.ite(f1, g1, h1));
+        let result = self.node(level, low, high);
+        let slot = key & (self.cache.len() - 1);
+        self.cache[slot] = [f, g, h, result];
+        result
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.steps_left == 0
     }
 }

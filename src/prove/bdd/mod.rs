@@ -4,5 +4,5 @@
 mod blast;
 mod manager;
 
-pub use blast::{NAME, Values, decide};
+pub use blast::{NAME, Values, decide, steps_in};
 pub use manager::{Bdd, Manager};

@@ -6,10 +6,10 @@ use super::schedule::{self, Settings};
 use super::variant::{self, VariantProof};
 use crate::ir::{Claim, Scope, Undef};
 use crate::prove::answer::{GaveUp, Provers};
-use crate::prove::budget::Budget;
+use crate::prove::budget::{Budget, Slice};
 use crate::prove::reduce::lanes::LaneSplit;
 use crate::prove::verdict::{Proof, Verdict};
-use crate::prove::witness::confirm::confirm;
+use crate::prove::witness::confirm::confirm_at_fewest_lanes;
 use crate::prove::witness::counterexample::Counterexample;
 use crate::prove::witness::search;
 
@@ -27,17 +27,33 @@ pub fn decide_claim(claim: &Claim, settings: Settings, budget: &Budget) -> Verdi
 
     let erasure = settings.schedule.erasure.map(|slice| slice.among(splits.len().min(schedule::MOST_ERASURE_SHARES)));
     let first_refuted = AtomicUsize::new(usize::MAX);
+    let has_several_tasks = splits.iter().map(|split| split.tasks().len()).sum::<usize>() > 1;
+    let proving = &budget.slice(if has_several_tasks { settings.schedule.before_last_search } else { Slice::ALL });
     let verdicts = budget.map(&splits, |number, split| {
         if number > first_refuted.load(Ordering::Relaxed) {
             return Verdict::unknown(GaveUp::Cancelled);
         }
-        let verdict = variant::prove(split, claim.erased.get(number).zip(erasure), budget);
+        let verdict = variant::prove(split, claim.erased.get(number).zip(erasure), proving);
         if let Verdict::Refuted(_) = verdict {
             first_refuted.fetch_min(number, Ordering::Relaxed);
         }
         verdict
     });
-    combine(verdicts, settings.undef)
+    let is_open = Vec::from_iter(verdicts.iter().map(|verdict| matches!(verdict, Verdict::Unknown(..))));
+    let verdict = combine(verdicts, settings.undef);
+    if has_several_tasks && settings.schedule.first_search.is_some() && matches!(verdict, Verdict::Unknown(..)) {
+        let open = Vec::from_iter(splits.iter().zip(is_open).filter_map(|(split, is_open)| is_open.then_some(split)));
+        return last_search(&open, budget).map_or(verdict, |found| Verdict::Refuted(Box::new(found)));
+    }
+    verdict
+}
+
+/// The first search was brief, and a hard case may then have taken the time of one that is wrong.
+fn last_search(open: &[&LaneSplit], budget: &Budget) -> Option<Counterexample> {
+    open.iter().enumerate().filter(|(_, split)| split.can_refute()).find_map(|(number, split)| {
+        let found = search::in_each_task(split, &budget.slice(Slice::share(1.0 / (open.len() - number) as f64)))?;
+        confirm_at_fewest_lanes(split, found, budget).ok()
+    })
 }
 
 /// `Err` if all that was found is in doubt.
@@ -50,8 +66,8 @@ fn find_fault(splits: &mut [LaneSplit], searching: &Budget, budget: &Budget) -> 
             *split = LaneSplit::by_count(split.rewrite, split.settings);
             found = search::in_each_task(split, searching);
         }
-        let Some((position, failure)) = found else { continue };
-        match confirm(split.tasks().nth(position)?, failure, budget) {
+        let Some(found) = found else { continue };
+        match confirm_at_fewest_lanes(split, found, budget) {
             Ok(counterexample) => return Some(Ok(counterexample)),
             Err(reason) => doubt = Some(reason),
         }

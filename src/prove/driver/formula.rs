@@ -1,5 +1,9 @@
 //! Decides a quantifier-free formula at fixed widths.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::fingerprint;
 use super::schedule::{self, Effort, Round};
 use crate::prove::answer::{Answer, GaveUp, Provers};
@@ -44,7 +48,7 @@ fn decide_quickly(terms: &mut Terms, case: Case, splits: u32, open: &mut Vec<Cas
                 let splits = splits.saturating_sub(1);
                 return Answer::any(parts.into_iter().map(|part| decide_quickly(terms, part, splits, open, budget)));
             }
-            decide_case(schedule::QUICK, terms, &case, budget)
+            decide_quickly_once(terms, &case, budget)
         }
     };
     if answer.is_unknown() {
@@ -64,8 +68,22 @@ fn split(terms: &mut Terms, case: &Case, splits_disjunction: bool, budget: &Budg
     }
 }
 
-fn decide_case(steps: &[Step], terms: &mut Terms, case: &Case, budget: &Budget) -> Answer {
+/// The quick steps are limited by work and not by time, so where they have failed they would again.
+fn decide_quickly_once(terms: &mut Terms, case: &Case, budget: &Budget) -> Answer {
     let key = fingerprint::of(terms, case.formula);
+    let hash = FxBuildHasher.hash_one(&key);
+    if budget.failed_queries().contains(&hash) && !budget.unsat_formulas().contains_key(&key) {
+        return Answer::Unknown(GaveUp::Time);
+    }
+    let answer = decide_case(schedule::QUICK, terms, case, key, budget);
+    if answer.is_unknown() && budget.remaining() > schedule::QUICK_AT_EASE {
+        budget.failed_queries().insert(hash);
+    }
+    answer
+}
+
+/// `key` is the case's fingerprint.
+fn decide_case(steps: &[Step], terms: &mut Terms, case: &Case, key: Vec<u8>, budget: &Budget) -> Answer {
     if let Some(provers) = budget.unsat_formulas().get(&key) {
         return Answer::Unsat(provers.clone());
     }
@@ -90,7 +108,8 @@ fn decide_in_rounds(terms: &mut Terms, whole: Term, mut open: Vec<Case>, budget:
         let mut waiting = std::mem::take(&mut open).into_iter();
         while let Some(case) = waiting.next() {
             let slice = if is_last { round.slice } else { round.slice.leaving_room_for(waiting.len()) };
-            match decide_case(steps_for(round, terms, case.formula), terms, &case, &budget.slice(slice)) {
+            let key = fingerprint::of(terms, case.formula);
+            match decide_case(steps_for(round, terms, case.formula), terms, &case, key, &budget.slice(slice)) {
                 Answer::Unsat(used) => provers |= used,
                 Answer::Sat(model) => return Answer::Sat(model),
                 Answer::Unknown(reason) => {

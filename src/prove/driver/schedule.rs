@@ -39,6 +39,8 @@ pub struct Schedule {
     pub name: &'static str,
     /// For faults in all the variants, before any proof, so that a hard variant cannot hide a wrong one.
     pub first_search: Option<Slice>,
+    /// What the proofs get where there are several variants or lane counts. If they fail, the rest is for a longer search.
+    pub before_last_search: Slice,
     /// For a proof with the annotations erased. Its time is shared among the variants.
     pub erasure: Option<Slice>,
     pub lane_routes: &'static [LaneRoute],
@@ -86,6 +88,7 @@ pub enum UndefRoute {
 pub const USUAL: Schedule = Schedule {
     name: "usual",
     first_search: Some(Slice::share(0.3)),
+    before_last_search: Slice::share(0.93),
     erasure: Some(Slice::share(0.3).up_to_millis(3000)),
     lane_routes: &[LaneRoute::OneLane, LaneRoute::LaneIndex, LaneRoute::Search, LaneRoute::EachCount],
     width_routes: &[
@@ -107,6 +110,7 @@ pub const USUAL: Schedule = Schedule {
 pub const Z3_ALONE: Schedule = Schedule {
     name: "Z3 alone",
     first_search: None,
+    before_last_search: Slice::ALL,
     erasure: None,
     lane_routes: &[LaneRoute::EachCount],
     width_routes: &[WidthRoute::EachWidth],
@@ -122,11 +126,11 @@ pub const Z3_ALONE: Schedule = Schedule {
 pub const SUSPECTS: Slice = Slice::share(0.3);
 /// For one variant, divided by the square of their number: the proof that follows misses no fault.
 pub const VARIANT_SEARCH: Slice = Slice::millis(10_000);
-pub const LEAST_VARIANT_SEARCH: Duration = Duration::from_millis(4);
+pub const LEAST_VARIANT_SEARCH: Duration = Duration::from_micros(1500);
 /// Less where there are many lane counts, which one proof will often cover.
 pub const MANY_COUNTS_SEARCH: Slice = Slice::millis(3);
 /// Once that proof has failed.
-pub const EACH_COUNT_SEARCH: Slice = Slice::share(0.3).up_to_millis(20);
+pub const EACH_COUNT_SEARCH: Slice = Slice::share(0.3).up_to_millis(10);
 /// Once a proof for all widths has failed.
 pub const EACH_WIDTH_SEARCH: Slice = Slice::share(0.3).up_to_millis(1000);
 /// Long vectors are slow to test.
@@ -212,18 +216,35 @@ pub const TOKENS: Slice = Slice::share(0.9);
 
 const FORMS: &[Form] = &[forms::as_it_is, forms::powers_as_shifts, forms::narrowed, forms::with_low_products];
 
+const BY_BOUNDS: Integer = Integer(Products::Assumed, Strategy::ArithmeticByBounds);
+const ASSUMED_PRODUCTS: Integer = Integer(Products::Assumed, Strategy::Arithmetic);
+const ALL_PRODUCTS: Integer = Integer(Products::All, Strategy::Arithmetic);
+
 /// Most queries that succeed do so at once. The bit-index one is decidable, so it is given longer.
 const fn integer_queries(millis: u64) -> [Step; 4] {
     [
-        step(&Integer(Products::Assumed), Slice::millis(millis / 3)).when(is_nonlinear),
+        step(&BY_BOUNDS, Slice::millis(millis * 2 / 3)).when(is_nonlinear),
         step(&BitIndex, Slice::millis(4 * millis)),
-        step(&Integer(Products::Assumed), Slice::millis(millis)),
-        step(&Integer(Products::All), Slice::millis(millis)),
+        step(&ASSUMED_PRODUCTS, Slice::millis(millis)),
+        step(&ALL_PRODUCTS, Slice::millis(millis * 3 / 2)),
     ]
 }
 
-const BRIEF_QUERIES: &[Step] = &[step(&Restated(&[forms::for_integer_solvers], &integer_queries(120)), Slice::ALL)];
-const LONG_QUERIES: &[Step] = &[step(&Restated(&[forms::for_integer_solvers], &integer_queries(500)), Slice::ALL)];
+const BRIEF_QUERIES: &[Step] = &[step(&Restated(&[forms::for_integer_solvers], &integer_queries(150)), Slice::ALL)];
+
+/// What is left is hard, so the query that knows most comes earlier.
+const LONG_QUERIES: &[Step] = &[step(
+    &Restated(
+        &[forms::for_integer_solvers],
+        &[
+            step(&BY_BOUNDS, Slice::millis(300)).when(is_nonlinear),
+            step(&BitIndex, Slice::ALL),
+            step(&ALL_PRODUCTS, Slice::millis(1500)),
+            step(&ASSUMED_PRODUCTS, Slice::millis(1200)),
+        ],
+    ),
+    Slice::ALL,
+)];
 
 const RING: Step = step(&Restated(FORMS, &[step(&Ring, Slice::ALL)]), Slice::ALL);
 const LIMBS: Step = step(&Restated(FORMS, &[step(&Limbs, Slice::ALL)]), Slice::ALL).when(is_nonlinear);
@@ -240,7 +261,7 @@ pub const ALL_WIDTH_PASSES: &[(Slice, &[Step])] = &[
         ],
     ),
     (
-        Slice::millis(1500),
+        Slice::millis(3000),
         &[
             RING,
             LIMBS,
@@ -261,10 +282,14 @@ pub const TEST: &[Step] = &[step(&Sampling { trials: 32 }, Slice::ALL)];
 /// All of [`Effort::Quick`].
 pub const QUICK: &[Step] = &[
     step(&Ring, Slice::ALL).when(is_nonlinear),
+    step(&Enumeration::AllInputs { most_steps: 15_000 }, Slice::ALL).when(is_nonlinear),
     step(&Diagrams { steps: 30_000 }, Slice::ALL),
     step(&Sampling { trials: 32 }, Slice::ALL),
     step(&Polynomials { sign_splits: 0, solvers: &[] }, Slice::ALL).when(is_nonlinear),
 ];
+
+/// With this much time left, none of those was cut short.
+pub const QUICK_AT_EASE: Duration = Duration::from_millis(10);
 
 /// One visit to each case that is still open, so that a hard case cannot hide a model of another.
 pub struct Round {
@@ -291,6 +316,7 @@ pub const POLYNOMIALS: Polynomials = Polynomials {
     sign_splits: 0,
     solvers: &[(Strategy::LinearSimplex, Slice::share(0.5)), (Strategy::Linear, Slice::ALL)],
 };
+const POLYNOMIALS_IN_RANGES: Restated = Restated(&[forms::with_ranges_shown], &[step(&POLYNOMIALS, Slice::ALL)]);
 const POLYNOMIALS_BY_SIGNS: Polynomials = Polynomials {
     sign_splits: 3,
     solvers: &[(Strategy::Linear, Slice::share(0.5)), (Strategy::LinearSimplex, Slice::ALL)],
@@ -312,12 +338,12 @@ pub const ROUNDS: &[Round] = &[
             step(&Enumeration::AllInputs { most_steps: 300_000 }, brief(1.0)),
             step(&DOUBLE_ROUNDING, brief(0.5)),
             step(&ABSTRACTED, brief(0.8)),
-            step(&Sampling { trials: 20_000 }, brief(1.0)),
+            step(&Sampling { trials: 3000 }, brief(1.0)),
         ],
         nonlinear: &[
             step(&Enumeration::AllInputs { most_steps: 300_000 }, brief(1.0)),
-            step(&Restated(&[forms::with_ranges_shown], &[step(&POLYNOMIALS, Slice::ALL)]), brief(0.4)),
             step(&CaseSplit(QUICK), brief(0.5)),
+            step(&POLYNOMIALS_IN_RANGES, brief(0.4)),
             step(&POLYNOMIALS, brief(0.4)),
             step(&Z3, Slice::share(0.5).up_to_millis(25)),
             step(&Restated(&[forms::for_integer_solvers], &integer_queries(100)), brief(0.6)),
@@ -337,6 +363,7 @@ pub const ROUNDS: &[Round] = &[
             step(&Enumeration::AllInputs { most_steps: 40_000_000 }, long(1.0)),
             step(&DOUBLE_ROUNDING, long(0.5)),
             step(&ABSTRACTED, long(0.5)),
+            step(&Sampling { trials: 20_000 }, brief(0.5)),
         ],
         nonlinear: &[
             step(&Sampling { trials: 20_000 }, long(0.1)),
@@ -368,6 +395,8 @@ pub const ROUNDS: &[Round] = &[
 /// For the typings below the one at which it was found.
 pub const NARROWING: Slice = Slice::share(0.5);
 pub const ONE_NARROWER_TYPING: Slice = Slice::millis(250);
+/// The search that found it may have been cut short at those.
+pub const FEWER_LANES: Slice = Slice::share(0.3).up_to_millis(250);
 /// For each search for one that needs less, such as no poison.
 pub const PLAINER_COUNTEREXAMPLE: Slice = Slice::millis(150);
 pub const SHRINKING: Slice = Slice::millis(300);

@@ -12,7 +12,7 @@ use crate::prove::budget::{Budget, Slice};
 use crate::prove::reduce::lanes::LaneSplit;
 use crate::prove::reduce::{erasure, lane_index};
 use crate::prove::verdict::Verdict;
-use crate::prove::witness::confirm::confirm;
+use crate::prove::witness::confirm::{confirm, confirm_at_fewest_lanes};
 use crate::prove::witness::search;
 
 pub struct VariantProof {
@@ -84,8 +84,8 @@ fn by_routes(split: &LaneSplit, lanes: &Lanes, budget: &Budget) -> Option<Verdic
             (!provers.assumes_whole_lanes).then(|| proved_at_once(if *is_all { lanes } else { &Lanes::Every }, provers))
         }
         (LaneRoute::Search, Lanes::Listed { .. }) => {
-            let (position, failure) = search::in_each_task(split, &budget.slice(schedule::EACH_COUNT_SEARCH))?;
-            Some(confirm(split.tasks().nth(position)?, failure, budget).into())
+            let found = search::in_each_task(split, &budget.slice(schedule::EACH_COUNT_SEARCH))?;
+            Some(confirm_at_fewest_lanes(split, found, budget).into())
         }
         (LaneRoute::EachCount, _) if !split.is_one_lane => each_task(split, lanes, budget),
         _ => None,

@@ -12,6 +12,7 @@ use crate::ir::word;
 use crate::prove::answer::Answer;
 use crate::prove::bdd::{Bdd, Manager};
 use crate::prove::budget::Budget;
+use crate::prove::gates::Gates;
 use crate::prove::transform::cases::Case;
 use crate::prove::transform::{halves, opaque, streams};
 use crate::term::{Op, Term, Terms, Width};

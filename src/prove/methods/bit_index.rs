@@ -12,9 +12,9 @@ use crate::ir::{Size, word};
 use crate::prove::answer::Answer;
 use crate::prove::budget::Budget;
 use crate::prove::polynomial::Polynomial;
-use crate::prove::smt;
 use crate::prove::smt::expression::{Bool, Int};
 use crate::prove::smt::script::{Predicate, Script};
+use crate::prove::smt::{self, Strategy};
 use crate::prove::transform::opaque;
 use crate::term::{Op, Term, Terms};
 
@@ -54,7 +54,7 @@ impl Method for BitIndex {
     }
 
     fn decide(&self, terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Answer> {
-        self.proof_if(smt::is_unsat(self.name(), &script(terms, formula), budget))
+        self.proof_if(smt::is_unsat(self.name(), &script(terms, formula), Strategy::Arithmetic, budget))
     }
 }
 

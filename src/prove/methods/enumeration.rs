@@ -5,9 +5,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use super::method::Method;
-use crate::ir::word;
+use crate::ir::{Work, word};
 use crate::prove::answer::{Answer, GaveUp, Provers};
 use crate::prove::budget::Budget;
+use crate::prove::circuit::Circuit;
 use crate::prove::transform::opaque::is_approximate;
 use crate::term::{Assignment, Op, Program, Term, Terms, Width};
 
@@ -29,10 +30,22 @@ impl Method for Enumeration {
             return None;
         }
         match *self {
-            Enumeration::AllInputs { most_steps } => enumerate(terms, formula, most_steps, budget),
+            Enumeration::AllInputs { most_steps } => {
+                by_circuit(terms, formula, most_steps, budget).or_else(|| enumerate(terms, formula, most_steps, budget))
+            }
             Enumeration::NeededInputs { most_bits } => enumerate_needed(terms, formula, most_bits, budget),
         }
     }
+}
+
+/// For integers, if it takes no longer than `most_steps` operations on one input would.
+fn by_circuit(terms: &mut Terms, formula: Term, most_steps: u64, budget: &Budget) -> Option<Answer> {
+    let most_work = u128::from(most_steps * Work::TermComputed as u64).min(budget.remaining().as_nanos());
+    Some(match Circuit::of(terms, formula, most_work as u64)?.first_model(budget) {
+        Ok(None) => Answer::Unsat(Provers::of(NAME)),
+        Ok(Some(model)) => Answer::Sat(model),
+        Err(reason) => Answer::Unknown(reason),
+    })
 }
 
 /// Tries every input, if that takes at most `most_steps` operations.

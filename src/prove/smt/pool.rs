@@ -63,9 +63,12 @@ impl Worker {
     fn start(pool: &Pool) -> std::io::Result<Worker> {
         let mut command = launch::command(pool.program.as_deref())?;
         command.env(WORKER_VARIABLE, pool.memory_mb.to_string());
+        // The command line's allocator would set aside a gigabyte, which Z3 may need under `ulimit -v`.
+        command.env("MIMALLOC_ARENA_RESERVE", "32MiB");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // In its own group it does not see the terminal's Ctrl-C, which the parent handles.
-        let mut process = command.process_group(0).spawn().map_err(|cause| launch::explained(cause, pool.program.as_deref()))?;
+        let mut process =
+            command.process_group(0).spawn().map_err(|cause| launch::explained(cause, pool.program.as_deref()))?;
         let input = process.stdin.take().expect("it is piped");
         let output = BufReader::new(process.stdout.take().expect("it is piped"));
         let (requests, pending) = mpsc::channel();

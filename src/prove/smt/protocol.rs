@@ -18,6 +18,8 @@ pub enum Strategy {
     LinearSimplex,
     /// Integers, with functions and products.
     Arithmetic,
+    /// The same, without Gröbner bases. That is often quicker, and fails on other problems.
+    ArithmeticByBounds,
 }
 
 impl Strategy {
@@ -28,9 +30,25 @@ impl Strategy {
             Strategy::Floats => &["simplify", "propagate-values", "fpa2bv", "simplify", "ackermannize_bv", "qfbv"],
             Strategy::Quantified => &[],
             Strategy::Linear => &["qflia"],
-            Strategy::LinearSimplex | Strategy::Arithmetic => &["simplify", "propagate-values", "solve-eqs", "smt"],
+            Strategy::LinearSimplex | Strategy::Arithmetic | Strategy::ArithmeticByBounds => {
+                &["simplify", "propagate-values", "solve-eqs", "smt"]
+            }
         }
     }
+
+    /// A parameter of Z3's `smt` module, and its value.
+    pub fn setting(self) -> Option<(&'static str, Setting)> {
+        match self {
+            Strategy::LinearSimplex => Some(("arith.solver", Setting::Number(2))),
+            Strategy::ArithmeticByBounds => Some(("arith.nl.grobner", Setting::Off)),
+            _ => None,
+        }
+    }
+}
+
+pub enum Setting {
+    Number(u32),
+    Off,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use num_traits::Num;
 use rustc_hash::FxBuildHasher;
 
-use super::protocol::{Request, Response, Strategy};
+use super::protocol::{Request, Response, Setting, Strategy};
 use super::script::Script;
 use crate::ir::Work;
 use crate::prove::answer::{Answer, GaveUp, Provers};
@@ -41,13 +41,13 @@ pub fn solve(method: &'static str, script: &Script, strategy: Strategy, budget: 
 }
 
 /// For a query about integers whose model would mean nothing.
-pub fn is_unsat(method: &'static str, script: &Script, budget: &Budget) -> bool {
+pub fn is_unsat(method: &'static str, script: &Script, strategy: Strategy, budget: &Budget) -> bool {
     // A collision would only lose a proof.
     let hash = FxBuildHasher.hash_one(script);
     if budget.failed_queries().contains(&hash) {
         return false;
     }
-    let answer = solve(method, script, Strategy::Arithmetic, budget);
+    let answer = solve(method, script, strategy, budget);
     if let Answer::Sat(_) = answer {
         budget.failed_queries().insert(hash);
     }
@@ -100,7 +100,11 @@ fn transcript(request: &Request, answer: &Answer, start: Instant) -> String {
         Answer::Sat(_) => "sat",
         Answer::Unknown(_) => "unknown",
     };
-    let option = if request.strategy == Strategy::LinearSimplex { "(set-option :smt.arith.solver 2)\n" } else { "" };
+    let option = match request.strategy.setting() {
+        Some((name, Setting::Number(number))) => format!("(set-option :smt.{name} {number})\n"),
+        Some((name, Setting::Off)) => format!("(set-option :smt.{name} false)\n"),
+        None => String::new(),
+    };
     let check = match request.strategy.tactics() {
         [] => "(check-sat)".to_owned(),
         tactics => format!("(check-sat-using (then {}))", tactics.join(" ")),

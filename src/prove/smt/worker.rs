@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use z3::{Params, SatResult, Solver, StatisticsValue, Tactic};
 
-use super::protocol::{GREETING, Request, Response, Strategy, WORKER_VARIABLE};
+use super::protocol::{GREETING, Request, Response, Setting, Strategy, WORKER_VARIABLE};
 
 const STACK_BYTES: u64 = 8 << 20;
 
@@ -27,12 +27,19 @@ pub fn version() -> String {
     z3::full_version().trim_start_matches("Z3 ").to_owned()
 }
 
+/// What the limit on data already counts. The program's allocator may have set aside far more than it uses.
+fn data_bytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.split_once("VmData:")?.1.split_whitespace().next()?;
+    Some(kilobytes.parse::<u64>().ok()? << 10)
+}
+
 fn serve(megabytes: u64) -> ! {
     let limit = |resource, bytes: u64| {
         // SAFETY: the pointer is to a live local.
         unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
     };
-    limit(libc::RLIMIT_DATA, megabytes.saturating_mul(1 << 20).saturating_add(STACK_BYTES));
+    limit(libc::RLIMIT_DATA, megabytes.saturating_mul(1 << 20).saturating_add(STACK_BYTES + data_bytes().unwrap_or(0)));
     limit(libc::RLIMIT_CORE, 0);
     // With no memory left, printing a backtrace could hang.
     std::panic::set_hook(Box::new(|_| leave()));
@@ -93,8 +100,10 @@ fn check(solver: &Solver, request: Request) -> Response {
     params.set_u32("timeout", request.milliseconds.max(1));
     // 0 would be no limit.
     request.steps.into_iter().for_each(|steps| params.set_u32("rlimit", steps.max(1)));
-    if request.strategy == Strategy::LinearSimplex {
-        params.set_u32("arith.solver", 2);
+    match request.strategy.setting() {
+        Some((name, Setting::Number(number))) => params.set_u32(name, number),
+        Some((name, Setting::Off)) => params.set_bool(name, false),
+        None => {}
     }
     solver.set_params(&params);
     solver.from_string(request.script);

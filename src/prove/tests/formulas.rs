@@ -11,6 +11,7 @@ use crate::prove::answer::Answer;
 use crate::prove::bdd::{Bdd, Manager};
 use crate::prove::driver::schedule::Effort;
 use crate::prove::driver::{all_widths, formula};
+use crate::prove::gates::Gates;
 use crate::prove::polynomial::Polynomial;
 use crate::prove::smt::bit_vectors;
 use crate::prove::transform::cases::Case;

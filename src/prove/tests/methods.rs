@@ -56,7 +56,9 @@ pub const AT_ALL_WIDTHS: [(&str, Refuter); 7] = [
     }),
     ("integer", |terms, formula, budget| {
         let formula = powers::eliminate(terms, formula);
-        [Products::Assumed, Products::All].into_iter().any(|it| proves(&Integer(it), terms, formula, budget))
+        [Products::Assumed, Products::All]
+            .into_iter()
+            .any(|it| proves(&Integer(it, Strategy::Arithmetic), terms, formula, budget))
     }),
 ];
 

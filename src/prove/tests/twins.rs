@@ -14,7 +14,7 @@ const PROVERS: usize = 16;
 pub const FIXED_WIDTH_FLOORS: [(&str, usize); 7] = [
     ("diagrams", 80),
     ("polynomial", 70),
-    ("all inputs", 40),
+    ("all inputs", 60),
     ("needed inputs", 65),
     ("ranges", 85),
     ("cases", 85),

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::prove::bdd::Values;
 use crate::prove::budget::Budget;
-use crate::term::{FALSE, Op, Substitution, TRUE, Term, Terms};
+use crate::term::{FALSE, Op, TRUE, Term, Terms};
 
 /// With fewer choices than this to settle, the other methods need no help.
 pub const LEAST_CHOICES: usize = 30;
@@ -33,37 +33,37 @@ pub fn split(
     if order.iter().filter(|&&term| terms[term].op == Op::Ite).count() < least_choices {
         return None;
     }
-    let mut supports = FxHashMap::<Term, Support>::with_capacity_and_hasher(order.len(), FxBuildHasher);
+    let mut supports = vec![Support::None; formula.number() + 1];
     let mut counts = FxHashMap::<Term, usize>::default();
     for term in order {
         let own = terms.as_var(term).map_or(Support::None, |_| Support::One(term));
-        let support = terms[term].args().iter().fold(own, |all, arg| match (all, supports[arg]) {
+        let support = terms[term].args().iter().fold(own, |all, arg| match (all, supports[arg.number()]) {
             (Support::None, other) | (other, Support::None) => other,
             (first, second) if first == second => first,
             _ => Support::Several,
         });
         if let Some([condition, ..]) = terms.operands::<3>(term, Op::Ite)
-            && let (Support::One(var), Support::Several) = (supports[&condition], support)
+            && let (Support::One(var), Support::Several) = (supports[condition.number()], support)
             && !terms.is_bool(var)
         {
             *counts.entry(var).or_default() += 1;
         }
-        supports.insert(term, support);
+        supports[term.number()] = support;
     }
     let all: usize = counts.values().sum();
     let (index, _) = counts.into_iter().find(|&(_, count)| count >= least_choices && 2 * count > all)?;
-    let is_settled = |term: Term| supports[&term] == Support::One(index);
+    let is_settled = |term: Term| supports.get(term.number()) == Some(&Support::One(index));
     let conjuncts = terms.conjuncts(formula);
-    let premise = terms.all(conjuncts.into_iter().filter(|term| supports.contains_key(term) && is_settled(*term)));
+    let premise = terms.all(conjuncts.into_iter().filter(|term| is_settled(*term)));
     let (mut values, mut cases) = (Values::of(terms, index, premise, MOST_STEPS)?, Vec::new());
-    let mut run = Run { is_settled: &is_settled, done: Substitution::default(), read: IndexSet::default() };
+    let mut run = Run { is_settled, done: vec![None; supports.len()], visited: Vec::new(), read: IndexSet::default() };
     while let Some(value) = values.least()? {
-        run.done.clear();
-        run.read.clear();
-        run.done.insert(index, terms.constant_like(value.clone(), index));
+        run.restart();
+        run.done[index.number()] = Some(terms.constant_like(value.clone(), index));
         cases.push((value, run.specialise(terms, formula, false)));
         // An equation that holds often leaves one value, and then the rest need not be looked at.
-        let (holding, others): (Vec<Term>, Vec<Term>) = run.read.iter().partition(|term| run.done[term] == TRUE);
+        let (holding, others): (Vec<Term>, Vec<Term>) =
+            run.read.iter().partition(|term| run.done[term.number()] == Some(TRUE));
         values.remove_alike(terms, holding.into_iter().chain(others))?;
         if cases.len() > MOST_CASES || budget.is_spent() {
             return None;
@@ -73,19 +73,28 @@ pub fn split(
 }
 
 /// The formula at one value of the index. It does not look into an arm or an operand that cannot matter.
-struct Run<'r> {
-    is_settled: &'r dyn Fn(Term) -> bool,
-    done: Substitution,
+struct Run<F> {
+    is_settled: F,
+    /// By each term's number.
+    done: Vec<Option<Term>>,
+    visited: Vec<Term>,
     /// The terms of the index alone on which the result rests.
     read: IndexSet<Term, FxBuildHasher>,
 }
 
-impl Run<'_> {
+impl<F: Fn(Term) -> bool> Run<F> {
+    fn restart(&mut self) {
+        self.visited.drain(..).for_each(|term| self.done[term.number()] = None);
+        self.read.clear();
+    }
+
     /// `is_within` is set below a term of the index alone.
     fn specialise(&mut self, terms: &mut Terms, term: Term, is_within: bool) -> Term {
         let is_read = (self.is_settled)(term) && !is_within;
-        self.read.extend(is_read.then_some(term));
-        if let Some(&known) = self.done.get(&term) {
+        if is_read {
+            self.read.insert(term);
+        }
+        if let Some(known) = self.done[term.number()] {
             return known;
         }
         let is_within = is_within || is_read;
@@ -99,14 +108,15 @@ impl Run<'_> {
                 (Op::And, FALSE) => FALSE,
                 (Op::Or, TRUE) => TRUE,
                 (_, first) => {
-                    let args: Vec<Term> = [first]
-                        .into_iter()
-                        .chain(rest.iter().map(|&arg| self.specialise(terms, arg, is_within)))
-                        .collect();
-                    terms.apply(op, &args, node.width)
+                    let mut args = [first; 3];
+                    for (new, &old) in args[1..].iter_mut().zip(rest) {
+                        *new = self.specialise(terms, old, is_within);
+                    }
+                    terms.apply(op, &args[..=rest.len()], node.width)
                 }
             },
         });
-        *self.done.entry(term).or_insert(new)
+        self.visited.push(term);
+        *self.done[term.number()].insert(new)
     }
 }

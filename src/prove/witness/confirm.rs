@@ -1,7 +1,7 @@
 //! From what a prover found to a counterexample: at the narrowest typing, with the plainest values, and replayed.
 
 use super::counterexample::{Counterexample, Needs};
-use super::{needs, replay, shrink};
+use super::{needs, replay, search, shrink};
 use crate::encode::Obligation;
 use crate::ir::{Rewrite, Typing};
 use crate::prove::answer::{Answer, GaveUp};
@@ -11,6 +11,7 @@ use crate::prove::driver::task::{Failure, Task};
 use crate::prove::driver::typings;
 use crate::prove::driver::undef::Violation;
 use crate::prove::reduce::choices::{self, Witness};
+use crate::prove::reduce::lanes::LaneSplit;
 
 pub fn confirm(task: &Task, failure: Failure, budget: &Budget) -> Result<Counterexample, GaveUp> {
     let (Failure { typing, violation }, is_smallest) = narrowest(task, failure, &budget.slice(schedule::NARROWING));
@@ -19,6 +20,18 @@ pub fn confirm(task: &Task, failure: Failure, budget: &Budget) -> Result<Counter
     counterexample.sizes = widths.chain(task.lanes.iter().cloned()).collect();
     counterexample.is_smallest = is_smallest && !task.domain().vars.is_empty();
     Ok(counterexample)
+}
+
+/// As [`confirm`], for what a brief search has found in the task at `position`.
+pub fn confirm_at_fewest_lanes(
+    split: &LaneSplit,
+    (position, failure): (usize, Failure),
+    budget: &Budget,
+) -> Result<Counterexample, GaveUp> {
+    let searching = budget.slice(schedule::FEWER_LANES);
+    let mut shorter = split.tasks().take(position).take_while(|_| !searching.is_spent());
+    let earlier = shorter.find_map(|task| confirm(task, search::lightly(task, &searching)?, budget).ok());
+    earlier.map_or_else(|| confirm(split.tasks().nth(position).expect("it was searched"), failure, budget), Ok)
 }
 
 /// Failure is not monotone in the width, so the narrower typings are tried in turn. Also gives whether all were decided.

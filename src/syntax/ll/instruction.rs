@@ -1,6 +1,8 @@
 //! Instructions other than calls and terminators, and constant expressions.
 
 use indexmap::IndexSet;
+use std::sync::PoisonError;
+
 use num_traits::ToPrimitive;
 
 use super::opcodes::{OPCODES, UNSUPPORTED, is_opcode};
@@ -127,13 +129,16 @@ impl<'t, 'a> Reader<'t, 'a> {
         span: Span,
     ) -> Parsed<Value> {
         let ty = match op {
-            Op::Lane(lane) => {
-                let key = (lane, flags, args.iter().map(|&arg| &self.body[arg].ty).chain(result).cloned().collect());
-                match self.typed.get(&key) {
-                    Some(ty) => ty.clone(),
+            // Nothing else bears on the result where no type is scalable.
+            Op::Lane(lane) if self.types.domain.vars.is_empty() => {
+                let types = args.iter().map(|&arg| &self.body[arg].ty).chain(result).cloned().collect();
+                let (key, typed) = ((lane, flags, args.len(), types), &self.types.module.typed);
+                let known = typed.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+                match known {
+                    Some(ty) => ty,
                     None => {
                         let ty = self.result_type(&op, &args, flags, result, span)?;
-                        self.typed.entry(key).or_insert(ty).clone()
+                        typed.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(ty).clone()
                     }
                 }
             }

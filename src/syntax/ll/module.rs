@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, RwLock};
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::machine::Machine;
 use super::names::{key, numbered_key};
-use crate::ir::Span;
+use crate::ir::{Flags, LaneOp, Span, Type};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::Parsed;
 use crate::syntax::lexer::{self, Dialect, Kind, Token};
@@ -30,6 +30,9 @@ const KEYWORDS: [&str; 9] = [
 
 /// Where the tokens of each definition of one name are.
 type Parts = SmallVec<[Range<usize>; 1]>;
+
+/// An operation, how many operands it has, and their types, then any written type of its result.
+type Signature = (LaneOp, Flags, usize, Vec<Type>);
 
 pub struct Definition<'a> {
     /// As it is written, without its sigil and quotes.
@@ -51,6 +54,8 @@ pub struct Module<'a> {
     named: FxHashMap<(Kind, Cow<'a, str>), Parts>,
     pub machine: Machine<'a>,
     mentions_resuming: OnceLock<bool>,
+    /// The result type of each operation that has been checked. Few differ, even in a large module.
+    pub(super) typed: RwLock<FxHashMap<Signature, Type>>,
     pub faults: Vec<(&'a str, Diagnostic)>,
 }
 
@@ -66,6 +71,7 @@ impl<'a> Module<'a> {
             named: FxHashMap::default(),
             machine: Machine::default(),
             mentions_resuming: OnceLock::new(),
+            typed: RwLock::default(),
             faults: Vec::new(),
         };
         let (mut start, mut is_lost) = (0, false);

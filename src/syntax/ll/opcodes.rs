@@ -1,5 +1,9 @@
 //! The words that start an instruction.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::ir::LaneOp;
 use crate::syntax::lexer::{Kind, Token};
 
@@ -63,6 +67,6 @@ pub const UNSUPPORTED: [&str; 22] = [
 ];
 
 pub fn is_opcode(token: Token) -> bool {
-    token.kind == Kind::Word
-        && (OPCODES.contains(&token.text) || UNSUPPORTED.contains(&token.text) || LaneOp::in_llvm(token.text).is_some())
+    static OTHERS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| OPCODES.into_iter().chain(UNSUPPORTED).collect());
+    token.kind == Kind::Word && (OTHERS.contains(token.text) || LaneOp::in_llvm(token.text).is_some())
 }

@@ -10,7 +10,7 @@ use super::function::Function;
 use super::names::key;
 use super::promises::Promises;
 use super::types::TypeReader;
-use crate::ir::{BlockId, Body, Flags, LaneOp, Node, Op, Restriction, Span, Type, Value};
+use crate::ir::{BlockId, Body, Node, Op, Restriction, Span, Type, Value};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::{Kind, Token};
@@ -29,8 +29,6 @@ pub struct Reader<'m, 'a> {
     pub user: BlockId,
     /// If `Some`, instructions are read on their own: each register or constant expression is an input, listed here.
     pub free: Option<Vec<Token<'a>>>,
-    /// The result type of each operation that has been checked, by its operand types and any written result type.
-    pub typed: FxHashMap<(LaneOp, Flags, Vec<Type>), Type>,
 }
 
 /// A call to an unknown function, whose metadata is yet to be read.
@@ -53,7 +51,6 @@ impl<'m, 'a> Reader<'m, 'a> {
             registers: FxHashMap::default(),
             user: BlockId(0),
             free: None,
-            typed: FxHashMap::default(),
         }
     }
 

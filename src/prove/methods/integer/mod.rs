@@ -11,11 +11,11 @@ use super::method::Method;
 use crate::ir::Domain;
 use crate::prove::answer::Answer;
 use crate::prove::budget::Budget;
-use crate::prove::smt;
+use crate::prove::smt::{self, Strategy};
 use crate::term::{TRUE, Term, Terms};
 use view::{IntegerView, Products};
 
-pub struct Integer(pub Products);
+pub struct Integer(pub Products, pub Strategy);
 
 impl Method for Integer {
     fn name(&self) -> &'static str {
@@ -24,11 +24,11 @@ impl Method for Integer {
 
     fn decide(&self, terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Answer> {
         let script = IntegerView::of(terms, formula, self.0).finish();
-        self.proof_if(smt::is_unsat(self.name(), &script, budget))
+        self.proof_if(smt::is_unsat(self.name(), &script, self.1, budget))
     }
 }
 
 /// Whether Z3 shows that no sizes meet a domain's conditions.
 pub fn is_empty(domain: &Domain, budget: &Budget) -> bool {
-    Integer(Products::None).decide(&mut Terms::new(domain.clone()), TRUE, budget).is_some()
+    Integer(Products::None, Strategy::Arithmetic).decide(&mut Terms::new(domain.clone()), TRUE, budget).is_some()
 }
