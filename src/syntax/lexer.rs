@@ -76,7 +76,7 @@ pub fn is_blank(character: char) -> bool {
 
 /// The tokens of `text[span]`.
 pub fn tokens(text: &str, span: Span, dialect: Dialect) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(span.range().len().min(1 << 22) / 4);
     let (mut at, mut starts_line, mut is_joined) = (span.start, true, false);
     while let Some(first) = text[at..span.end].chars().next() {
         let rest = &text[at..span.end];

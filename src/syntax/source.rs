@@ -72,7 +72,7 @@ impl Source {
 
     /// A YAML stream: a module as a block of text, or machine functions.
     fn is_mir(&self) -> bool {
-        let has_line = |start: &str| self.text.lines().any(|line| line.starts_with(start));
+        let has_line = |start: &str| self.text.contains(start) && self.text.lines().any(|line| line.starts_with(start));
         self.extension() == Some("mir") || has_line("--- |") || has_line("---") && has_line("body:")
     }
 

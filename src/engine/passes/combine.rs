@@ -1,5 +1,6 @@
 //! The combiner: folds constants and fires rules until none applies.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::fire::Ready;
@@ -12,9 +13,15 @@ use crate::ir::{Op, Phase};
 impl Engine<'_> {
     pub fn combine(&mut self, stage: Stage) -> Result<(), Cycle> {
         // A change can open a match at a node that is not its neighbour, so the last sweep changes nothing.
+        let mut last_visits: FxHashMap<Id, usize> = FxHashMap::default();
+        let mut visit = |engine: &mut Self, id: Id| {
+            let changes = engine.events.len();
+            let is_settled = last_visits.insert(id, changes) == Some(changes);
+            if is_settled { Ok(()) } else { engine.simplify(id, stage).map(drop) }
+        };
         loop {
             let fired = self.events.len();
-            self.work(self.dag.in_order(), |engine, id| engine.simplify(id, stage).map(drop))?;
+            self.work(self.dag.in_order(), &mut visit)?;
             if self.events.len() == fired {
                 return Ok(());
             }
@@ -62,7 +69,7 @@ impl Engine<'_> {
                 (Phase::Always, _) | (Phase::Combine, Stage::Select | Stage::Tidy) | (Phase::Emit, Stage::Emit) => true,
                 _ => false,
             };
-            if !is_due {
+            if !is_due || !rule.synopsis.finds_its_flags(|step| self.dag[found.nodes[step]].flags) {
                 continue;
             }
             // A user's rule fires as it is written. The library's must gain something, or select a target's instruction.

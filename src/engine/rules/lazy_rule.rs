@@ -4,9 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::conditions::Condition;
 use super::pattern::Step;
 use super::rule::{Provenance, Rule};
-use crate::ir::Phase;
+use crate::ir::{Flags, Phase};
 
 /// All that it takes to match a variant and to rank it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +15,9 @@ pub struct Synopsis {
     pub steps: Vec<Step>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repeats: Vec<(usize, usize)>,
+    /// Each step that needs flags, with their bits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    flags: Vec<(usize, u16)>,
     growth: i64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     targets: Vec<String>,
@@ -21,12 +25,22 @@ pub struct Synopsis {
 
 impl Synopsis {
     pub fn of(rule: &Rule) -> Synopsis {
+        let needed = |condition: &Condition| match *condition {
+            Condition::Flags { step, flags } => Some((step, (flags - Flags::TOTAL).bits())),
+            _ => None,
+        };
         Synopsis {
             steps: rule.pattern.steps.iter().map(|(_, step)| step.clone()).collect(),
             repeats: rule.pattern.repeats.clone(),
+            flags: rule.conditions.iter().filter_map(needed).filter(|(_, bits)| *bits != 0).collect(),
             growth: rule.growth,
             targets: rule.rewrite.firing.targets.clone(),
         }
+    }
+
+    /// It only saves reading the rule, whose conditions ask again.
+    pub fn finds_its_flags(&self, flags_at: impl Fn(usize) -> Flags) -> bool {
+        self.flags.iter().all(|&(step, needed)| needed & !flags_at(step).bits() == 0)
     }
 }
 
