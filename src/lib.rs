@@ -92,6 +92,7 @@ mod report;
 
 mod engine;
 
+mod machine;
 mod prove;
 
 mod encode;

@@ -6,7 +6,7 @@ use crate::engine::Target;
 use crate::syntax::opt::Rule;
 use crate::syntax::{self, Entry, Source};
 
-/// Rules, an LLVM module or a target's description. A fault in it is reported when it is used.
+/// Rules, an LLVM module, assembly or a target's description. A fault in it is reported when it is used.
 pub struct Input {
     pub(super) source: Source,
     /// `source` is then only how it prints.

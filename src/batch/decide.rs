@@ -10,9 +10,10 @@ use super::digest::Meaning;
 use super::verifier::{Progress, Verifier};
 use super::{audit, threads};
 use crate::ir::{Claim, Rewrite, Scope};
+use crate::machine;
 use crate::prove::{GaveUp, Prover};
 use crate::report::{Outcome, Verdict};
-use crate::syntax::{Diagnostic, Entry};
+use crate::syntax::{Diagnostic, Entry, Source, ll};
 
 pub const BUG: &str = "an internal check failed; this is a bug in foldproof";
 
@@ -51,6 +52,11 @@ impl Remembered {
         };
         Some(Outcome { cached: true, ..outcome })
     }
+}
+
+/// Each function of the module `before` against its namesake in `after`, which is a module or assembly.
+pub fn namesakes<'a>(before: &'a Source, after: &'a Source, triple: Option<&str>) -> Vec<Entry<'a>> {
+    if after.is_assembly() { machine::compiled(before, after, triple) } else { ll::namesakes(before, after) }
 }
 
 /// An entry's claim, lifted to all widths if that is asked for and it is a pair of functions.

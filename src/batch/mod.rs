@@ -3,6 +3,8 @@
 mod audit;
 mod cache;
 #[cfg(feature = "cli")]
+mod compiler;
+#[cfg(feature = "cli")]
 pub mod corpus;
 pub mod decide;
 mod digest;

@@ -26,6 +26,8 @@ pub struct Options {
     /// The `foldproof` program, to run the solver in. It is needed only where [a shared library](crate#in-a-shared-library)
     /// cannot do that itself.
     pub worker: Option<PathBuf>,
+    /// The machine that assembly is for, in place of its module's `target triple`.
+    pub triple: Option<String>,
     /// How much of an input may be undef, if `undef` is set.
     pub(crate) undef_model: Undef,
     pub(crate) all_widths: bool,
@@ -48,6 +50,7 @@ impl Default for Options {
             deterministic: false,
             cache: None,
             worker: None,
+            triple: None,
             undef_model: Undef::Bits,
             all_widths: false,
             schedule: &schedule::USUAL,
@@ -74,6 +77,7 @@ impl Options {
             deterministic,
             cache: _,
             worker: _,
+            triple: _,
             undef_model,
             all_widths,
             schedule,

@@ -8,15 +8,19 @@ use std::time::{Duration, Instant};
 
 use crate::prove::CancelToken;
 
+const LONGEST_COMPLAINT: usize = 600;
+const LONGEST_MESSAGES: usize = 1 << 20;
+
 pub struct Ended {
     pub status: ExitStatus,
-    /// The start of its standard error.
-    complaint: String,
+    /// Its standard error, up to a limit.
+    pub messages: String,
 }
 
 impl Ended {
     pub fn failure(&self) -> Error {
-        Error::other(format!("{}. {}", self.status, self.complaint))
+        let start = &self.messages[..self.messages.floor_char_boundary(LONGEST_COMPLAINT)];
+        Error::other(format!("{}. {}", self.status, start.trim_end()))
     }
 }
 
@@ -42,7 +46,7 @@ pub fn run(
     leader.wait()?;
     let (status, mut child) = status?;
     child.kill().and_then(|()| child.wait())?;
-    status?.map(|status| Ok(Ended { status, complaint: start_of(&mut errors)? })).transpose()
+    status?.map(|status| Ok(Ended { status, messages: first_bytes(&mut errors, LONGEST_MESSAGES)? })).transpose()
 }
 
 fn wait_until(child: &mut Child, end: Instant, cancel: &CancelToken) -> Result<Option<ExitStatus>> {
@@ -53,7 +57,11 @@ fn wait_until(child: &mut Child, end: Instant, cancel: &CancelToken) -> Result<O
 }
 
 pub fn start_of(file: &mut File) -> Result<String> {
+    first_bytes(file, LONGEST_COMPLAINT)
+}
+
+fn first_bytes(file: &mut File, count: usize) -> Result<String> {
     let mut start = Vec::new();
-    file.rewind().and_then(|()| file.take(600).read_to_end(&mut start))?;
+    file.rewind().and_then(|()| file.take(count as u64).read_to_end(&mut start))?;
     Ok(String::from_utf8_lossy(&start).trim().to_owned())
 }

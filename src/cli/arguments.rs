@@ -28,7 +28,7 @@ pub struct Arguments {
 pub enum Command {
     /// Prove the rules in .opt files, and the @src/@tgt pairs in .ll files
     Verify(Verify),
-    /// Check each function of one LLVM module against its namesake in another
+    /// Check each function of one LLVM module against its namesake in another, or in its assembly
     Validate(Validate),
     /// Run proved rules on an LLVM module: combine it and, for a target, legalise it
     Rewrite(Rewrite),
@@ -68,12 +68,22 @@ pub struct Verify {
 pub struct Validate {
     #[arg(value_name = "BEFORE.ll")]
     pub before: PathBuf,
-    #[arg(value_name = "AFTER.ll")]
+    /// A module, or the first one's assembly
+    #[arg(value_name = "AFTER")]
     pub after: PathBuf,
+    #[command(flatten)]
+    pub machine: Machine,
     #[command(flatten)]
     pub checking: Checking,
     #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Machine {
+    /// The machine that assembly is for, as in riscv64 [default: the one that --pass names, else the module's]
+    #[arg(long, value_name = "TRIPLE")]
+    pub triple: Option<String>,
 }
 
 #[derive(Args)]
@@ -142,12 +152,14 @@ pub struct Gate {
 
 #[derive(Args)]
 pub struct Corpus {
-    /// .opt files, .ll pairs, NAME.before.ll with NAME.after.ll, or folders of them
+    /// .opt files, .ll pairs, NAME.before.ll with NAME.after.ll or NAME.after.s, or folders of them
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
-    /// Pipe each module through this shell command, and validate the functions that it changes
+    /// Pipe each module through this shell command, and validate the functions that it changes or compiles
     #[arg(long, value_name = "COMMAND")]
     pub pass: Option<String>,
+    #[command(flatten)]
+    pub machine: Machine,
     /// Run only the Kth of N disjoint parts, from 1/N to N/N
     #[arg(long, value_name = "K/N", value_parser = shard, default_value = "1/1")]
     pub shard: Shard,
@@ -317,6 +329,14 @@ pub struct Run {
     /// The same for a rule's target
     #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
     pub choose_target: Vec<String>,
+    /// Run the function's assembly too. Further ARGs give what the ABI leaves open [default: 0]
+    #[arg(long, value_name = "FILE.s", conflicts_with_all = ["all_widths", "choose_target"])]
+    pub assembly: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: Machine,
+    /// Print a shell script that builds the assembly into a program, and runs it on the processor or under QEMU
+    #[arg(long, requires = "assembly")]
+    pub program: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

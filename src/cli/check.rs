@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::arguments::{Checking, Format, Output, Validate, Verify};
 use super::failure::Failure;
 use super::{output, progress};
-use crate::batch::{Options, Verifier, files};
+use crate::batch::{Options, Verifier, decide, files};
 use crate::report::{Outcome, Report, text};
 use crate::syntax::{self, Entry, Source};
 
@@ -18,7 +18,8 @@ pub fn verify(arguments: Verify) -> Result<u8, Failure> {
 
 pub fn validate(arguments: Validate) -> Result<u8, Failure> {
     let (before, after) = (Source::load(&arguments.before), Source::load(&arguments.after));
-    check(syntax::ll::namesakes(&before, &after), &arguments.checking, &arguments.output, arguments.checking.options())
+    let entries = decide::namesakes(&before, &after, arguments.machine.triple.as_deref());
+    check(entries, &arguments.checking, &arguments.output, arguments.checking.options())
 }
 
 fn check(mut entries: Vec<Entry>, checking: &Checking, output: &Output, options: Options) -> Result<u8, Failure> {

@@ -18,7 +18,11 @@ fn keep(report: &Report, path: impl Fn(&str) -> PathBuf) -> Result<(), Refusal> 
 
 pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
     let start = Instant::now();
-    let verifier = &Verifier::new(Options { deterministic: true, ..arguments.checking.options() });
+    let verifier = &Verifier::new(Options {
+        deterministic: true,
+        triple: arguments.machine.triple.clone(),
+        ..arguments.checking.options()
+    });
     let mut request = Request {
         paths: &arguments.paths,
         verifier,

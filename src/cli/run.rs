@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use super::arguments::Run;
 use super::failure::Failure;
 use super::select;
-use crate::eval::{Datum, Ending, Freedom, Machine};
-use crate::ir::{ChoiceId, Rewrite, Scalar, Side, Size, word};
-use crate::report::value;
+use crate::eval::{Chooser, Datum, Ending, Freedom, Machine};
+use crate::ir::{ChoiceId, Op, Rewrite, Scalar, Side, Size, word};
+use crate::machine;
+use crate::report::{assembly, tame, value};
 use crate::syntax::{self, Source, argument};
 
 /// The status of a run that has undefined behaviour, or that could not be followed to its end.
@@ -19,6 +20,9 @@ const UNFINISHED: u8 = 3;
 
 pub fn run(arguments: Run) -> Result<u8, Failure> {
     let (file, name) = (select::load(&arguments.file)?, arguments.name.strip_prefix('@').unwrap_or(&arguments.name));
+    if let Some(path) = &arguments.assembly {
+        return run_with_assembly(&arguments, name, &file, &select::load(path)?);
+    }
     let is_function = file.is_llvm() && !arguments.instance.all_widths;
     let rewrite = if is_function {
         select::fixed(
@@ -36,23 +40,7 @@ pub fn run(arguments: Run) -> Result<u8, Failure> {
         select::instance(select::only(&entries, is_named, "give a name, or `:LINE`")?, &arguments.instance)?
     };
 
-    if arguments.args.len() != rewrite.inputs.len() {
-        let wanted: Vec<String> = rewrite.inputs.iter().map(|input| format!("{} {}", input.ty, input.name)).collect();
-        return Err(Failure::Usage(format!(
-            "`{name}` takes {} argument(s) ({}), not {}",
-            wanted.len(),
-            wanted.join(", "),
-            arguments.args.len()
-        )));
-    }
-    let inputs = rewrite.inputs.iter().zip(&arguments.args).map(|(input, text)| {
-        argument::value(text, &input.ty).map_err(|cause| {
-            Failure::Usage(format!("`{text}` is not a value for `{} {}`: {cause}", input.ty, input.name))
-        })
-    });
-    let inputs: Vec<Vec<Datum>> =
-        inputs.map(|lanes| Ok(lanes?.into_iter().map(datum).collect())).collect::<Result<_, Failure>>()?;
-
+    let inputs = inputs(name, &arguments.args, &rewrite)?;
     let runner = Runner { file: &file, rewrite: &rewrite, inputs: &inputs };
     if is_function {
         return runner.side(Side::Source, &arguments.choose, "");
@@ -62,6 +50,72 @@ pub fn run(arguments: Run) -> Result<u8, Failure> {
         &arguments.choose_target,
         "target: ",
     )?))
+}
+
+/// Its status is that of undefined behaviour if the assembly is wrong on this run of the IR, too.
+fn run_with_assembly(arguments: &Run, name: &str, file: &Source, assembly: &Source) -> Result<u8, Failure> {
+    let entries = machine::compiled(file, assembly, arguments.machine.triple.as_deref());
+    let key = syntax::ll::Module::read(file).find(name).map(str::to_owned).unwrap_or_default();
+    let is_named = |entry: &syntax::Entry| entry.passes(|own| own == name || own == key);
+    let entry = select::only(&entries, is_named, "give a function's name")?;
+    let rewrite = select::instance(entry, &arguments.instance)?;
+    let parameters = rewrite.source.nodes.iter().filter(|node| matches!(node.op, Op::Input(_))).count();
+    let mut args = arguments.args.clone();
+    if args.len() >= parameters {
+        args.resize(args.len().max(rewrite.inputs.len()), "0".to_owned());
+    }
+    let inputs = inputs(name, &args, &rewrite)?;
+    if inputs.iter().flatten().any(|lane| !matches!(lane, Datum::Bits(_))) {
+        return Err(Failure::Usage("a register cannot hold undef or poison".to_owned()));
+    }
+    let runner = Runner { file, rewrite: &rewrite, inputs: &inputs };
+    let ending = Machine::new(&rewrite.source, &inputs, false, &mut chooser(&arguments.choose)?).run().ending;
+    let narration = assembly::narrate(entry, &rewrite, &inputs, &ending).expect("its target is assembly");
+    if arguments.program {
+        std::io::stdout().write_all(narration.program.as_bytes())?;
+        return Ok(0);
+    }
+    let (status, out) = (runner.side(Side::Source, &arguments.choose, "source: ")?, &mut std::io::stdout().lock());
+    for held in &narration.result {
+        writeln!(out, "target: {} = {}", tame(&held.name), assembly::binding(held).text)?;
+    }
+    match narration.mistake.filter(|_| status == 0) {
+        Some(mistake) => writeln!(out, "target: {}", tame(&mistake.cause)).map(|()| UNDEFINED).map_err(Failure::from),
+        None => Ok(status),
+    }
+}
+
+fn inputs(name: &str, args: &[String], rewrite: &Rewrite) -> Result<Vec<Vec<Datum>>, Failure> {
+    if args.len() != rewrite.inputs.len() {
+        let wanted: Vec<String> = rewrite.inputs.iter().map(|input| format!("{} {}", input.ty, input.name)).collect();
+        return Err(Failure::Usage(format!(
+            "`{name}` takes {} argument(s) ({}), not {}",
+            wanted.len(),
+            wanted.join(", "),
+            args.len()
+        )));
+    }
+    let inputs = rewrite.inputs.iter().zip(args).map(|(input, text)| {
+        argument::value(text, &input.ty).map_err(|cause| {
+            Failure::Usage(format!("`{text}` is not a value for `{} {}`: {cause}", input.ty, input.name))
+        })
+    });
+    inputs.map(|lanes| Ok(lanes?.into_iter().map(datum).collect())).collect()
+}
+
+/// It answers with `choices` in the order asked, and then with 0, or that a call returns.
+fn chooser(choices: &[String]) -> Result<impl Chooser, Failure> {
+    let widest = Scalar::Int(Size::of(crate::ir::limits::WIDTH));
+    let choices = choices.iter().map(|text| {
+        argument::bits(text, &widest).map_err(|cause| Failure::Usage(format!("`{text}` is not a choice: {cause}")))
+    });
+    let (choices, mut made) = (choices.collect::<Result<Vec<BigUint>, _>>()?, FxHashMap::default());
+    Ok(move |site: ChoiceId, freedom: Freedom, width: u32| {
+        let next = choices
+            .get(made.len())
+            .map_or((freedom == Freedom::Returns).into(), |choice| word::truncate(choice.clone(), width));
+        made.entry(site).or_insert(next).clone()
+    })
 }
 
 fn datum(lane: argument::Lane) -> Datum {
@@ -80,17 +134,7 @@ struct Runner<'r> {
 
 impl Runner<'_> {
     fn side(&self, side: Side, choices: &[String], label: &str) -> Result<u8, Failure> {
-        let widest = Scalar::Int(Size::of(crate::ir::limits::WIDTH));
-        let choices = choices.iter().map(|text| {
-            argument::bits(text, &widest).map_err(|cause| Failure::Usage(format!("`{text}` is not a choice: {cause}")))
-        });
-        let (choices, mut made) = (choices.collect::<Result<Vec<BigUint>, _>>()?, FxHashMap::default());
-        let mut chooser = |site: ChoiceId, freedom: Freedom, width: u32| {
-            let next = choices
-                .get(made.len())
-                .map_or((freedom == Freedom::Returns).into(), |choice| word::truncate(choice.clone(), width));
-            made.entry(site).or_insert(next).clone()
-        };
+        let mut chooser = chooser(choices)?;
         let (body, out) = (self.rewrite.body(side), &mut std::io::stdout().lock());
         let mut machine = Machine::new(body, self.inputs, self.rewrite.big_endian, &mut chooser);
         let outcome = machine.run();

@@ -16,6 +16,8 @@ pub struct Claim {
     pub written: Vec<Rewrite>,
     /// A rule's target may read the source's registers; a function's cannot.
     pub is_rule: bool,
+    /// What its reader has taken for granted, in words, for a proof to mention.
+    pub assumptions: Vec<String>,
 }
 
 impl Claim {

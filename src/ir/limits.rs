@@ -15,3 +15,7 @@ pub const VARIANT_NODES: usize = 2_000_000;
 pub const TYPE_PARTS: usize = 1 << 14;
 /// Widths and lane counts that one rule leaves free.
 pub const FREE_SIZES: usize = 256;
+/// What is read of the constants after one label in assembly.
+pub const CONSTANT_BYTES: usize = 1 << 16;
+/// The places that one load or store with a computed address may reach.
+pub const ADDRESSES: usize = 1 << 12;

@@ -41,6 +41,9 @@ pub struct Counterexample {
     /// A change to the target that has been proved to make it right, in words.
     pub fix: Option<String>,
     pub(crate) commands: Vec<String>,
+    /// For a target in assembly: a shell script that builds it into a program, and runs that on these inputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
     #[serde(skip)]
     pub(crate) place: String,
     #[serde(skip)]
@@ -62,6 +65,22 @@ pub struct Binding {
     pub hex: Vec<Option<String>>,
     #[serde(skip)]
     pub(crate) text: String,
+}
+
+impl Binding {
+    pub(super) fn new(name: &str, ty: &Type, lanes: &[Datum], text: String) -> Binding {
+        let typed = || lanes.iter().zip(ty.scalars());
+        let hex = typed()
+            .map(|(lane, scalar)| if let Datum::Bits(bits) = lane { Some(value::hex(bits, scalar)) } else { None })
+            .collect();
+        Binding {
+            name: name.to_owned(),
+            ty: ty.to_string(),
+            lanes: typed().map(|(lane, scalar)| value::short(lane, scalar)).collect(),
+            hex,
+            text,
+        }
+    }
 }
 
 /// A rule's or function's own lines.
@@ -118,6 +137,7 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Co
         safe_widths: found.safe_widths.clone(),
         fix: found.fix.clone(),
         commands: explainer.commands(&choices, lifted),
+        program: None,
         place: choices.join(", "),
         listings: explainer.listings(blame),
     }
@@ -136,17 +156,7 @@ impl Explainer<'_> {
     }
 
     fn binding(&self, name: &str, ty: &Type, lanes: &[Datum]) -> Binding {
-        let typed = || lanes.iter().zip(ty.scalars());
-        let hex = typed()
-            .map(|(lane, scalar)| if let Datum::Bits(bits) = lane { Some(value::hex(bits, scalar)) } else { None })
-            .collect();
-        Binding {
-            name: name.to_owned(),
-            ty: ty.to_string(),
-            lanes: typed().map(|(lane, scalar)| value::short(lane, scalar)).collect(),
-            hex,
-            text: self.show(lanes, ty),
-        }
+        Binding::new(name, ty, lanes, self.show(lanes, ty))
     }
 
     /// The last value that each register took.
@@ -432,7 +442,7 @@ impl Explainer<'_> {
     }
 }
 
-fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let is_plain = !word.is_empty()
         && word.chars().all(|character| character.is_ascii_alphanumeric() || "=,-_./:+".contains(character));
     if is_plain { word.to_owned() } else { shlex::try_quote(word).map_or_else(|_| "''".to_owned(), String::from) }

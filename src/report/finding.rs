@@ -18,6 +18,7 @@ pub enum Check {
     NeedlessPrecondition,
     NeedlessFlag,
     Unexpected,
+    Fallback,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +55,7 @@ impl Check {
             Check::NeedlessPrecondition => ["needless-precondition", "The rule holds without this condition."],
             Check::NeedlessFlag => ["needless-flag", "The rule holds without this flag in its source."],
             Check::Unexpected => ["unexpected", "The verdict is not the one that the file expects."],
+            Check::Fallback => ["fallback", "GlobalISel left the function to SelectionDAG."],
         }
     }
 

@@ -1,5 +1,6 @@
 //! One result type, and one file for each way to print it.
 
+pub mod assembly;
 mod document;
 mod explain;
 mod fault;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
 use super::finding::{Check, Finding, Level};
-use super::{explain, listing, style};
+use super::{assembly, explain, listing, style};
 use crate::ir::{Claim, Scope, Side, Span};
 use crate::prove::{self, GaveUp};
 use crate::syntax::{Diagnostic, Entry, Severity, Source};
@@ -231,7 +231,7 @@ impl Outcome {
             prove::Verdict::Proved(proof) => Outcome::proved(entry, claim, proof.scope, proof.provers.names()),
             prove::Verdict::Refuted(found) => {
                 let is_lifted = !claim.written.is_empty();
-                let counterexample = explain::explain(entry, &found, is_lifted);
+                let counterexample = assembly::explain(entry, &found, explain::explain(entry, &found, is_lifted));
                 let bare = Outcome::bare(entry, Verdict::Refuted, Some(counterexample.cause.clone()));
                 Outcome { counterexample: Some(counterexample), ..bare }.explained()
             }

@@ -1,5 +1,6 @@
 //! One rule or pair of functions in a file.
 
+use super::narration::Narrator;
 use super::{Diagnostic, Source};
 use crate::ir::{Claim, Phase, Rewrite, Span};
 
@@ -14,6 +15,8 @@ pub struct Entry<'a> {
     pub phase: Phase,
     /// It fires only for the targets that it names.
     pub needs_target: bool,
+    /// For a target in assembly.
+    pub narrator: Option<Box<Narrator<'a>>>,
     /// Takes whether the variants with erased annotations are wanted.
     pub(super) read: Box<dyn Fn(bool) -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
     pub(super) canonical_tokens: Box<dyn Fn() -> Vec<String> + Send + Sync + 'a>,
@@ -59,15 +62,25 @@ impl<'a> Entry<'a> {
     /// A fault that belongs to no rule or function.
     pub fn fault(file: &'a Source, name: &str, diagnostic: Diagnostic) -> Entry<'a> {
         let excerpt = Excerpt { file, span: diagnostic.span, name: name.to_owned() };
+        Entry::of_functions([excerpt.clone(), excerpt], move || Err(diagnostic.clone()), Vec::new)
+    }
+
+    /// It has the name of its source.
+    pub fn of_functions(
+        sides: [Excerpt<'a>; 2],
+        read: impl Fn() -> Result<Claim, Diagnostic> + Send + Sync + 'a,
+        canonical_tokens: impl Fn() -> Vec<String> + Send + Sync + 'a,
+    ) -> Entry<'a> {
         Entry {
-            name: name.to_owned(),
-            sides: [excerpt.clone(), excerpt],
+            name: sides[0].name.clone(),
+            sides,
             is_rule: false,
             has_namesake: false,
             phase: Phase::default(),
             needs_target: false,
-            read: Box::new(move |_| Err(diagnostic.clone())),
-            canonical_tokens: Box::new(Vec::new),
+            narrator: None,
+            read: Box::new(move |_| read()),
+            canonical_tokens: Box::new(canonical_tokens),
         }
     }
 }

@@ -1,17 +1,20 @@
-//! Readers of `.opt` rules and `.ll` functions, and the printer of `.ll`.
+//! Readers of `.opt` rules, `.ll` functions and assembly, and the printer of `.ll`.
 
 pub mod argument;
+pub mod asm;
 mod cursor;
 mod diagnostic;
 mod entry;
 mod lexer;
 pub mod ll;
+mod narration;
 pub mod opt;
 mod source;
 
 pub use diagnostic::{Diagnostic, Parsed, Severity};
 pub use entry::{Entry, Excerpt};
 pub use lexer::{is_blank, tidy};
+pub use narration::{Held, Mistake, Narration};
 pub use source::Source;
 
 /// The rules of an `.opt` file, or the `@src`/`@tgt` pairs of an `.ll` file.

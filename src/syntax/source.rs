@@ -115,6 +115,16 @@ impl Source {
         }
     }
 
+    /// By extension or, with one that does not say, by whether it has directives or labels and defines no function.
+    pub fn is_assembly(&self) -> bool {
+        let is_statement = |line: &str| line.trim_start().starts_with('.') || line.trim_end().ends_with(':');
+        match self.extension() {
+            Some("s" | "S" | "asm") => true,
+            Some("ll" | "opt") => false,
+            _ => !self.has_line_starting(&["define", "; ModuleID"]) && self.text.lines().any(is_statement),
+        }
+    }
+
     /// The line and column of a byte offset, both from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         let line = self.line_starts().partition_point(|start| *start <= offset);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::batch::{digest, files};
+use crate::batch::{decide, digest, files};
 use crate::ir::Span;
 use crate::syntax::{self, Diagnostic, Entry, Source};
 
@@ -41,22 +41,36 @@ pub enum Kind {
     Before(Source),
     /// A module, with what the pass made of it.
     Passed(Source),
+    /// A module, with the assembly that the pass made of it.
+    Compiled(Compiled),
     /// A module that another shard has.
     Skipped,
 }
 
+pub struct Compiled {
+    pub assembly: Source,
+    /// Unless it is the module's own.
+    pub triple: Option<String>,
+    /// The functions that GlobalISel left to SelectionDAG.
+    pub fallbacks: Vec<String>,
+}
+
 impl Input {
-    pub fn entries(&self) -> Vec<Entry<'_>> {
+    pub fn entries(&self, triple: Option<&str>) -> Vec<Entry<'_>> {
         match &self.kind {
             Kind::Alone => syntax::entries(&self.before),
-            Kind::Before(after) => syntax::ll::namesakes(&self.before, after),
+            Kind::Before(after) => decide::namesakes(&self.before, after, triple),
+            Kind::Compiled(it) => decide::namesakes(&self.before, &it.assembly, triple.or(it.triple.as_deref())),
             Kind::Passed(after) => syntax::ll::changes(&self.before, after),
             Kind::Skipped => Vec::new(),
         }
     }
 
     pub fn digest(&self) -> String {
-        let after = if let Kind::Before(after) | Kind::Passed(after) = &self.kind { after.text.as_str() } else { "" };
+        let after = match &self.kind {
+            Kind::Before(after) | Kind::Passed(after) | Kind::Compiled(Compiled { assembly: after, .. }) => &after.text,
+            Kind::Alone | Kind::Skipped => "",
+        };
         digest::of_words([&self.name, &self.before.text, after])
     }
 }
@@ -90,7 +104,11 @@ fn paired(inputs: Vec<Input>) -> Vec<Input> {
     let partner = |input: &Input| Some(format!("{}{AFTER}", input.before.path.strip_suffix(BEFORE)?));
     let mut afters: HashMap<String, Option<Source>> = inputs.iter().filter_map(partner).map(|it| (it, None)).collect();
     let mut paired = Vec::new();
-    for mut input in inputs {
+    let is_partner = |input: &Input| {
+        let stem = input.before.path.strip_suffix(".after.s");
+        stem.is_some_and(|stem| afters.contains_key(&format!("{stem}{AFTER}")))
+    };
+    for mut input in Vec::from_iter(inputs.into_iter().filter(|input| !is_partner(input))) {
         match (afters.get_mut(&input.before.path), input.before.path.strip_suffix(AFTER)) {
             (Some(after), _) => *after = Some(input.before),
             (None, Some(stem)) => {
@@ -103,7 +121,10 @@ fn paired(inputs: Vec<Input>) -> Vec<Input> {
     }
     for input in &mut paired {
         if let Some(path) = partner(input) {
-            input.kind = Kind::Before(afters.remove(&path).flatten().unwrap_or_else(|| Source::load(Path::new(&path))));
+            let assembly =
+                Some(Path::new(&path).with_extension("s")).filter(|it| it.exists() && !Path::new(&path).exists());
+            let load = || Source::load(assembly.as_deref().unwrap_or(Path::new(&path)));
+            input.kind = Kind::Before(afters.remove(&path).flatten().unwrap_or_else(load));
         }
     }
     paired

@@ -16,9 +16,9 @@ pub use inputs::Shard;
 pub use reports::{compare, load, merge};
 
 use super::{Refusal, Verifier, digest, threads};
-use crate::report::{CorpusRun, Outcome, Report, Verdict};
+use crate::report::{Check, CorpusRun, Finding, Level, Outcome, Report, Verdict};
 use crate::syntax::Entry;
-use inputs::Input;
+use inputs::{Input, Kind};
 use journal::Journal;
 
 pub struct Request<'r> {
@@ -44,6 +44,7 @@ struct Case<'a> {
     entry: Entry<'a>,
     number: [usize; 2],
     expected: Vec<Verdict>,
+    has_fallen_back: bool,
 }
 
 impl Request<'_> {
@@ -65,8 +66,8 @@ impl Request<'_> {
         let mut inputs = inputs::find(self.paths, self.folder, self.pass.is_some());
         let texts = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(Input::digest));
         let audit = (self.verifier.options.audits, &self.verifier.options.second_solver);
-        let run =
-            digest::of((texts(&inputs), self.verifier.options.key(), audit, self.filter.map(Regex::as_str), self.pass));
+        let choices = (self.filter.map(Regex::as_str), self.pass, &self.verifier.options.triple);
+        let run = digest::of((texts(&inputs), self.verifier.options.key(), audit, choices));
         let passed = self.pass.map(|command| {
             pass::run_on_all(&mut inputs, command, self.folder, self.shard, self.verifier).map(|()| texts(&inputs))
         });
@@ -116,8 +117,16 @@ impl Request<'_> {
     fn cases<'a>(&self, inputs: &'a [Input]) -> Vec<Case<'a>> {
         let of_input = |at: usize| {
             let (input, mut seen) = (&inputs[at], HashMap::<String, usize>::new());
-            let entries = expected::attach(input.entries(), &input.before).into_iter().enumerate();
-            let cases = entries.map(|(number, (entry, expected))| Case { entry, number: [at, number], expected });
+            let entries = expected::attach(input.entries(self.verifier.options.triple.as_deref()), &input.before)
+                .into_iter()
+                .enumerate();
+            let fallbacks = if let Kind::Compiled(compiled) = &input.kind { &compiled.fallbacks[..] } else { &[] };
+            let cases = entries.map(|(number, (entry, expected))| Case {
+                has_fallen_back: fallbacks.contains(&entry.name),
+                entry,
+                number: [at, number],
+                expected,
+            });
             let is_mine = |case: &Case| {
                 let repeats = seen.entry(case.entry.name.clone()).and_modify(|count| *count += 1).or_default();
                 // A pass shares out whole modules, so that each is optimised once.
@@ -137,6 +146,15 @@ impl Case<'_> {
         let mut outcome = Outcome { case: Some(self.number), ..verifier.check(&verifier.prover, &self.entry) };
         outcome.shed_listings();
         expected::judge(&mut outcome, &self.expected);
+        if self.has_fallen_back {
+            let message = "GlobalISel left this function to SelectionDAG".to_owned();
+            outcome.findings.push(Finding {
+                check: Check::Fallback,
+                level: Level::Warning,
+                line: outcome.line,
+                message,
+            });
+        }
         outcome
     }
 

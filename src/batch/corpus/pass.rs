@@ -1,11 +1,11 @@
-//! Runs an optimiser over each module. The module goes by standard input, so no file's name reaches the shell.
+//! Runs an optimiser or a back end over each module. The module goes by standard input, so no file's name reaches the shell.
 
 use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use super::inputs::{Input, Kind, PASSED, Shard};
-use crate::batch::{Refusal, Verifier, digest, shell, threads};
+use super::inputs::{Compiled, Input, Kind, PASSED, Shard};
+use crate::batch::{Refusal, Verifier, compiler, digest, shell, threads};
 use crate::ir::Span;
 use crate::prove::CancelToken;
 use crate::syntax::{Diagnostic, Source};
@@ -30,7 +30,7 @@ pub fn run_on_all(
             _ if !shard.holds(&[name]) => Ok(Kind::Skipped),
             _ if before.fault.is_some() => Ok(Kind::Alone),
             _ => run(command, &before.text, &output, verifier.options.timeout * TIME_LIMIT, &verifier.cancel_token())
-                .map(|()| Kind::Passed(Source::load(&output))),
+                .and_then(|messages| written(command, before, &output, &messages)),
         }
     };
     let kinds = threads::map(inputs.len(), verifier.options.jobs, pass, |_| {});
@@ -45,13 +45,32 @@ pub fn run_on_all(
     Ok(())
 }
 
-fn run(command: &str, module: &str, output: &Path, time_limit: Duration, cancel: &CancelToken) -> std::io::Result<()> {
+/// `output` is renamed if it is assembly.
+fn written(command: &str, module: &Source, output: &Path, messages: &str) -> std::io::Result<Kind> {
+    let after = Source::load(output);
+    if !Source::new("", &after.text).is_assembly() {
+        return Ok(Kind::Passed(after));
+    }
+    let path = output.with_extension("s");
+    std::fs::rename(output, &path)?;
+    let (triple, fallbacks) = (compiler::triple(command, module), compiler::fallbacks(messages));
+    Ok(Kind::Compiled(Compiled { assembly: Source::load(&path), triple, fallbacks }))
+}
+
+/// Gives the command's messages.
+fn run(
+    command: &str,
+    module: &str,
+    output: &Path,
+    time_limit: Duration,
+    cancel: &CancelToken,
+) -> std::io::Result<String> {
     // A new file, since the pass of a run that was killed may still be writing the old one.
     std::fs::remove_file(output).ok();
     match shell::run(command, module, File::create(output)?, time_limit, cancel)? {
         None => Err(std::io::Error::other(format!("it did not end within {time_limit:?}"))),
         Some(ended) if !ended.status.success() => Err(ended.failure()),
         _ if output.metadata()?.len() == 0 => Err(std::io::Error::other("it wrote no module to standard output")),
-        _ => Ok(()),
+        Some(ended) => Ok(ended.messages),
     }
 }

@@ -16,6 +16,7 @@ impl Scope {
         if claim.variants.len() > 1 {
             clauses.push(format!("all {} variants by {}", claim.variants.len(), set_names(claim).join(", ")));
         }
+        clauses.extend(claim.assumptions.iter().cloned());
         match self.undef {
             Undef::None => clauses.push("inputs not undef".to_owned()),
             Undef::Lanes => clauses.push("undef only in whole lanes".to_owned()),

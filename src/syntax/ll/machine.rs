@@ -16,6 +16,7 @@ const LITTLE_ENDIAN: &str = "i386 i486 i586 i686 i786 i886 i986 amd64 x86_64 x86
 #[derive(Clone, Copy, Default)]
 pub struct Machine<'a> {
     pub layout: Option<DataLayout<'a>>,
+    pub triple: &'a str,
     /// The first part of the triple.
     pub architecture: &'a str,
     /// A `target` line could not be read, and might have said anything.
@@ -37,6 +38,7 @@ impl<'a> Machine<'a> {
         if is_layout {
             self.layout = DataLayout::read(value);
         } else {
+            self.triple = value;
             self.architecture = value.split('-').next().unwrap_or("");
         }
         self.is_garbled = was_garbled;

@@ -8,6 +8,7 @@ mod escapes;
 mod function;
 mod header;
 mod instruction;
+mod interface;
 mod library;
 mod lower;
 mod machine;
@@ -29,6 +30,7 @@ mod value_syntax;
 
 use std::sync::Arc;
 
+pub use interface::{Extension, Interface, Passed};
 pub use module::Module;
 pub use outline::{Modelled, Outline};
 pub use pair::print;
@@ -38,7 +40,7 @@ pub use statements::Role;
 
 use super::diagnostic::Parsed;
 use super::{Diagnostic, Entry, Excerpt, Source};
-use crate::ir::{Claim, Domain, Input, InputKind, Phase, Rewrite, Side, Span};
+use crate::ir::{Claim, Domain, Input, InputKind, Rewrite, Side, Span};
 use lower::Lowered;
 
 /// Each `@src`/`@tgt` pair with a shared suffix.
@@ -171,20 +173,10 @@ fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, Strin
         name: module.definitions[name].name.to_owned(),
     });
     let sides = sides.map(|(module, name)| (module.clone(), name.to_owned()));
-    let name = excerpts[0].name.clone();
     let worded = sides.clone();
     let canonical_tokens = move || worded.iter().flat_map(|(module, name)| module.canonical_tokens(name)).collect();
-    let read = move |_| Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], ..Claim::default() });
-    Entry {
-        name,
-        sides: excerpts,
-        is_rule: false,
-        has_namesake: false,
-        phase: Phase::default(),
-        needs_target: false,
-        read: Box::new(read),
-        canonical_tokens: Box::new(canonical_tokens),
-    }
+    let read = move || Ok(Claim { variants: vec![rewrite(&sides, on_signatures)?], ..Claim::default() });
+    Entry::of_functions(excerpts, read, canonical_tokens)
 }
 
 fn rewrite(

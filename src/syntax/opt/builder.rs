@@ -129,6 +129,7 @@ impl Rule {
             has_namesake: false,
             phase: Phase::default(),
             needs_target: false,
+            narrator: None,
             read: Box::new(read),
             canonical_tokens: Box::new(Vec::new),
         }

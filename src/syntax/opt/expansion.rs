@@ -59,22 +59,27 @@ pub fn expand_builtin(name: &str, args: &[Type], result: &Type, domain: &Domain,
         let (value, result) = (elaborator.apply_builtin(name, args, span)?, elaborator.inference.exactly(result));
         elaborator.constrain(value, result, span)?;
         elaborator.computed.push(result);
-        elaborator.inference.settle_shapes().map_err(|(_, mismatch)| mismatch).at(span)?;
+        elaborator.settled(name, value, domain, span)
+    })
+}
+
+impl<'a, 'd> Elaborator<'a, 'd> {
+    /// The operation of `value`, which is a use of `name` that leaves no size open but those of `domain`.
+    pub fn settled(&mut self, name: &str, value: Value, domain: &Domain, span: Span) -> Parsed<Op> {
+        self.inference.settle_shapes().map_err(|(_, mismatch)| mismatch).at(span)?;
         let (mut inference, _) =
-            elaborator.inference.clone().settle_floats().map_err(|(_, mismatch)| mismatch).at(span)?.remove(0);
-        Draft::widen_free_widths(&[&elaborator.scope.draft], &elaborator.computed, &mut inference);
+            self.inference.clone().settle_floats().map_err(|(_, mismatch)| mismatch).at(span)?.remove(0);
+        Draft::widen_free_widths(&[&self.scope.draft], &self.computed, &mut inference);
         let mut solution = Solution::new(inference);
-        let mut body = solution.body(&elaborator.scope.draft, span)?;
+        let mut body = solution.body(&self.scope.draft, span)?;
         if solution.domain.vars.len() != domain.vars.len()
             || solution.domain.conditions.iter().any(|it| !domain.conditions.contains(it))
         {
             return Err(Diagnostic::unsupported(span, format_args!("`{name}` at these types")));
         }
         Ok(body.nodes.swap_remove(value.0).op)
-    })
-}
+    }
 
-impl<'a, 'd> Elaborator<'a, 'd> {
     /// The file's own definitions come first, so that new built-in ones change no stored rule.
     fn own_definitions(&self, name: &str) -> Option<&'d Definitions<'a>> {
         self.definitions.filter(|own| own.by_name.contains_key(name))
@@ -113,7 +118,7 @@ impl<'a, 'd> Elaborator<'a, 'd> {
         !self.is_lane_wise && args.first().is_some_and(|&arg| self.inference.is_vector(self.slot(arg)))
     }
 
-    fn expand(&mut self, name: &str, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
+    pub fn expand(&mut self, name: &str, definition: &Definition<'a>, args: Vec<Value>, span: Span) -> Parsed<Value> {
         if args.len() != definition.parameters.len() {
             return Err(Diagnostic::error(
                 span,

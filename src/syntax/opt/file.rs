@@ -43,6 +43,7 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
             has_namesake,
             phase,
             needs_target,
+            narrator: None,
             read,
             canonical_tokens,
         });

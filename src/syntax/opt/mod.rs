@@ -17,9 +17,11 @@ mod print;
 mod rule;
 mod sets;
 mod types;
+mod vocabulary;
 
 pub use builder::{Expr, Rule, Type};
 pub use definition::built_in_texts;
 pub use expansion::expand_builtin;
 pub use file::rules;
 pub use instruction::{comparison, core_names};
+pub use vocabulary::Vocabulary;

@@ -43,6 +43,7 @@ pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'
             has_namesake: false,
             phase: Phase::default(),
             needs_target: false,
+            narrator: None,
             read: Box::new(move |_| Ok(Claim { variants: vec![claim.clone()?], ..Claim::default() })),
             canonical_tokens: Box::new(Vec::new),
         };

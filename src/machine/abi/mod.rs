@@ -1,0 +1,8 @@
+//! Where arguments and results lie, and which registers a function keeps: the ELF ABIs, as LLVM applies them to IR.
+
+mod convention;
+mod layout;
+mod vectors;
+
+pub use convention::Convention;
+pub use layout::{Layout, Leaf, Location};

@@ -1,0 +1,160 @@
+//! Pairs each function of a module with its assembly.
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use super::abi::Layout;
+use super::lift::Lifted;
+use super::replay;
+use crate::ir::{Body, Claim, Rewrite, Side, Span};
+use crate::syntax::asm::{Architecture, Assembly, Item};
+use crate::syntax::ll::{Interface, Module};
+use crate::syntax::{Diagnostic, Entry, Excerpt, Narration, Parsed, Source};
+
+/// Machine code has no such values, so a `freeze` of an argument that was wrongly dropped cannot be seen.
+const DEFINED_ARGUMENTS: &str = "arguments neither undef nor poison";
+
+struct Files<'a> {
+    module: Module<'a>,
+    assembly: Assembly<'a>,
+    /// The one that was given, in place of the module's.
+    triple: Option<String>,
+}
+
+/// Each function of `before` against its namesake in the assembly `after`, for `triple` or else the module's own.
+pub fn compiled<'a>(before: &'a Source, after: &'a Source, triple: Option<&str>) -> Vec<Entry<'a>> {
+    let unreadable =
+        Vec::from_iter([before, after].iter().filter_map(|file| Some(Entry::fault(file, "", file.fault.clone()?))));
+    if !unreadable.is_empty() {
+        return unreadable;
+    }
+    let module = Module::read(before);
+    let mut entries = module.faults();
+    let architecture = match architecture(&module, triple) {
+        Ok(architecture) => architecture,
+        Err(fault) if fault.severity == crate::syntax::Severity::Error || module.definitions.is_empty() => {
+            return vec![Entry::fault(before, "", fault)];
+        }
+        Err(fault) => {
+            let each = module.definitions.values();
+            entries.extend(
+                each.map(|it| Entry::fault(before, it.name, Diagnostic { span: it.name_span, ..fault.clone() })),
+            );
+            return entries;
+        }
+    };
+    let files =
+        Arc::new(Files { module, assembly: Assembly::read(after, architecture), triple: triple.map(str::to_owned) });
+    entries.extend(files.module.definitions.keys().map(|key| entry(&files, key)));
+    entries.sort_by_key(|entry| entry.sides[0].span.start);
+    if files.module.definitions.is_empty() {
+        entries.push(Entry::fault(before, "", Diagnostic::error(Span::default(), "this file defines no function")));
+    }
+    entries
+}
+
+fn architecture(module: &Module, given: Option<&str>) -> Parsed<Architecture> {
+    let triple = given.unwrap_or(module.machine.triple);
+    if triple.is_empty() {
+        let fault = Diagnostic::error(Span::default(), "this module does not say which machine the assembly is for");
+        return Err(fault.hint("add a `target triple` line, or give `--triple`, as in `--triple riscv64`"));
+    } else if module.machine.layout.is_some_and(|layout| layout.is_big_endian()) {
+        return Err(Diagnostic::unsupported(Span::default(), "assembly for a big-endian module"));
+    }
+    Architecture::of_triple(triple).ok_or_else(|| {
+        Diagnostic::unsupported(Span::default(), format_args!("assembly for `{triple}`"))
+            .hint("riscv32, riscv64, aarch64 and x86_64 are read, with the ABIs of Linux")
+    })
+}
+
+fn entry<'a>(files: &Arc<Files<'a>>, key: &str) -> Entry<'a> {
+    let (definition, assembly) = (&files.module.definitions[key], &files.assembly);
+    let symbol = files.module.symbol(key);
+    let span = assembly.function(&symbol).ok().flatten().map_or(Span::default(), |start| assembly.extent(start));
+    let sides = [
+        Excerpt { file: files.module.file, span: definition.span, name: definition.name.to_owned() },
+        Excerpt { file: assembly.file, span, name: symbol },
+    ];
+    let [reading, wording, narrating] = [(); 3].map(|()| (files.clone(), key.to_owned()));
+    let canonical_tokens = move || {
+        let (files, key) = &wording;
+        let words = files.assembly.text(span).split_whitespace().map(str::to_owned);
+        files.module.canonical_tokens(key).into_iter().chain(words).collect()
+    };
+    let mut entry = Entry::of_functions(sides, move || reading.0.claim(&reading.1), canonical_tokens);
+    entry.narrator =
+        Some(Box::new(move |variant, inputs, result| narrating.0.narrate(&narrating.1, variant, inputs, result)));
+    entry
+}
+
+/// All that is needed to lift one function.
+struct Function {
+    interface: Interface,
+    source: Body,
+    layout: Layout,
+    start: usize,
+}
+
+impl Files<'_> {
+    fn function(&self, key: &str) -> Parsed<Function> {
+        let (interface, source) = self.module.integer_function(key)?;
+        let (symbol, architecture) = (self.module.symbol(key), self.assembly.architecture);
+        let start = self.assembly.fault.clone().map_or_else(|| self.assembly.function(&symbol), Err);
+        let Some(start) = start.map_err(|fault| fault.on(Side::Target))? else {
+            let message = format!("`{symbol}` is not defined in {}", self.assembly.file.path);
+            return Err(Diagnostic { message, ..Diagnostic::unsupported(interface.span, "") });
+        };
+        // Elsewhere it differs from the usual convention only for tail calls.
+        if interface.is_fastcc && architecture.is_riscv() {
+            return Err(Diagnostic::unsupported(interface.span, "`fastcc` on RISC-V"));
+        }
+        let layout =
+            Layout::of(architecture, &interface.parameters, &interface.result, self.has_avx(&interface, start));
+        let layout = layout.map_err(|what| Diagnostic::unsupported(interface.span, what))?;
+        Ok(Function { interface, source, layout, start })
+    }
+
+    /// It decides how x86-64 passes wide vectors, and `llc -mattr` leaves no trace of it but the instructions.
+    fn has_avx(&self, interface: &Interface, start: usize) -> bool {
+        let stated = interface.attributes.iter().find(|it| it.starts_with("\"target-features\""));
+        let is_wide = |passed: &crate::syntax::ll::Passed| passed.ty.lane_count() > 2;
+        if !interface.parameters.iter().chain([&interface.result]).any(is_wide) {
+            return false;
+        }
+        let extent = self.assembly.extent(start);
+        let statements = || self.assembly.statements.iter().filter(|it| matches!(it.item, Item::Instruction { .. }));
+        let is_vex = |span: Span| {
+            let text = self.assembly.text(span);
+            (text.contains("xmm") || text.contains("ymm")).then(|| text.starts_with('v'))
+        };
+        let own = statements().filter(|it| extent.range().contains(&it.span.start)).find_map(|it| is_vex(it.span));
+        stated.is_some_and(|features| features.contains("+avx"))
+            || own.or_else(|| statements().find_map(|it| is_vex(it.span))) == Some(true)
+    }
+
+    fn claim(&self, key: &str) -> Parsed<Claim> {
+        let Function { interface, source, layout, start } = self.function(key)?;
+        let lifted = Lifted::all(&self.assembly, start, &interface, &layout).map_err(|fault| fault.on(Side::Target))?;
+        let may_be_undefined = interface.parameters.iter().any(|parameter| !parameter.is_noundef);
+        Ok(Claim {
+            variants: lifted.iter().map(|lifted| lifted.rewrite(source.clone(), &interface)).collect(),
+            assumptions: may_be_undefined
+                .then(|| DEFINED_ARGUMENTS.to_owned())
+                .into_iter()
+                .chain(layout.assumptions.clone())
+                .collect(),
+            ..Claim::default()
+        })
+    }
+
+    fn narrate(&self, key: &str, variant: &Rewrite, inputs: &[Vec<BigUint>], result: &[Option<BigUint>]) -> Narration {
+        let function = self.function(key).expect("its claim has been read");
+        let all = Lifted::all(&self.assembly, function.start, &function.interface, &function.layout);
+        let lifted = all.into_iter().flatten().find(|lifted| lifted.variant() == variant.variant);
+        Narration {
+            triple: self.triple.clone(),
+            ..replay::narrate(&lifted.expect("it has been lifted"), inputs, result)
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The values that machine code computes, as one straight line of core operations.
+
+mod addresses;
+mod bytes;
+mod inline;
+mod nodes;
+mod prune;
+mod simplify;
+
+pub use addresses::Sum;
+pub use bytes::Byte;
+pub use nodes::{Graph, bits_of, lanes_of};

@@ -1,0 +1,138 @@
+//! Loads and stores. Each lies within the frame, an argument, the result's buffer or a constant, or the function is wrong.
+
+use std::ops::Range;
+
+use super::lifter::{Breach, Contents, Lifter, Region, STACK};
+use crate::ir::{LaneOp, Type, Value, limits};
+use crate::machine::graph::Byte;
+use crate::syntax::Parsed;
+use crate::syntax::asm::Cell;
+
+/// The offsets that an access may have within its region, each with the condition for it.
+pub type Places = Vec<(Value, i64)>;
+
+impl Lifter<'_, '_> {
+    /// Of the stack pointer, within the stack.
+    pub fn stack_offset(&mut self) -> Parsed<i64> {
+        let pointer = self.get(self.convention.stack_pointer);
+        let address = self.graph.as_address(pointer).filter(|(base, _)| *base == self.regions[STACK].base);
+        address.map(|(_, offset)| offset).ok_or_else(|| self.unsupported("a frame whose size is not constant"))
+    }
+
+    /// What lies more than `kept` bytes below the stack pointer may be overwritten at any time.
+    pub fn forget_stack(&mut self, kept: i64) -> Parsed<()> {
+        let lowest = self.stack_offset()?.saturating_sub(kept);
+        self.state.memory = self.state.memory.split_off(&(STACK, lowest));
+        Ok(())
+    }
+
+    /// Of the label at `position`.
+    pub fn label_address(&mut self, position: usize, name: &str) -> Value {
+        let is_own =
+            |region: &&Region| matches!(&region.contents, Contents::Label(it) if it.statements.start == position);
+        if let Some(region) = self.regions.iter().find(is_own) {
+            return region.base;
+        }
+        let object = self.assembly.object(position);
+        let base = self.graph.base(format!("the address of {name}"), self.architecture.word_bits(), object.alignment);
+        self.regions.push(Region { base, name: name.to_owned(), contents: Contents::Label(object) });
+        base
+    }
+
+    pub fn check_alignment(&mut self, address: Value, bytes: usize) {
+        let low = self.graph.with_number(LaneOp::And, address, bytes - 1);
+        let is_aligned = self.graph.equals(low, 0);
+        self.check(is_aligned, || Breach::Does(format!("traps, as its address need not be a multiple of {bytes}")));
+    }
+
+    fn bounds(&mut self, region: usize) -> Parsed<Range<i64>> {
+        Ok(match &self.regions[region].contents {
+            &Contents::Stack(end) => self.stack_offset()?.saturating_sub(self.convention.red_zone)..end,
+            Contents::Buffer(bytes) => 0..*bytes as i64,
+            Contents::Label(object) => 0..object.cells.len() as i64,
+        })
+    }
+
+    fn places(&mut self, address: Value, size: usize, verb: &str) -> Parsed<(usize, Places)> {
+        let split = self.graph.split_address(address);
+        let (base, offset) = split.ok_or_else(|| self.unsupported("memory other than the frame and constants"))?;
+        let region = self.regions.iter().position(|region| region.base == base).expect("each base has its region");
+        let bounds = self.bounds(region)?;
+        let starts = bounds.start..=bounds.end - size as i64;
+        let Region { name, contents, .. } = &self.regions[region];
+        let mut offsets = match (self.graph.offsets(offset), contents) {
+            (Some(offsets), _) => offsets,
+            (None, Contents::Label(_)) => starts.clone().step_by(1 << self.graph.clear_bits(offset).min(16)).collect(),
+            (None, _) => return Err(self.unsupported("an address in the frame that has no known bound")),
+        };
+        offsets.retain(|offset| starts.contains(offset));
+        let place = match contents {
+            // What lies there may only be data that is not read.
+            Contents::Label(_) if offsets.is_empty() || verb != "reads" => {
+                return Err(
+                    self.unsupported(format_args!("an instruction that {verb} what is no constant at `{name}`"))
+                );
+            }
+            _ if offsets.len() > limits::ADDRESSES => {
+                return Err(self.unsupported(format_args!("a table of more than {} entries", limits::ADDRESSES)));
+            }
+            Contents::Stack(_) => "the frame and the arguments".to_owned(),
+            Contents::Buffer(_) | Contents::Label(_) => format!("`{name}`"),
+        };
+        let places = Vec::from_iter(offsets.into_iter().map(|known| (self.graph.equals(offset, known), known)));
+        let is_inside = self.graph.any(places.iter().map(|(is_here, _)| *is_here));
+        self.check(is_inside, || Breach::Does(format!("{verb} outside {place}")));
+        Ok((region, places))
+    }
+
+    /// The bytes at a constant offset, which is within bounds.
+    pub fn held(&mut self, region: usize, offset: i64, size: usize) -> Parsed<Vec<Byte>> {
+        if let Contents::Label(object) = &self.regions[region].contents {
+            let bytes = object.cells[offset as usize..][..size].iter().map(|cell| match cell {
+                Cell::Byte(number) => Some(self.graph.constant_byte(*number)),
+                Cell::Entry(..) => None,
+            });
+            return bytes.collect::<Option<_>>().ok_or_else(|| self.unsupported("a constant that is an address"));
+        }
+        let places = (offset..).take(size).map(|offset| (region, offset));
+        if places.clone().any(|place| !self.state.memory.contains_key(&place)) {
+            let unknown = self.graph.input("memory that was never written", Type::int(8 * size as u32));
+            let missing = places.clone().zip(self.graph.bytes(unknown));
+            let missing = Vec::from_iter(missing.filter(|(place, _)| !self.state.memory.contains_key(place)));
+            self.state.memory.extend(missing.iter().copied());
+            self.unwritten.extend(missing);
+        }
+        Ok(places.map(|place| self.state.memory[&place]).collect())
+    }
+
+    pub fn load(&mut self, address: Value, ty: &Type) -> Parsed<Value> {
+        let size = ty.lane_count() * crate::machine::graph::bits_of(ty) as usize / 8;
+        let (region, places) = self.places(address, size, "reads")?;
+        if let Some(entry) = self.table_entry(region, &places, ty) {
+            return Ok(entry);
+        }
+        let mut loaded = None;
+        for (is_here, offset) in places {
+            let bytes = self.held(region, offset, size)?;
+            let own = self.graph.assemble(&bytes, ty);
+            loaded = Some(loaded.map_or(own, |others| self.graph.select(is_here, own, others)));
+        }
+        Ok(loaded.unwrap_or_else(|| self.graph.literal(0, ty)))
+    }
+
+    pub fn store(&mut self, address: Value, value: Value) -> Parsed<()> {
+        let bytes = self.graph.bytes(value);
+        let (region, places) = self.places(address, bytes.len(), "writes")?;
+        for &(is_here, offset) in &places {
+            // The check has left no other.
+            if places.len() == 1 {
+                self.put(region, offset, &bytes);
+                break;
+            }
+            let old = self.held(region, offset, bytes.len())?;
+            let new = self.graph.select_bytes(is_here, &bytes, &old);
+            self.put(region, offset, &new);
+        }
+        Ok(())
+    }
+}
