@@ -13,6 +13,8 @@ pub mod files;
 pub mod fuzzing;
 #[cfg(feature = "cli")]
 pub mod gate;
+#[cfg(feature = "cli")]
+pub mod hunt;
 pub mod library;
 pub mod lock;
 pub mod options;

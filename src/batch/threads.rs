@@ -10,9 +10,14 @@ pub fn each(count: usize, threads: usize, job: impl Fn(usize) + Sync) {
     let numbers = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|it| *it < count);
     // Each thread takes whole jobs, and helps with another's widths only when none is left.
     // Were jobs stolen too, one could run on the clock of another.
+    on_each(threads, || numbers().for_each(&job));
+}
+
+/// Runs `work` once on each thread.
+pub fn on_each(threads: usize, work: impl Fn() + Sync) {
     match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build() {
-        Ok(pool) => drop(pool.broadcast(|_| numbers().for_each(&job))),
-        Err(_) => numbers().for_each(job),
+        Ok(pool) => drop(pool.broadcast(|_| work())),
+        Err(_) => work(),
     }
 }
 

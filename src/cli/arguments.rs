@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -42,6 +43,8 @@ pub enum Command {
     Corpus(Corpus),
     /// Join the reports of all the shards of a corpus run
     Merge(Merge),
+    /// Look for miscompiles, crashes and hangs in opt or llc, with random and mutated functions
+    Hunt(Hunt),
     /// Show the built-in library, and what each rule is proved for
     List(List),
     /// Print a shell's completion script
@@ -194,6 +197,41 @@ pub struct Merge {
 }
 
 #[derive(Args)]
+pub struct Hunt {
+    /// A shell command that reads a module and prints a module or assembly
+    #[arg(long, value_name = "COMMAND")]
+    pub pass: String,
+    /// Modules, or folders of them, whose functions are mutated for half of the cases
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How long to go on [default: 60, or no limit with --count]
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    pub seconds: Option<Duration>,
+    /// How many cases to try
+    #[arg(long, value_name = "N")]
+    pub count: Option<NonZero<usize>>,
+    /// The same seed and count give the same cases
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Where a reduced .ll file goes for each kind of fault
+    #[arg(long, value_name = "FOLDER", default_value = "foldproof-out")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub machine: Machine,
+    /// How to print the summary
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: HuntFormat,
+    #[command(flatten)]
+    pub checking: Checking,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum HuntFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
 pub struct List {
     #[arg(long, value_enum, default_value = "text")]
     pub format: ListFormat,
@@ -240,7 +278,7 @@ pub struct Checking {
     /// Rules or functions to check at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Time for each rule or function [default: 30]
+    /// Time for each rule or function [default: 30, and 0.1 in `hunt`]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Memory for each solver process [default: 400]

@@ -7,6 +7,7 @@ mod export;
 mod failure;
 mod gate;
 mod help;
+mod hunt;
 mod list;
 mod output;
 mod progress;
@@ -35,6 +36,7 @@ pub fn main() -> ExitCode {
         Command::Gate(gate) => gate::gate(gate),
         Command::Corpus(corpus) => corpus::corpus(corpus),
         Command::Merge(merge) => corpus::merge(merge),
+        Command::Hunt(hunt) => hunt::hunt(hunt),
         Command::List(list) => list::list(list),
         Command::Completions { shell } => help::completions(shell),
         Command::Man { folder } => help::man(&folder),

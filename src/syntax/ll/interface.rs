@@ -61,8 +61,14 @@ impl Module<'_> {
         name.strip_prefix('\u{1}').map_or_else(|| format!("{prefix}{name}"), str::to_owned)
     }
 
-    /// The function with this key, if it computes only on integers and is called in a way that is known.
+    /// As [`Module::with_interface`], if it computes only on integers and makes no call.
     pub fn integer_function(&self, key: &str) -> Parsed<(Interface, Body)> {
+        let (interface, body) = self.with_interface(key)?;
+        check_body(&body, &interface.result.ty, interface.span).map(|()| (interface, body))
+    }
+
+    /// The function with this key, if it is called in a way that is known.
+    pub fn with_interface(&self, key: &str) -> Parsed<(Interface, Body)> {
         let (mut domain, span) = (Domain::default(), self.definitions[key].name_span);
         let Lowered { header, body, promises } = Lowered::read(self, key, &mut domain)?;
         let unsupported = |what: &str| Err(Diagnostic::unsupported(span, what));
@@ -71,7 +77,6 @@ impl Module<'_> {
         } else if header.is_variadic {
             return unsupported("a function with variable arguments");
         }
-        check_body(&body, &header.result.0, span)?;
         let all = header.annotations("parameter");
         if let Some(annotation) = all.iter().find(|it| changes_the_call(it)) {
             return unsupported(&annotation.to_string());

@@ -1,7 +1,8 @@
-//! Prints a rewrite at fixed types as an `@src`/`@tgt` pair that LLVM and Alive2 read.
+//! Prints whole functions at fixed types. A rewrite becomes an `@src`/`@tgt` pair that LLVM and Alive2 read.
 
+use super::interface::{Interface, Passed};
 use super::print::{Operand, Printed, Printer, join, literal};
-use crate::ir::{Exit, Flags, InputKind, Rewrite, Side, Type};
+use crate::ir::{Body, Exit, Flags, InputKind, Rewrite, Side, Type, Value};
 
 /// A precondition becomes an assumption of the source, and a symbolic constant a `noundef` parameter.
 pub fn print(rewrite: &Rewrite) -> Printed<String> {
@@ -13,12 +14,36 @@ pub fn print(rewrite: &Rewrite) -> Printed<String> {
     printer.function(rewrite, Side::Source)?;
     printer.text.push('\n');
     printer.function(rewrite, Side::Target)?;
-    let declarations: String =
-        printer.declarations.values().map(|declaration| format!("\ndeclare {declaration}")).collect();
-    Ok(format!("{}{declarations}", printer.text).trim_end().to_owned() + "\n")
+    Ok(printer.module())
 }
 
 impl Printer {
+    /// The functions so far, and what they call.
+    pub fn module(&self) -> String {
+        let declarations: String =
+            self.declarations.values().map(|declaration| format!("\ndeclare {declaration}")).collect();
+        format!("{}\n{declarations}", self.text.trim_end()).trim_end().to_owned() + "\n"
+    }
+
+    pub fn definition(&mut self, name: &str, interface: &Interface, body: &Body) -> Printed<()> {
+        self.names = (0..body.blocks.len()).map(|block| format!("b{block}")).collect();
+        let operand = |it: &Passed| Operand { ty: it.ty.clone(), text: self.register(Some(&it.name)) };
+        let inputs = Vec::from_iter(interface.parameters.iter().map(operand));
+        let extension = |it: &Passed| it.extension.map_or(String::new(), |extension| format!("{} ", extension.word()));
+        let parameters = interface.parameters.iter().zip(&inputs).map(|(it, operand)| {
+            format!("{} {}{}{}", it.ty, if it.is_noundef { "noundef " } else { "" }, extension(it), operand.text)
+        });
+        let (result, attributes) =
+            (&interface.result, String::from_iter(interface.attributes.iter().map(|it| format!("{it} "))));
+        self.line(format_args!(
+            "define {}{} @{name}({}) {attributes}{{",
+            extension(result),
+            result.ty,
+            join(parameters)
+        ));
+        self.blocks(body, &inputs, &result.ty, None).map(|()| self.text.push('\n'))
+    }
+
     fn function(&mut self, rewrite: &Rewrite, side: Side) -> Printed<()> {
         let body = rewrite.body(side);
         self.names = (0..body.blocks.len()).map(|block| format!("b{block}")).collect();
@@ -36,7 +61,10 @@ impl Printer {
             if side == Side::Source { "src" } else { "tgt" },
             join(parameters)
         ));
+        self.blocks(body, &inputs, &result, rewrite.precondition.filter(|_| side == Side::Source))
+    }
 
+    fn blocks(&mut self, body: &Body, inputs: &[Operand], result: &Type, precondition: Option<Value>) -> Printed<()> {
         let mut values: Vec<Operand> = Vec::new();
         for (number, block) in body.blocks.iter().enumerate() {
             if body.blocks.len() > 1 {
@@ -49,19 +77,24 @@ impl Printer {
                     && node.op.nested().is_none()
                     && !node.flags.contains(Flags::TOTAL);
                 let name = is_named.then(|| self.register(node.name.as_deref()));
-                values.push(self.node(node, &args, &inputs, name)?);
+                values.push(self.node(node, &args, inputs, name)?);
             }
-            if let Some(precondition) = rewrite.precondition.filter(|_| side == Side::Source) {
+            if let Some(precondition) = precondition {
                 self.call("llvm.assume", Flags::empty(), &Type::Void, &[values[precondition.0].clone()], "");
             }
             match &block.exit {
                 Exit::Return(results) if results.is_empty() => self.line(format_args!("  ret void")),
                 Exit::Return(results) => {
                     let returned =
-                        self.bundle(&result, &results.iter().map(|value| values[value.0].clone()).collect::<Vec<_>>());
+                        self.bundle(result, &results.iter().map(|value| values[value.0].clone()).collect::<Vec<_>>());
                     self.line(format_args!("  ret {returned}"));
                 }
                 Exit::Jump(next) => self.line(format_args!("  br label %b{}", next.0)),
+                Exit::Switch { on, cases, default } if values[on.0].ty == Type::int(1) && cases.len() == 1 => {
+                    let [then, otherwise] =
+                        if cases[0].0.bit(0) { [&cases[0].1, default] } else { [default, &cases[0].1] };
+                    self.line(format_args!("  br {}, label %b{}, label %b{}", values[on.0], then.0, otherwise.0));
+                }
                 Exit::Switch { on, cases, default } => {
                     let cases: String = cases
                         .iter()
