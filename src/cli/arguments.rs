@@ -278,7 +278,7 @@ pub struct Checking {
     /// Rules or functions to check at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Time for each rule or function [default: 30, and 0.1 in `hunt`]
+    /// Time for each rule or function [default: 30, and 0.04 in `hunt`]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Memory for each solver process [default: 400]

@@ -18,7 +18,7 @@ use crate::report::tame;
 const FOUND: u8 = 1;
 const NOTHING_DECIDED: u8 = 3;
 /// Nearly every fault shows at once, so more cases find more than longer proofs do.
-const USUAL_TIMEOUT: Duration = Duration::from_millis(100);
+const USUAL_TIMEOUT: Duration = Duration::from_millis(40);
 const USUAL_LENGTH: Duration = Duration::from_secs(60);
 /// A log has no bar, and gets a line this often.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);

@@ -2,6 +2,7 @@
 
 use super::{Encoder, Lane};
 use crate::ir::LaneOp::{self, *};
+use crate::ir::{Body, Op, Rewrite, Side};
 use crate::term::{Term, Terms};
 
 const MOST_OPERANDS: usize = 4096;
@@ -10,6 +11,15 @@ const MOST_OPERANDS: usize = 4096;
 pub(super) fn extreme(terms: &mut Terms, op: LaneOp, a: Term, b: Term) -> Term {
     let less = terms.less(matches!(op, SMin | SMax), a, b);
     if matches!(op, SMin | UMin) { terms.ite(less, a, b) } else { terms.ite(less, b, a) }
+}
+
+/// The minima and maxima by which only the source reduces. Sums need no help.
+pub(super) fn spelled_reductions(rewrite: &Rewrite) -> Vec<LaneOp> {
+    let reduces = |body: &Body, op: LaneOp| body.contains(&|node| node.op == Op::Reduce(op));
+    [SMin, SMax, UMin, UMax]
+        .into_iter()
+        .filter(|&op| reduces(&rewrite.source, op) && !reduces(&rewrite.target, op))
+        .collect()
 }
 
 impl Encoder {
@@ -26,7 +36,18 @@ impl Encoder {
         })
     }
 
-    pub(super) fn note_chain(&mut self, op: LaneOp, result: Term, args: &[Lane]) {
+    /// Notes a link. Where the target spells out a reduction of the source's, any link may be its last.
+    pub(super) fn chained(&mut self, op: LaneOp, result: Term, args: &[Lane]) -> Term {
+        self.note_chain(op, result, args);
+        if self.side == Side::Source || !self.spelled_reductions.contains(&op) {
+            return result;
+        }
+        let regrouped = self.regrouped(op, result);
+        self.note_chain(op, regrouped, args);
+        regrouped
+    }
+
+    fn note_chain(&mut self, op: LaneOp, result: Term, args: &[Lane]) {
         // An older term is one that the simplifier found, and could make a cycle.
         if let (Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax, [a, b]) = (op, args)
             && result > a.bits.max(b.bits)

@@ -146,6 +146,7 @@ struct Encoder {
     approximations: Vec<Flags>,
     /// The two operands that a term is the given operation of.
     chains: FxHashMap<(LaneOp, Term), [Term; 2]>,
+    spelled_reductions: Vec<LaneOp>,
     work: usize,
 }
 

@@ -131,6 +131,7 @@ impl Encoder {
             returns: Default::default(),
             approximations,
             chains: Default::default(),
+            spelled_reductions: super::chains::spelled_reductions(rewrite),
             work: 0,
         }
     }

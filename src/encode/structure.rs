@@ -170,7 +170,7 @@ impl Encoder {
         let is_float = op.takes_floats() || matches!(op, LaneOp::IntToFp { .. });
         let Effect { bits, second, poison, ub } =
             if is_float { self.float(op, operation) } else { self.integer(op, operation) };
-        self.note_chain(op, bits, operation.args);
+        let bits = self.chained(op, bits, operation.args);
         let first = self.tainted(Lane { bits, poison, undef: FALSE }, operation.args);
         (first, second.map(|bits| Lane { bits, ..first }), ub)
     }

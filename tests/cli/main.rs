@@ -2,7 +2,9 @@
 
 mod annotations;
 mod api;
+mod assembly;
 mod audit;
+mod back_ends;
 mod bad_input;
 mod cache;
 mod corpus_runs;
@@ -11,6 +13,7 @@ mod failed_output;
 mod formats;
 mod gate;
 mod html_report;
+mod hunt;
 mod instructions;
 mod large_input;
 mod layers;

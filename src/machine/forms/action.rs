@@ -11,7 +11,8 @@ pub enum Action {
     Assign(Vec<Name>, Meaning),
     /// To the operand at this position.
     Jump(usize, Option<Meaning>),
-    Call(usize),
+    /// With the register that takes the return address, if that is not the usual one.
+    Call(usize, Option<Name>),
     Return,
     Push(Name),
     Pop(Name),
@@ -65,7 +66,10 @@ impl Reader<'_> {
             ("trap", "") => Action::Trap,
             ("push", name) => Action::Push(self.name(name).0),
             ("pop", name) => Action::Pop(self.name(name).0),
-            ("call", name) => Action::Call(operand(name)),
+            ("call", rest) => match rest.split_once(" linking ") {
+                Some((name, link)) => Action::Call(operand(name), Some(self.name(link).0)),
+                None => Action::Call(operand(rest), None),
+            },
             ("jump", rest) => match rest.split_once(" if ") {
                 Some((name, condition)) => Action::Jump(operand(name), Some(self.meaning(condition, &[Type::int(1)]))),
                 None => Action::Jump(operand(rest), None),

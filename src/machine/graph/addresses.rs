@@ -9,10 +9,12 @@ use rustc_hash::FxHashMap;
 use super::nodes::Graph;
 use crate::eval::{Datum, Machine};
 use crate::ir::LaneOp::*;
-use crate::ir::{LaneOp, Op, Type, Value, limits, word};
+use crate::ir::{IntPredicate, LaneOp, Op, Type, Value, limits, word};
 
 /// How many operations deep an address is looked into.
 const DEPTH: u32 = 10;
+/// How often a choice between addresses is split into its cases.
+const MOST_CASES: usize = 64;
 /// A value with no more free bits than this has all its values listed.
 const FREE_BITS: u64 = 8;
 
@@ -92,10 +94,70 @@ impl Graph {
         }
     }
 
-    /// A base from which `address` is computed, and the address less that base.
-    pub fn split_address(&mut self, address: Value) -> Option<(Value, Value)> {
+    /// Each base from which `address` may be computed: the condition for that, the base, and the offset from it.
+    /// A wrong guess is harmless, since each access is checked to lie within its region.
+    pub fn split_address(&mut self, address: Value) -> Vec<[Value; 3]> {
+        let (mut pending, mut found) = (vec![(self.truth(true), address)], Vec::new());
+        for _ in 0..MOST_CASES {
+            let Some((condition, address)) = pending.pop() else { return found };
+            let mut bases = BTreeSet::new();
+            self.sum(address).terms.keys().for_each(|&term| self.add_origins(term, DEPTH, &mut bases));
+            match Vec::from_iter(bases)[..] {
+                [] => {}
+                [base] => found.push([condition, base, self.offset_from(base, address)]),
+                _ => {
+                    let Some((chooser, values)) = self.chooser(address, DEPTH) else { break };
+                    for number in values {
+                        let literal = self.literal(number, &self.ty(chooser).clone());
+                        let is_so = self.compare(IntPredicate::Eq, chooser, literal);
+                        let case = self.substituted(address, [chooser, literal], DEPTH);
+                        pending.push((self.binary(And, condition, is_so), case));
+                    }
+                }
+            }
+        }
+        Vec::new()
+    }
+
+    /// Whether an address may pass through it.
+    fn carries(&self, value: Value) -> bool {
+        !self.is_base(value) && matches!(self.body[value].op, Op::Lane(Add | Sub | And | Or | Xor | Select))
+    }
+
+    fn add_origins(&self, value: Value, depth: u32, bases: &mut BTreeSet<Value>) {
+        bases.extend(self.is_base(value).then_some(value));
+        if depth > 0 && self.carries(value) {
+            self.body[value].args.iter().for_each(|&arg| self.add_origins(arg, depth - 1, bases));
+        }
+    }
+
+    fn has_origin(&self, value: Value) -> bool {
+        let mut bases = BTreeSet::new();
+        self.add_origins(value, DEPTH, &mut bases);
+        !bases.is_empty()
+    }
+
+    /// A condition or a mask that chooses between addresses, with its two values.
+    fn chooser(&self, address: Value, depth: u32) -> Option<(Value, BTreeSet<BigUint>)> {
+        let node =
+            Some(&self.body[address]).filter(|_| depth > 0 && self.carries(address) && self.has_origin(address))?;
+        let own = node.args.iter().filter(|&&arg| matches!(node.op, Op::Lane(Select | And)) && !self.has_origin(arg));
+        let mut own = own.filter_map(|&arg| Some((arg, self.values(arg, DEPTH, &mut FxHashMap::default())?)));
+        own.find(|(_, values)| values.len() == 2)
+            .or_else(|| node.args.iter().find_map(|&arg| self.chooser(arg, depth - 1)))
+    }
+
+    fn substituted(&mut self, value: Value, [old, new]: [Value; 2], depth: u32) -> Value {
+        if value == old || depth == 0 || !self.carries(value) || !self.has_origin(value) {
+            return if value == old { new } else { value };
+        }
+        let node = self.body[value].clone();
+        let args = node.args.iter().map(|&arg| self.substituted(arg, [old, new], depth - 1)).collect();
+        self.node(node.op, args, node.ty)
+    }
+
+    fn offset_from(&mut self, base: Value, address: Value) -> Value {
         let mut sum = self.sum(address);
-        let base = sum.terms.keys().find_map(|&term| self.origin(term, DEPTH))?;
         sum.terms.entry(base).and_modify(|factor| *factor = factor.wrapping_sub(1)).or_insert(-1);
         let mut offset = self.literal(sum.constant, &self.ty(address).clone());
         for (term, factor) in sum.terms.into_iter().filter(|(_, factor)| *factor != 0) {
@@ -107,18 +169,7 @@ impl Graph {
             };
             offset = self.binary(if factor > 0 { Add } else { Sub }, offset, multiple);
         }
-        Some((base, offset))
-    }
-
-    /// A wrong guess is harmless: each access is checked to lie within its region.
-    fn origin(&self, value: Value, depth: u32) -> Option<Value> {
-        match &self.body[value].op {
-            _ if self.is_base(value) => Some(value),
-            Op::Lane(Add | Sub | Or | Select) if depth > 0 => {
-                self.body[value].args.iter().find_map(|&arg| self.origin(arg, depth - 1))
-            }
-            _ => None,
-        }
+        offset
     }
 
     /// All the values that an offset can take, if they are few.

@@ -21,18 +21,34 @@ impl Graph {
                 Some(self.resize(self.body[a].args[0], bits_of(&node.ty), inner == SExt))
             }
             (Op::Lane(Select), &[_, then, otherwise]) if then == otherwise => Some(then),
-            (Op::Lane(Select), &[condition, then, otherwise]) => {
-                Some(if self.as_number(condition)? == 0 { otherwise } else { then })
-            }
+            (Op::Lane(Select), &[condition, then, otherwise]) => match self.as_number(condition) {
+                Some(truth) => Some(if truth == 0 { otherwise } else { then }),
+                None => self.extreme(condition, then, otherwise),
+            },
             (Op::Lane(Xor | Sub), &[a, b]) if a == b => Some(self.literal(0, &node.ty)),
             (Op::Lane(And | Or), &[a, b]) if a == b => Some(a),
             (Op::Lane(ICmp(IntPredicate::Eq)), &[a, b]) if a == b => Some(self.literal(1, &node.ty)),
             (&Op::Lane(op @ (Add | And | Or | Xor)), &[a, b]) if self.as_literal(a).is_some() => {
                 self.as_literal(b).is_none().then(|| self.binary(op, b, a))
             }
+            (Op::Lane(Xor), &[a, b]) if let Some(rest) = self.cancelled(a, b).or(self.cancelled(b, a)) => Some(rest),
             (&Op::Lane(op), &[a, b]) => self.by_number(op, a, b),
             _ => None,
         }
+    }
+
+    /// `both ^ one`, if `both` is `one ^ rest`.
+    fn cancelled(&self, both: Value, one: Value) -> Option<Value> {
+        let operands = self.operands(both, Xor)?;
+        operands.iter().position(|operand| *operand == one).map(|at| operands[1 - at])
+    }
+
+    /// A choice of the greater or the lesser, which the encoder can then regroup as it does a reduction.
+    fn extreme(&mut self, condition: Value, then: Value, otherwise: Value) -> Option<Value> {
+        use IntPredicate::*;
+        let is_it = |predicate: IntPredicate| self.operands(condition, ICmp(predicate)) == Some(&[then, otherwise]);
+        let (_, op) = [(Sgt, SMax), (Slt, SMin), (Ugt, UMax), (Ult, UMin)].into_iter().find(|(it, _)| is_it(*it))?;
+        Some(self.binary(op, then, otherwise))
     }
 
     fn by_number(&mut self, op: LaneOp, a: Value, b: Value) -> Option<Value> {

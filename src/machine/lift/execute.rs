@@ -54,7 +54,7 @@ impl<'a> Lifter<'_, 'a> {
         Ok(())
     }
 
-    fn execute(&mut self, decoded: &Decoded<'a>) -> Parsed<()> {
+    pub fn execute(&mut self, decoded: &Decoded<'a>) -> Parsed<()> {
         let bound = self.bind(decoded)?;
         for action in &decoded.form.actions {
             match action {
@@ -68,17 +68,15 @@ impl<'a> Lifter<'_, 'a> {
                     let condition = self.compute(&bound, condition)?[0];
                     self.branch(condition, |lifter| lifter.jump(&bound, *operand))?;
                 }
-                Action::Call(operand) => {
+                Action::Call(operand, link) => {
                     match flow::destination(self.assembly, self.position, &decoded.operands[*operand].0)? {
-                        Destination::Function(name) => self.call(name, false)?,
+                        Destination::Function(name) if link.is_none() => self.call(name, false)?,
+                        Destination::Instruction(Some(first)) => self.run_subroutine(&bound, first, link.as_ref())?,
                         _ => return Err(self.unsupported("a call of anything but the compiler's runtime")),
                     }
                 }
                 Action::Return => self.leave()?,
-                Action::Push(name) => {
-                    let (value, pointer) = (self.read(&bound, name)?, self.move_stack(-8));
-                    self.store(pointer, value)?;
-                }
+                Action::Push(name) => self.read(&bound, name).and_then(|value| self.push(value))?,
                 Action::Pop(name) => {
                     let value = self.pop()?;
                     self.write(&bound, name, value)?;
@@ -120,6 +118,11 @@ impl<'a> Lifter<'_, 'a> {
         moved
     }
 
+    pub fn push(&mut self, value: Value) -> Parsed<()> {
+        let pointer = self.move_stack(-8);
+        self.store(pointer, value)
+    }
+
     fn pop(&mut self) -> Parsed<Value> {
         let pointer = self.get(self.convention.stack_pointer);
         let value = self.load(pointer, &self.word())?;
@@ -127,11 +130,15 @@ impl<'a> Lifter<'_, 'a> {
         self.forget_stack(self.convention.red_zone).map(|()| value)
     }
 
+    pub fn take_return_address(&mut self) -> Parsed<Value> {
+        match self.convention.link {
+            Some(link) => Ok(self.get(link)),
+            None => self.pop(),
+        }
+    }
+
     fn leave(&mut self) -> Parsed<()> {
-        let address = match self.convention.link {
-            Some(link) => self.get(link),
-            None => self.pop()?,
-        };
+        let address = self.take_return_address()?;
         let is_callers = self.graph.compare(IntPredicate::Eq, address, self.return_address);
         self.check(is_callers, || Breach::Does("returns to an address other than the caller's".to_owned()));
         self.returns.push((self.position, self.path.clone(), std::mem::take(&mut self.state)));

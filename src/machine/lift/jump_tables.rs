@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::flow;
 use super::lifter::{Contents, Lifter};
-use super::memory::Places;
+use super::memory::Place;
 use crate::ir::{LaneOp, Type, Value};
 use crate::machine::graph::{Sum, bits_of};
 use crate::syntax::Parsed;
@@ -21,13 +21,13 @@ struct Use {
 
 impl<'a> Lifter<'_, 'a> {
     /// If each place is one whole entry that is made of labels: a value of which only a jump knows more.
-    pub fn table_entry(&mut self, region: usize, places: &Places, ty: &Type) -> Option<Value> {
-        let Contents::Label(object) = &self.regions[region].contents else { return None };
-        let entries = places.iter().map(|&(is_here, offset)| match object.cells[offset as usize] {
-            Cell::Entry(expression, size, 0) if *ty == Type::int(8 * size as u32) => Some((is_here, expression)),
-            _ => None,
+    pub fn table_entry(&mut self, places: &[Place], ty: &Type) -> Option<Value> {
+        let entries = places.iter().map(|place| {
+            let Contents::Label(object) = &self.regions[place.region].contents else { return None };
+            let Cell::Entry(expression, size, 0) = object.cells[place.offset as usize] else { return None };
+            (*ty == Type::int(8 * size as u32)).then_some((place.condition, expression))
         });
-        let entries = entries.collect::<Option<_>>()?;
+        let entries = entries.collect::<Option<Vec<_>>>().filter(|entries| !entries.is_empty())?;
         let entry = self.graph.input("an entry of a jump table", ty.clone());
         self.table_loads.insert(entry, entries);
         Some(entry)

@@ -4,12 +4,17 @@ use std::ops::Range;
 
 use super::lifter::{Breach, Contents, Lifter, Region, STACK};
 use crate::ir::{LaneOp, Type, Value, limits};
-use crate::machine::graph::Byte;
+use crate::machine::graph::{Byte, bits_of};
 use crate::syntax::Parsed;
 use crate::syntax::asm::Cell;
 
-/// The offsets that an access may have within its region, each with the condition for it.
-pub type Places = Vec<(Value, i64)>;
+/// Where an access may be, and when it is.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub condition: Value,
+    pub region: usize,
+    pub offset: i64,
+}
 
 impl Lifter<'_, '_> {
     /// Of the stack pointer, within the stack.
@@ -53,10 +58,33 @@ impl Lifter<'_, '_> {
         })
     }
 
-    fn places(&mut self, address: Value, size: usize, verb: &str) -> Parsed<(usize, Places)> {
-        let split = self.graph.split_address(address);
-        let (base, offset) = split.ok_or_else(|| self.unsupported("memory other than the frame and constants"))?;
-        let region = self.regions.iter().position(|region| region.base == base).expect("each base has its region");
+    fn places(&mut self, address: Value, size: usize, verb: &str) -> Parsed<Vec<Place>> {
+        let (mut places, mut names) = (Vec::new(), indexmap::IndexSet::new());
+        for [condition, base, offset] in self.graph.split_address(address) {
+            let region = self.regions.iter().position(|region| region.base == base).expect("each base has its region");
+            names.insert(match region {
+                STACK => "the frame and the arguments".to_owned(),
+                _ => format!("`{}`", self.regions[region].name),
+            });
+            for known in self.offsets(region, offset, size, verb)? {
+                let is_at = self.graph.equals(offset, known);
+                places.push(Place {
+                    condition: self.graph.binary(LaneOp::And, condition, is_at),
+                    region,
+                    offset: known,
+                });
+            }
+        }
+        if names.is_empty() {
+            return Err(self.unsupported("memory other than the frame and constants"));
+        }
+        let is_inside = self.graph.any(places.iter().map(|place| place.condition));
+        self.check(is_inside, || Breach::Does(format!("{verb} outside {}", Vec::from_iter(names).join(" and "))));
+        Ok(places)
+    }
+
+    /// Those that `offset` may be, and that leave the access within the region.
+    fn offsets(&mut self, region: usize, offset: Value, size: usize, verb: &str) -> Parsed<Vec<i64>> {
         let bounds = self.bounds(region)?;
         let starts = bounds.start..=bounds.end - size as i64;
         let Region { name, contents, .. } = &self.regions[region];
@@ -66,23 +94,16 @@ impl Lifter<'_, '_> {
             (None, _) => return Err(self.unsupported("an address in the frame that has no known bound")),
         };
         offsets.retain(|offset| starts.contains(offset));
-        let place = match contents {
+        match contents {
             // What lies there may only be data that is not read.
             Contents::Label(_) if offsets.is_empty() || verb != "reads" => {
-                return Err(
-                    self.unsupported(format_args!("an instruction that {verb} what is no constant at `{name}`"))
-                );
+                Err(self.unsupported(format_args!("an instruction that {verb} what is no constant at `{name}`")))
             }
             _ if offsets.len() > limits::ADDRESSES => {
-                return Err(self.unsupported(format_args!("a table of more than {} entries", limits::ADDRESSES)));
+                Err(self.unsupported(format_args!("a table of more than {} entries", limits::ADDRESSES)))
             }
-            Contents::Stack(_) => "the frame and the arguments".to_owned(),
-            Contents::Buffer(_) | Contents::Label(_) => format!("`{name}`"),
-        };
-        let places = Vec::from_iter(offsets.into_iter().map(|known| (self.graph.equals(offset, known), known)));
-        let is_inside = self.graph.any(places.iter().map(|(is_here, _)| *is_here));
-        self.check(is_inside, || Breach::Does(format!("{verb} outside {place}")));
-        Ok((region, places))
+            _ => Ok(offsets),
+        }
     }
 
     /// The bytes at a constant offset, which is within bounds.
@@ -106,31 +127,31 @@ impl Lifter<'_, '_> {
     }
 
     pub fn load(&mut self, address: Value, ty: &Type) -> Parsed<Value> {
-        let size = ty.lane_count() * crate::machine::graph::bits_of(ty) as usize / 8;
-        let (region, places) = self.places(address, size, "reads")?;
-        if let Some(entry) = self.table_entry(region, &places, ty) {
+        let size = ty.lane_count() * bits_of(ty) as usize / 8;
+        let places = self.places(address, size, "reads")?;
+        if let Some(entry) = self.table_entry(&places, ty) {
             return Ok(entry);
         }
         let mut loaded = None;
-        for (is_here, offset) in places {
+        for Place { condition, region, offset } in places {
             let bytes = self.held(region, offset, size)?;
             let own = self.graph.assemble(&bytes, ty);
-            loaded = Some(loaded.map_or(own, |others| self.graph.select(is_here, own, others)));
+            loaded = Some(loaded.map_or(own, |others| self.graph.select(condition, own, others)));
         }
         Ok(loaded.unwrap_or_else(|| self.graph.literal(0, ty)))
     }
 
     pub fn store(&mut self, address: Value, value: Value) -> Parsed<()> {
         let bytes = self.graph.bytes(value);
-        let (region, places) = self.places(address, bytes.len(), "writes")?;
-        for &(is_here, offset) in &places {
+        let places = self.places(address, bytes.len(), "writes")?;
+        for &Place { condition, region, offset } in &places {
             // The check has left no other.
             if places.len() == 1 {
                 self.put(region, offset, &bytes);
                 break;
             }
             let old = self.held(region, offset, bytes.len())?;
-            let new = self.graph.select_bytes(is_here, &bytes, &old);
+            let new = self.graph.select_bytes(condition, &bytes, &old);
             self.put(region, offset, &new);
         }
         Ok(())

@@ -9,6 +9,7 @@ mod memory;
 mod merge;
 mod operands;
 mod runtime;
+mod subroutine;
 mod values;
 
 pub use function::{Lifted, Returned};

@@ -350,6 +350,7 @@ pub const ROUNDS: &[Round] = &[
             step(&ABSTRACTED, brief(1.0)),
         ],
         linear: &[
+            step(&Ring, brief(0.3)),
             step(&Diagrams { steps: 150_000 }, brief(1.0)),
             step(&CaseSplit(QUICK), brief(0.3)),
             step(&Z3, brief(1.0)),
