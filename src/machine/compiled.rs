@@ -1,6 +1,6 @@
 //! Pairs each function of a module with its assembly.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use num_bigint::BigUint;
 
@@ -8,9 +8,9 @@ use super::abi::Layout;
 use super::lift::Lifted;
 use super::replay;
 use crate::ir::{Body, Claim, Rewrite, Side, Span};
-use crate::syntax::asm::{Architecture, Assembly, Item};
+use crate::syntax::asm::{Architecture, Assembly, Item, Statement};
 use crate::syntax::ll::{Interface, Module};
-use crate::syntax::{Diagnostic, Entry, Excerpt, Narration, Parsed, Source};
+use crate::syntax::{Diagnostic, Entry, Excerpt, Narration, Parsed, Severity, Source};
 
 /// Machine code has no such values, so a `freeze` of an argument that was wrongly dropped cannot be seen.
 const DEFINED_ARGUMENTS: &str = "arguments neither undef nor poison";
@@ -20,6 +20,7 @@ struct Files<'a> {
     assembly: Assembly<'a>,
     /// The one that was given, in place of the module's.
     triple: Option<String>,
+    is_vex: OnceLock<bool>,
 }
 
 /// Each function of `before` against its namesake in the assembly `after`, for `triple` or else the module's own.
@@ -33,7 +34,7 @@ pub fn compiled<'a>(before: &'a Source, after: &'a Source, triple: Option<&str>)
     let mut entries = module.faults();
     let architecture = match architecture(&module, triple) {
         Ok(architecture) => architecture,
-        Err(fault) if fault.severity == crate::syntax::Severity::Error || module.definitions.is_empty() => {
+        Err(fault) if fault.severity == Severity::Error || module.definitions.is_empty() => {
             return vec![Entry::fault(before, "", fault)];
         }
         Err(fault) => {
@@ -44,8 +45,12 @@ pub fn compiled<'a>(before: &'a Source, after: &'a Source, triple: Option<&str>)
             return entries;
         }
     };
-    let files =
-        Arc::new(Files { module, assembly: Assembly::read(after, architecture), triple: triple.map(str::to_owned) });
+    let files = Arc::new(Files {
+        module,
+        assembly: Assembly::read(after, architecture),
+        triple: triple.map(str::to_owned),
+        is_vex: OnceLock::new(),
+    });
     entries.extend(files.module.definitions.keys().map(|key| entry(&files, key)));
     entries.sort_by_key(|entry| entry.sides[0].span.start);
     if files.module.definitions.is_empty() {
@@ -118,19 +123,17 @@ impl Files<'_> {
     /// It decides how x86-64 passes wide vectors, and `llc -mattr` leaves no trace of it but the instructions.
     fn has_avx(&self, interface: &Interface, start: usize) -> bool {
         let stated = interface.attributes.iter().find(|it| it.starts_with("\"target-features\""));
-        let is_wide = |passed: &crate::syntax::ll::Passed| passed.ty.lane_count() > 2;
-        if !interface.parameters.iter().chain([&interface.result]).any(is_wide) {
-            return false;
-        }
-        let extent = self.assembly.extent(start);
-        let statements = || self.assembly.statements.iter().filter(|it| matches!(it.item, Item::Instruction { .. }));
-        let is_vex = |span: Span| {
-            let text = self.assembly.text(span);
-            (text.contains("xmm") || text.contains("ymm")).then(|| text.starts_with('v'))
-        };
-        let own = statements().filter(|it| extent.range().contains(&it.span.start)).find_map(|it| is_vex(it.span));
-        stated.is_some_and(|features| features.contains("+avx"))
-            || own.or_else(|| statements().find_map(|it| is_vex(it.span))) == Some(true)
+        let end = self.assembly.extent(start).end;
+        let own = self.assembly.statements[start..].iter().take_while(|statement| statement.span.start < end);
+        let in_file = || *self.is_vex.get_or_init(|| self.first_is_vex(&self.assembly.statements).unwrap_or(false));
+        stated.is_some_and(|features| features.contains("+avx")) || self.first_is_vex(own).unwrap_or_else(in_file)
+    }
+
+    /// Whether the first instruction on x86's vector registers has a VEX prefix.
+    fn first_is_vex<'s>(&self, statements: impl IntoIterator<Item = &'s Statement<'s>>) -> Option<bool> {
+        let instructions = statements.into_iter().filter(|it| matches!(it.item, Item::Instruction { .. }));
+        let mut texts = instructions.map(|it| self.assembly.text(it.span).to_ascii_lowercase());
+        texts.find(|text| text.contains("xmm") || text.contains("ymm")).map(|text| text.starts_with('v'))
     }
 
     fn claim(&self, key: &str) -> Parsed<Claim> {

@@ -7,6 +7,8 @@ use crate::ir::{Rewrite, Span, Type};
 use crate::prove;
 use crate::syntax::{Entry, Held, Narration, Source};
 
+const CHOICES: &str = ". The IR has other runs, by its `freeze`, undef or rounding, and none of them agrees either";
+
 /// What `entry` does on these inputs, beside a run of its source. `None` unless its target is assembly.
 pub fn narrate(entry: &Entry, variant: &Rewrite, inputs: &[Vec<Datum>], source: &Ending) -> Option<Narration> {
     let number = |lane: &Datum| if let Datum::Bits(bits) = lane { bits.clone() } else { 0u8.into() };
@@ -42,7 +44,7 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, mut plain: Countere
     let start = format!("foldproof run --assembly {}{}", explain::quote(&path), String::from_iter(triple));
     let rest = plain.commands[0].trim_start_matches("foldproof run");
     Counterexample {
-        cause: mistake.cause.clone(),
+        cause: format!("{}{}", mistake.cause, if found.source_chooses { CHOICES } else { "" }),
         lane: mistake.lane,
         target: narration.steps.iter().flat_map(|(_, writes)| writes).map(binding).collect(),
         fix: None,

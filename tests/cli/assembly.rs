@@ -64,6 +64,7 @@ fn an_extended_result_is_checked_as_far_as_its_abi_says() {
         (ARM, byte, "ret", "refuted: the low 32 bits of `x0`"),
         (ARM, byte, "sxtb w0, w0; ret", "proved"),
         (X86, byte, "movl %edi, %eax; retq", "proved"),
+        (X86, "zeroext i9 @f(); ret i9 274", "movw $274, %ax; retq", "proved"),
         (X86, "zeroext i1 @f(i1 %x); ret i1 %x", "movl %edi, %eax; retq", "refuted: the low 8 bits of `rax`"),
     ]);
 }
@@ -107,7 +108,9 @@ fn what_a_function_must_keep_is_checked_at_each_return() {
     expect(&[
         (RV64, SAME, "li s1, 0; ret", "refuted: `s1` is"),
         (RV64, SAME, "li tp, 0; ret", "refuted: `tp` is"),
-        (RV64, SAME, "bnez a0, 1f; addi sp, sp, -16; 1: ret", "refuted: `sp` is sp-16"),
+        (RV64, SAME, "bnez a0, 1f; addi sp, sp, -16; 1: ret", "refuted: `sp` is"),
+        (RV64, SAME, "addi sp, sp, -16; ret", "refuted: `sp` is sp-16"),
+        (RV64, SAME, "addi sp, sp, 16; addi sp, sp, -16; ret", "refuted: the caller's frame"),
         (RV64, SAME, "mv ra, a0; ret", "refuted: returns to an address"),
         (RV64, SAME, "mv t0, ra; li ra, 1; mv ra, t0; ret", "proved"),
         (RV64, SAME, "addi sp, sp, -16; sw s0, 0(sp); lw s0, 0(sp); addi sp, sp, 16; ret", "refuted: `s0` is"),

@@ -100,8 +100,13 @@ fn a_back_end_that_is_made_wrong_is_caught_with_a_program() {
     let folder = Folder::with(&[]);
     if has_tools(&["llc-22", "clang-22", "ld.lld-22", "qemu-riscv64"]) {
         let (status, found) =
-            summary(&folder, "--pass 'llc-22 -mtriple=riscv64 -mattr=+m,+zbb | sed s/maxu/max/' --count 150");
-        let group = found["groups"].as_array().unwrap().iter().find(|group| group["title"] == "umax").unwrap();
+            summary(&folder, "--pass 'llc-22 -mtriple=riscv64 -mattr=+m,+zbb | sed s/maxu/max/' --count 400");
+        let group = found["groups"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|group| group["title"].as_str().unwrap().contains("umax"))
+            .unwrap();
         let program = Command::new("sh")
             .arg(group["file"].as_str().unwrap().replace(".ll", ".sh"))
             .current_dir(&folder.0)

@@ -1,10 +1,10 @@
 //! A function that is tried on a compiler, and how it is edited.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigInt;
 
-use crate::ir::{BlockId, Body, Cfg, Exit, LaneOp, Node, Op, Span, Type, Value};
+use crate::ir::{BlockId, Body, Cfg, Exit, LaneOp, Node, Op, Scalar, Size, Span, Type, Value};
 use crate::syntax::ll::{Interface, Passed};
 
 /// An edit may push nodes that are in no block, and use them anywhere. `tidied` puts each before its first user.
@@ -12,6 +12,19 @@ use crate::syntax::ll::{Interface, Passed};
 pub struct Case {
     pub interface: Interface,
     pub body: Body,
+}
+
+pub fn bits_of(ty: &Type) -> u32 {
+    ty.element().map_or(0, |scalar| scalar.width().fixed())
+}
+
+pub fn is_integer(ty: &Type) -> bool {
+    matches!(ty.element(), Some(Scalar::Int(_)))
+}
+
+/// Whether no machine has registers of that width.
+pub fn is_odd(bits: u32) -> bool {
+    bits < 8 || !bits.is_power_of_two()
 }
 
 /// Whether LLVM requires a constant there.
@@ -63,15 +76,50 @@ impl Case {
         (0..self.body.nodes.len()).map(Value).filter(is_instruction)
     }
 
-    /// What its instructions are called. Casts and `freeze` count only where there is nothing else.
+    /// What its instructions are called. Those that compute nothing count only where there is nothing else.
     pub fn operations(&self) -> BTreeSet<String> {
         let name = |value: Value| match (&self.body[value].op, self.body[value].args[0]) {
             (Op::Bitcast, operand) if self.is_constant(operand) => "hidden-constant".to_owned(),
             (op, _) => op.name(),
         };
         let all: BTreeSet<String> = self.instructions().map(name).collect();
-        let is_telling = |name: &String| !["zext", "sext", "trunc", "bitcast", "freeze"].contains(&name.as_str());
+        let is_telling =
+            |name: &String| !["zext", "sext", "trunc", "bitcast", "freeze", "extractvalue"].contains(&name.as_str());
         if all.iter().any(is_telling) { all.into_iter().filter(is_telling).collect() } else { all }
+    }
+
+    /// Those of its integers, but for `i1`.
+    pub fn widths(&self) -> BTreeSet<u32> {
+        let types = self.body.nodes.iter().map(|node| &node.ty).filter(|ty| is_integer(ty));
+        types.map(bits_of).filter(|bits| *bits > 1).collect()
+    }
+
+    /// With every integer of one width at another, unless that makes something ill typed.
+    pub fn at_width(&self, old: u32, new: u32) -> Option<Case> {
+        let is_old = |ty: &Type| is_integer(ty) && bits_of(ty) == old;
+        let leaf = |ty: &Type| if is_old(ty) { ty.with_element(Scalar::Int(Size::of(new))) } else { ty.clone() };
+        let mut case = self.clone();
+        case.body.nodes.iter_mut().for_each(|node| node.ty = node.ty.map_leaves(&leaf));
+        case.interface
+            .parameters
+            .iter_mut()
+            .chain([&mut case.interface.result])
+            .for_each(|it| it.ty = it.ty.map_leaves(&leaf));
+        let is_well_typed = case.body.nodes.iter().all(|node| {
+            let operands = Vec::from_iter(node.args.iter().map(|&arg| &case.body[arg].ty));
+            let size = |ty: &Type| ty.lane_count() as u32 * bits_of(ty);
+            match node.op {
+                Op::Bitcast => size(operands[0]) == size(&node.ty),
+                Op::Lane(LaneOp::MulFix { .. }) => {
+                    old != 32 && matches!(&case.body[node.args[2]].op, Op::Literal(scale) if *scale < bits_of(&node.ty).into())
+                }
+                Op::Apply(_) | Op::Lane(LaneOp::IsFpClass | LaneOp::Frexp) => false,
+                _ => node.op.misuse(node.flags, &operands, &node.ty).is_none(),
+            }
+        });
+        // The cases of a switch might become equal.
+        let mut switches = self.body.blocks.iter().map(|block| &block.exit).filter(|exit| successors(exit).len() > 2);
+        (is_well_typed && !switches.any(|exit| is_old(&self.body[exit.operands()[0]].ty))).then_some(case)
     }
 
     /// Without dead code, copies, or what only stands for an attribute, and with plain names.
@@ -109,8 +157,7 @@ impl Case {
             let edges = |from: &BlockId| {
                 successors(&self.body.blocks[from.0].exit).into_iter().filter(|to| *to == block).count()
             };
-            let incoming: std::collections::BTreeMap<&BlockId, &Value> =
-                sources.iter().zip(&self.body.nodes[at].args).collect();
+            let incoming: BTreeMap<&BlockId, &Value> = sources.iter().zip(&self.body.nodes[at].args).collect();
             // LLVM wants an entry for each edge, even two from one switch.
             let kept = incoming.into_iter().filter_map(|(from, arg)| Some(vec![(numbers[from.0]?, *arg); edges(from)]));
             let (sources, args): (Vec<BlockId>, Vec<Value>) = kept.flatten().unzip();

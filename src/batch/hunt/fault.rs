@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::case::Case;
+use super::case::{Case, is_odd};
 use super::reduce;
 use super::subject::{Compiled, Subject, Trial};
 use crate::batch::{decide, digest, files};
 use crate::ir::{Flags, Type};
-use crate::prove::Prover;
+use crate::prove::{Needs, Prover};
 use crate::report::{Verdict, tame};
 use crate::syntax::Source;
 
@@ -44,7 +44,7 @@ impl Kind {
     pub fn of(trial: &Trial) -> Option<Kind> {
         match trial {
             Trial::Checked { outcome, .. } => {
-                let needs = outcome.needs().filter(|needs| *needs != crate::prove::Needs::Plain);
+                let needs = outcome.needs().filter(|needs| *needs != Needs::Plain);
                 trial.is_refuted().then(|| Kind::Miscompile(needs.map(|needs| needs.words())))
             }
             Trial::Crashed(messages) => Some(Kind::Crash(complaint(messages))),
@@ -78,6 +78,7 @@ impl Signature {
         let mut traits = case.operations();
         let has_vector = case.body.nodes.iter().any(|node| matches!(node.ty, Type::Vector(..)));
         traits.extend(has_vector.then(|| "vector".to_owned()));
+        traits.extend(case.widths().into_iter().any(is_odd).then(|| "odd-width".to_owned()));
         traits.extend(case.interface.result.extension.map(|extension| extension.word().to_owned()));
         Signature { traits: if matches!(kind, Kind::Crash(Some(_))) { BTreeSet::new() } else { traits }, kind }
     }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::case::Case;
+use super::case::{Case, bits_of};
 use crate::ir::LaneOp::{self, *};
 use crate::ir::{BlockId, Body, Exit, Flags, IntPredicate, Op, Scalar, Size, Span, Type, Value, word};
 use crate::syntax::ll::{Extension, Interface, Passed};
@@ -28,10 +28,6 @@ pub struct Generator<'g> {
     /// How many more instructions it may have.
     pub budget: u32,
     pub may_branch: bool,
-}
-
-pub fn bits_of(ty: &Type) -> u32 {
-    ty.element().map_or(0, |scalar| scalar.width().fixed())
 }
 
 fn at_width(ty: &Type, bits: u32) -> Type {

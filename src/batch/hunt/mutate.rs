@@ -2,18 +2,14 @@
 
 use fastrand::Rng;
 
-use super::case::{Case, is_immediate};
-use super::generate::{self, BINARY, Generator, bits_of, pick};
-use crate::ir::{Flags, IntPredicate, LaneOp, Op, Scalar, Size, Type, Value};
+use super::case::{Case, bits_of, is_immediate, is_integer};
+use super::generate::{self, BINARY, Generator, pick};
+use crate::ir::{Flags, IntPredicate, LaneOp, Op, Type, Value};
 
 const MOST_CHANGES: u8 = 3;
 
 pub fn function(seed: &Case, rng: &mut Rng) -> Case {
     (0..rng.u8(1..=MOST_CHANGES)).fold(seed.clone(), |case, _| changed(case, rng).tidied())
-}
-
-fn is_integer(ty: &Type) -> bool {
-    matches!(ty.element(), Some(Scalar::Int(_)))
 }
 
 fn changed(mut case: Case, rng: &mut Rng) -> Case {
@@ -22,7 +18,10 @@ fn changed(mut case: Case, rng: &mut Rng) -> Case {
     let node = &mut case.body.nodes[value.0];
     match (rng.u8(..10), &node.op) {
         (0, _) => return with_other_extensions(case, rng),
-        (1, _) => return at_another_width(case, rng),
+        (1, _) => {
+            let retyped = rng.choice(case.widths()).and_then(|old| case.at_width(old, generate::width(rng).max(2)));
+            return retyped.unwrap_or(case);
+        }
         (2, op) if is_integer(&node.ty) => {
             node.flags = (op.allowed_flags() - Flags::FAST) & Flags::from_bits_truncate(rng.u16(..))
         }
@@ -73,47 +72,4 @@ fn with_another_operand(case: Case, user: Value, rng: &mut Rng) -> Case {
     };
     generator.case.body.nodes[user.0].args[position] = new;
     generator.case
-}
-
-/// Every integer of one width gets another, unless that makes some operation ill typed.
-fn at_another_width(case: Case, rng: &mut Rng) -> Case {
-    let widths = case.body.nodes.iter().filter(|node| is_integer(&node.ty)).map(|node| bits_of(&node.ty));
-    let Some(old) = rng.choice(Vec::from_iter(widths.filter(|bits| *bits > 1))) else { return case };
-    let new = generate::width(rng).max(2);
-    let retyped = |ty: &Type| {
-        ty.map_leaves(&|leaf| {
-            if is_integer(leaf) && bits_of(leaf) == old {
-                leaf.with_element(Scalar::Int(Size::of(new)))
-            } else {
-                leaf.clone()
-            }
-        })
-    };
-    let mut changed = case.clone();
-    changed.body.nodes.iter_mut().for_each(|node| node.ty = retyped(&node.ty));
-    changed
-        .interface
-        .parameters
-        .iter_mut()
-        .chain([&mut changed.interface.result])
-        .for_each(|it| it.ty = retyped(&it.ty));
-    let body = &changed.body;
-    let is_well_typed = body.nodes.iter().all(|node| {
-        let operands = Vec::from_iter(node.args.iter().map(|&arg| &body[arg].ty));
-        let size = |ty: &Type| ty.lane_count() as u32 * bits_of(ty);
-        match node.op {
-            Op::Bitcast => size(operands[0]) == size(&node.ty),
-            Op::Apply(_) | Op::Lane(LaneOp::MulFix { .. } | LaneOp::IsFpClass | LaneOp::Frexp) => false,
-            _ => node.op.misuse(node.flags, &operands, &node.ty).is_none(),
-        }
-    });
-    // The cases of a switch might become equal.
-    let has_cases = body.blocks.iter().any(|block| {
-        block
-            .exit
-            .operands()
-            .iter()
-            .any(|&on| super::case::successors(&block.exit).len() > 2 && bits_of(&body[on].ty) == new)
-    });
-    if is_well_typed && !has_cases { changed } else { case }
 }

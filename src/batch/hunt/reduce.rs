@@ -2,15 +2,17 @@
 
 use super::case::{self, Case};
 use crate::eval::{Datum, Machine};
-use crate::ir::{BlockId, Exit, Flags, Op, Type, Value};
+use crate::ir::{BlockId, Exit, Flags, Op, Scalar, Type, Value, word};
 
 /// Each step lowers it, so a reduction ends.
-pub fn size(case: &Case) -> [usize; 4] {
+pub fn size(case: &Case) -> [usize; 5] {
     let passed = case.interface.parameters.iter().chain([&case.interface.result]);
     let flags = case.body.nodes.iter().filter(|node| !node.flags.is_empty()).count();
     let marks = flags + passed.filter(|it| it.extension.is_some()).count() + case.interface.attributes.len();
     let varied = case.body.nodes.iter().filter(|node| node.op == Op::Aggregate).count();
-    [case.instructions().count() + case.body.blocks.len(), case.interface.parameters.len(), marks, varied]
+    let oddness =
+        case.widths().into_iter().map(|bits| 2 * usize::from(case::is_odd(bits)) + usize::from(bits > 64)).sum();
+    [case.instructions().count() + case.body.blocks.len(), case.interface.parameters.len(), marks, varied, oddness]
 }
 
 /// The smallest first.
@@ -58,6 +60,8 @@ pub fn smaller(case: &Case) -> Vec<Case> {
     }
     edit(&|case| case.interface.result.extension = None);
     edit(&|case| case.interface.attributes.clear());
+    let usual = |bits: u32| [bits.next_power_of_two().clamp(8, 128), 64].map(|new| case.at_width(bits, new));
+    all.extend(case.widths().into_iter().flat_map(usual).flatten());
     all.retain(|edited| size(edited) < size(case));
     all.sort_by_cached_key(size);
     all
@@ -78,7 +82,7 @@ fn return_early(case: &mut Case, value: Value) {
         }
     }
     let (result, ty) = (&mut case.interface.result, &case.body[value].ty);
-    result.extension = result.extension.filter(|_| matches!(ty, Type::Scalar(crate::ir::Scalar::Int(_))));
+    result.extension = result.extension.filter(|_| matches!(ty, Type::Scalar(Scalar::Int(_))));
     result.ty = ty.clone();
 }
 
@@ -87,7 +91,7 @@ fn fold(case: &mut Case, value: Value) {
     let (body, node) = (&case.body, &case.body[value]);
     let lanes = |arg: &Value| match (&body[*arg].op, body[*arg].ty.element()) {
         (Op::Literal(number), Some(scalar)) => {
-            Some(vec![Datum::Bits(crate::ir::word::wrap(number, scalar.width().fixed())); body[*arg].ty.lane_count()])
+            Some(vec![Datum::Bits(word::wrap(number, scalar.width().fixed())); body[*arg].ty.lane_count()])
         }
         _ => None,
     };

@@ -1,11 +1,12 @@
 //! The compiler that is hunted in. It is given many functions at once, and one that it fails on costs no other.
 
-use std::io::{Error, Result, Seek};
+use std::io::{Error, Read, Result, Seek};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::case::Case;
 use crate::batch::{Verifier, compiler, decide, shell};
+use crate::ir::limits;
 use crate::prove::Prover;
 use crate::report::{Outcome, Verdict};
 use crate::syntax::Source;
@@ -96,7 +97,8 @@ impl<'s> Subject<'s> {
             }
             Some(ended) => {
                 output.rewind()?;
-                let bytes = std::io::Read::bytes(std::io::BufReader::new(output)).collect::<Result<Vec<u8>>>()?;
+                let mut bytes = Vec::new();
+                output.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
                 Compiled::Output { text: String::from_utf8_lossy(&bytes).into_owned(), messages: ended.messages }
             }
         })

@@ -160,7 +160,8 @@ impl Assigner {
             let parts = (0..carrier.count).map(|_| Some((self.register(carrier.is_vector)?, carrier.bytes)));
             let leaf = Leaf { parts: parts.collect::<Option<_>>()?, ..leaf };
             let extent = match (self.architecture, bits_of(&leaf.ty)) {
-                (Architecture::X86_64, bits @ (1 | 8 | 16)) => bits.max(8),
+                // A caller reads only `al` or `ax`.
+                (Architecture::X86_64, bits @ ..=16) => bits.next_multiple_of(8),
                 (_, bits) => self.extent(bits),
             };
             Some(leaf.extended(result.extension, extent))

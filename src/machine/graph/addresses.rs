@@ -106,7 +106,8 @@ impl Graph {
                 [] => {}
                 [base] => found.push([condition, base, self.offset_from(base, address)]),
                 _ => {
-                    let Some((chooser, values)) = self.chooser(address, DEPTH) else { break };
+                    // A case that mixes addresses has no place, so it must be shown not to arise.
+                    let (chooser, values) = self.chooser(address, DEPTH).unwrap_or((address, BTreeSet::new()));
                     for number in values {
                         let literal = self.literal(number, &self.ty(chooser).clone());
                         let is_so = self.compare(IntPredicate::Eq, chooser, literal);

@@ -27,7 +27,7 @@ impl<'a> Lifter<'_, 'a> {
             let Cell::Entry(expression, size, 0) = object.cells[place.offset as usize] else { return None };
             (*ty == Type::int(8 * size as u32)).then_some((place.condition, expression))
         });
-        let entries = entries.collect::<Option<Vec<_>>>().filter(|entries| !entries.is_empty())?;
+        let entries = entries.collect::<Option<_>>()?;
         let entry = self.graph.input("an entry of a jump table", ty.clone());
         self.table_loads.insert(entry, entries);
         Some(entry)

@@ -26,7 +26,11 @@ impl Lifter<'_, '_> {
 
     /// What lies more than `kept` bytes below the stack pointer may be overwritten at any time.
     pub fn forget_stack(&mut self, kept: i64) -> Parsed<()> {
-        let lowest = self.stack_offset()?.saturating_sub(kept);
+        let offset = self.stack_offset()?;
+        if offset > self.entry_offset + self.convention.pushed_bytes() {
+            self.forbid("leaves the caller's frame below the stack pointer");
+        }
+        let lowest = offset.saturating_sub(kept);
         self.state.memory = self.state.memory.split_off(&(STACK, lowest));
         Ok(())
     }
@@ -96,7 +100,7 @@ impl Lifter<'_, '_> {
         offsets.retain(|offset| starts.contains(offset));
         match contents {
             // What lies there may only be data that is not read.
-            Contents::Label(_) if offsets.is_empty() || verb != "reads" => {
+            Contents::Label(object) if offsets.is_empty() && !object.is_jump_table() || verb != "reads" => {
                 Err(self.unsupported(format_args!("an instruction that {verb} what is no constant at `{name}`")))
             }
             _ if offsets.len() > limits::ADDRESSES => {
@@ -138,7 +142,7 @@ impl Lifter<'_, '_> {
             let own = self.graph.assemble(&bytes, ty);
             loaded = Some(loaded.map_or(own, |others| self.graph.select(condition, own, others)));
         }
-        Ok(loaded.unwrap_or_else(|| self.graph.literal(0, ty)))
+        Ok(loaded.expect("with no place it passes for an entry"))
     }
 
     pub fn store(&mut self, address: Value, value: Value) -> Parsed<()> {

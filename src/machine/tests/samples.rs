@@ -77,10 +77,10 @@ fn operand(architecture: Architecture, class: &Class, mnemonic: &str, rng: &mut 
             .to_string()
         }
         Class::Arithmetic => (rng.i64(-4095..4096) << (12 * rng.u8(..2))).to_string(),
-        Class::Bitmask(bits) => format!("{:#x}", (1u64 << rng.u32(1..*bits / 2)) - 1 << rng.u32(..*bits / 2)),
+        Class::Bitmask(bits) => format!("{:#x}", ((1u64 << rng.u32(1..*bits / 2)) - 1) << rng.u32(..*bits / 2)),
         Class::Wide(bits) => format!(
             "{:#x}",
-            (corner(rng, 16) << (16 * rng.u32(..*bits / 16)) ^ u64::MAX * rng.u64(..2)) & u64::MAX >> (64 - bits)
+            ((corner(rng, 16) << (16 * rng.u32(..*bits / 16))) ^ (u64::MAX * rng.u64(..2))) & (u64::MAX >> (64 - bits))
         ),
         Class::Float => {
             format!("{:.8}", f64::from(rng.i32(16..32) * [1, -1][rng.usize(..2)]) / f64::from(1 << rng.u8(..8)))
@@ -155,6 +155,11 @@ pub fn of_every_form(architecture: Architecture) -> (Vec<Snippet>, Vec<String>) 
     let accepted = lines.iter().zip(numbers).enumerate().filter(|(at, _)| !refused.contains(at));
     let snippets = accepted.filter_map(|(_, (line, number))| {
         counts[number] += 1;
+        // QEMU 7.2 lets `ctzw` count on into the upper half.
+        let line = &match line.strip_prefix("ctzw ").and_then(|operands| operands.split_once(", ")) {
+            Some((_, source)) => format!("zext.w {source}, {source}; {line}"),
+            None => line.clone(),
+        };
         let skipped = if line.ends_with("1f") { mark } else { "" };
         (counts[number] <= KEPT)
             .then(|| Snippet { text: format!("{line}\n{skipped}\n1: ret"), is_intel: architecture == X86_64 })

@@ -9,6 +9,9 @@ use super::expression::Expression;
 use super::statements::arguments;
 use crate::ir::limits;
 
+/// A loader keeps no greater alignment.
+const PAGE_BYTES: u64 = 4096;
+
 /// One byte of an object.
 #[derive(Clone, Copy, Debug)]
 pub enum Cell<'a> {
@@ -23,6 +26,12 @@ pub struct Object<'a> {
     pub alignment: u64,
     /// The positions of the statements that give them, from the label on.
     pub statements: Range<usize>,
+}
+
+impl Object<'_> {
+    pub fn is_jump_table(&self) -> bool {
+        matches!(self.cells.first(), Some(Cell::Entry(..)))
+    }
 }
 
 impl<'a> Assembly<'a> {
@@ -46,7 +55,9 @@ impl<'a> Assembly<'a> {
         let mut distance = 0u64;
         for statement in self.statements[..label].iter().rev() {
             match statement.item {
-                Item::Align { bytes, is_certain: true, .. } => return 1 << (bytes | distance).trailing_zeros(),
+                Item::Align { bytes, is_certain: true, .. } => {
+                    return 1 << (bytes | distance | PAGE_BYTES).trailing_zeros();
+                }
                 Item::Label(_) | Item::EndOfSymbol => {}
                 Item::Data(directive, rest) if let Some(cells) = self.cells(directive, rest) => {
                     distance += cells.len() as u64

@@ -13,7 +13,7 @@ mod statements;
 mod x86;
 
 pub use architecture::Architecture;
-pub use assembly::Assembly;
+pub use assembly::{Assembly, Statement};
 pub use data::{Cell, Object};
 pub use directives::Item;
 pub use expression::{Expression, Part};

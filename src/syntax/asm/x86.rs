@@ -190,6 +190,7 @@ fn intel_address(text: &str) -> Option<Address<'_>> {
         rest = &rest[end..];
         let scaled = term.split_once('*').and_then(|(a, b)| register(a).zip(Some(b)).or(register(b).zip(Some(a))));
         match (register(term), scaled) {
+            _ if term.is_empty() && rest.starts_with('-') => {}
             _ if term == "rip" => is_relative = true,
             (Some(view), _) if base.is_none() => base = Some(view),
             (Some(view), _) if index.is_none() => index = Some((view, "1")),
