@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::arguments::Run;
 use super::failure::Failure;
-use super::select;
+use super::{output, select};
 use crate::eval::{Chooser, Datum, Ending, Freedom, Machine};
 use crate::ir::{ChoiceId, Op, Rewrite, Scalar, Side, Size, word};
 use crate::machine;
@@ -69,7 +69,15 @@ fn run_with_assembly(arguments: &Run, name: &str, file: &Source, assembly: &Sour
         return Err(Failure::Usage("a register cannot hold undef or poison".to_owned()));
     }
     let runner = Runner { file, rewrite: &rewrite, inputs: &inputs };
-    let ending = Machine::new(&rewrite.source, &inputs, false, &mut chooser(&arguments.choose)?).run().ending;
+    let (mut choices, mut has_chosen) = (chooser(&arguments.choose)?, false);
+    let mut noting = |site: ChoiceId, freedom: Freedom, width: u32| {
+        has_chosen = true;
+        choices.choose(site, freedom, width)
+    };
+    let ending = Machine::new(&rewrite.source, &inputs, false, &mut noting).run().ending;
+    if has_chosen {
+        output::note("this is one run of the IR, and the assembly may agree with another: `--choose` picks it");
+    }
     let narration = assembly::narrate(entry, &rewrite, &inputs, &ending).expect("its target is assembly");
     if arguments.program {
         std::io::stdout().write_all(narration.program.as_bytes())?;

@@ -297,6 +297,34 @@ fn a_proof_says_what_it_has_assumed() {
 }
 
 #[test]
+fn padding_that_is_disputed_refutes_nothing() {
+    let sign = "i1 @f(i127 signext %x); %r = icmp slt i127 %x, 0; ret i1 %r";
+    expect(&[
+        (RV32, sign, "lw a0, 12(a0); srli a0, a0, 31; ret", "proved"),
+        (
+            RV32,
+            sign,
+            "lw a0, 12(a0); srli a0, a0, 30; addi a0, a0, -1; seqz a0, a0; ret",
+            "unknown: selectors disagree",
+        ),
+    ]);
+    assert!(
+        result(RV32, "void @f(i127 signext %x); ret void", "ret")["covered"].to_string().contains("repeats its sign")
+    );
+}
+
+#[test]
+fn a_vector_of_one_boolean_lies_in_the_low_bit_of_a_register() {
+    let widen = "<1 x i8> @f(<1 x i1> %x); %r = zext <1 x i1> %x to <1 x i8>; ret <1 x i8> %r";
+    expect(&[
+        (ARM, widen, "and w0, w0, #1; fmov s0, w0; ret", "proved"),
+        (ARM, widen, "fmov s0, w0; ret", "refuted"),
+        (X86, widen, "movl %edi, %eax; andb $1, %al; retq", "proved"),
+        (X86, widen, "movl %edi, %eax; retq", "refuted"),
+    ]);
+}
+
+#[test]
 fn a_counterexample_shows_each_value_beside_its_line() {
     let smaller =
         "signext i32 @f(i32 signext %x, i32 signext %y); %r = call i32 @llvm.smin.i32(i32 %x, i32 %y); ret i32 %r";
@@ -339,4 +367,16 @@ fn the_program_of_a_counterexample_shows_the_fault_on_the_machine() {
     let right = folder(RV32, "i64 @f(i64 %x, i64 %y); %r = srem i64 %x, %y; ret i64 %r", "tail __moddi3");
     right.write("a.sh", right.run("run --assembly a.s --program a.ll f -100000000007 1000").out);
     assert_eq!(right.tool("sh a.sh"), "the registers are right in this run\n");
+    let backwards = folder(RV64, SAME, "");
+    backwards.write("a.s", "g:\n.Lshared:\n ret\nf:\n j .Lshared\n");
+    backwards.write("a.sh", backwards.run("run --assembly a.s --program a.ll f 5").out);
+    assert_eq!(backwards.tool("sh a.sh"), "the registers are right in this run\n");
+}
+
+#[test]
+fn a_run_says_when_the_ir_has_others() {
+    let folder = folder(RV64, "i64 @f(); %r = freeze i64 poison; ret i64 %r", "li a0, 7; ret");
+    let [first, chosen] = ["", "--choose 7"].map(|flag| folder.run(&format!("run --assembly a.s {flag} a.ll f")));
+    assert_eq!((first.status, chosen.status), (1, 0));
+    assert!(first.err.contains("may agree with another"), "{}", first.err);
 }

@@ -75,3 +75,21 @@ fn a_corpus_takes_assembly_from_a_pass_or_from_a_file() {
         assert_eq!(column(&folder.results(&format!("corpus in --pass 'llc-22 {flags}'")), "verdict"), ["proved"]);
     }
 }
+
+#[test]
+fn each_kept_miscompile_is_refuted_and_shows_on_the_machine() {
+    let can_run = has_tools(&["clang-22", "ld.lld-22", "qemu-riscv32", "qemu-riscv64", "qemu-aarch64"]);
+    let (folder, listed) = (Folder::with(&[]), include_str!("../../docs/hunt.md"));
+    let results = folder.results(&format!("corpus {}", corpus("miscompiles/llvm-22")));
+    assert!(results.len() >= 10);
+    for result in results {
+        let name = result["name"].as_str().unwrap();
+        assert!(result["verdict"] == "refuted" && listed.contains(&format!("| `{name}` |")), "{result}");
+        if let Some(program) = result["counterexample"]["program"].as_str().filter(|_| can_run) {
+            folder.write("a.sh", program);
+            let output = Command::new("sh").arg("a.sh").current_dir(&folder.0).output().unwrap();
+            let has_trapped = output.status.code() == Some(128 + libc::SIGFPE);
+            assert!(output.stdout.ends_with(b"wrong\n") || has_trapped, "{name}: {output:?}");
+        }
+    }
+}

@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn each_miscompile_is_refuted_and_its_commands_show_a_difference() {
     let folder = Folder::with(&[]);
-    for result in folder.results(&format!("verify {}", corpus("miscompiles"))) {
+    for result in folder.results(&format!("verify {}", wrong_rewrites())) {
         assert_eq!(result["verdict"], "refuted", "{result}");
         let commands = result["counterexample"]["commands"].as_array().unwrap().iter();
         let shown: Vec<_> = commands.map(|line| folder.run(&line.as_str().unwrap()["foldproof".len()..]).out).collect();

@@ -51,7 +51,7 @@ fn the_seed_decides_the_cases_and_llvm_accepts_them_all() {
         let line = format!(
             "--pass 'opt-22 -passes=verify -S' --count 3000 --timeout 0.001 {} {}",
             corpus("pairs"),
-            corpus("miscompiles")
+            wrong_rewrites()
         );
         let (_, found) = summary(&folder, &line);
         assert_eq!((&found["cases"], &found["crashed"]), (&3000.into(), &0.into()), "{found}");

@@ -145,6 +145,12 @@ fn corpus(path: &str) -> String {
     shlex::try_quote(&format!("{}/corpus/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap().into_owned()
 }
 
+/// The rules and pairs in `corpus/miscompiles`, without the compilers' outputs.
+fn wrong_rewrites() -> String {
+    let names = ["arithmetic.opt", "functions.ll", "instcombine.ll", "rules.opt", "shortcuts.opt"];
+    names.map(|name| corpus(&format!("miscompiles/{name}"))).join(" ")
+}
+
 const RIGHT: &str = "Name: right\n%r = add (and %x, %y), (or %x, %y)\n=>\n%r = add %x, %y\n\n";
 const WRONG: &str = "Name: wrong\n%r = add %x, %y\n=>\n%r = add nsw %x, %y\n\n";
 /// True, as 2^127 - 1 is prime, and far beyond any solver.

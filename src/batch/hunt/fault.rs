@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::case::{Case, is_odd};
+use super::case::{Case, is_odd, successors};
 use super::reduce;
 use super::subject::{Compiled, Subject, Trial};
 use crate::batch::{decide, digest, files};
@@ -20,6 +20,9 @@ const HANG: Duration = Duration::from_secs(5);
 const HANG_IN_PATIENCES: u32 = 10;
 /// A smaller function that is still wrong is nearly always refuted at once.
 const REDUCTION_SHARE: u32 = 3;
+/// If more instructions are left, the fault may need a rare input, and it gets this many times the usual time.
+const FEW_INSTRUCTIONS: usize = 3;
+const REDUCTION_PATIENCE: u32 = 5;
 const LONGEST_NAME: usize = 60;
 const MOST_MESSAGE_LINES: usize = 12;
 
@@ -78,6 +81,8 @@ impl Signature {
         let mut traits = case.operations();
         let has_vector = case.body.nodes.iter().any(|node| matches!(node.ty, Type::Vector(..)));
         traits.extend(has_vector.then(|| "vector".to_owned()));
+        let has_switch = case.body.blocks.iter().any(|block| successors(&block.exit).len() > 2);
+        traits.extend(has_switch.then(|| "switch".to_owned()));
         traits.extend(case.widths().into_iter().any(is_odd).then(|| "odd-width".to_owned()));
         traits.extend(case.interface.result.extension.map(|extension| extension.word().to_owned()));
         Signature { traits: if matches!(kind, Kind::Crash(Some(_))) { BTreeSet::new() } else { traits }, kind }
@@ -109,9 +114,17 @@ impl Signature {
 
 impl Subject<'_> {
     /// A function with the same kind of fault, no part of which can be left out.
-    pub fn reduced(&self, mut case: Case, kind: &Kind) -> Result<Case> {
-        let usual = &self.verifier.prover;
-        let prover = Prover { time_limit: usual.time_limit / REDUCTION_SHARE, ..usual.clone() };
+    pub fn reduced(&self, case: Case, kind: &Kind) -> Result<Case> {
+        let usual = self.verifier.prover.time_limit;
+        let case = self.reduced_within(usual / REDUCTION_SHARE, case, kind)?;
+        if case.instructions().count() <= FEW_INSTRUCTIONS || !matches!(kind, Kind::Miscompile(_)) {
+            return Ok(case);
+        }
+        self.reduced_within(usual.saturating_mul(REDUCTION_PATIENCE), case, kind)
+    }
+
+    fn reduced_within(&self, time_limit: Duration, mut case: Case, kind: &Kind) -> Result<Case> {
+        let prover = Prover { time_limit, ..self.verifier.prover.clone() };
         let prover = matches!(kind, Kind::Miscompile(_)).then_some(&prover);
         loop {
             let (mut smaller, mut found) = (reduce::smaller(&case), None);

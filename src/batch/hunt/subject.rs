@@ -19,6 +19,7 @@ const PATIENCE: u32 = 12;
 const LEAST_PATIENCE: Duration = Duration::from_millis(300);
 const FOR_EACH_FUNCTION: Duration = Duration::from_millis(10);
 const PROBE: &str = "define i8 @f(i8 %x) {\n  ret i8 %x\n}\n";
+const PROBE_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Subject<'s> {
     pub command: &'s str,
@@ -53,12 +54,14 @@ impl<'s> Subject<'s> {
     pub fn probe(command: &'s str, verifier: &'s Verifier, usual_triple: Option<String>) -> Result<Self> {
         let triple = verifier.options.triple.clone().or_else(|| compiler::named_triple(command)).or(usual_triple);
         let mut subject = Subject { command, verifier, triple, prints_assembly: false, patience: Duration::ZERO };
-        let start = Instant::now();
-        let text = match subject.compile(&(subject.preamble() + PROBE), Duration::from_secs(60))? {
+        let text = match subject.compile(&(subject.preamble() + PROBE), PROBE_LIMIT)? {
             Compiled::Output { text, .. } => text,
             Compiled::Crashed { messages } => return Err(Error::other(messages)),
             Compiled::Hung => return Err(Error::other("it did not end")),
         };
+        // The first run may have had to read the compiler from disk.
+        let start = Instant::now();
+        subject.compile(&(subject.preamble() + PROBE), PROBE_LIMIT)?;
         subject.patience = LEAST_PATIENCE.max(PATIENCE * start.elapsed());
         let output = Source::new("", &text);
         subject.prints_assembly = output.is_assembly();

@@ -46,6 +46,8 @@ pub struct Layout {
     pub stack_end: i64,
     /// What no ABI document settles, in words.
     pub assumptions: Vec<String>,
+    /// Why no counterexample counts: the compiler may assume otherwise.
+    pub doubt: Option<String>,
 }
 
 /// What is not known of the ABI, in words.
@@ -226,6 +228,10 @@ impl Assigner {
         // GlobalISel's callee needs the rest of the last byte clear, and SelectionDAG's caller does not clear it.
         let (stride, is_padded) = (leaf.stride, leaf.stride > leaf.defined_bits());
         self.layout.assumptions.extend(is_padded.then(|| format!("the padding of `{name}` in memory is clear")));
+        if matches!(leaf.extension, Some((Extension::Sign, _))) && !bits_of(&leaf.ty).is_multiple_of(8) {
+            self.layout.assumptions.push(format!("the padding of `{name}` in memory repeats its sign"));
+            self.layout.doubt = Some(format!("LLVM's selectors disagree on the padding of `{name}` in memory"));
+        }
         Leaf { parts, ..if is_padded { leaf.extended(Some(Extension::Zero), stride) } else { leaf } }
     }
 

@@ -19,6 +19,9 @@ pub fn carrier(architecture: Architecture, lanes: usize, bits: u32, has_avx: boo
         (Architecture::X86_64, 1) if is_plain => {
             return Some(Carrier { is_vector: false, count: 1, bytes: 8, stride: bits });
         }
+        (Architecture::X86_64 | Architecture::Aarch64, 1) if bits == 1 => {
+            return Some(Carrier { is_vector: false, count: 1, bytes: 8, stride: 8 });
+        }
         (Architecture::X86_64, 2 | 4 | 8 | 16) if bits == 1 => (filling(128), 16..=16),
         (Architecture::X86_64, 3) if bits == 32 => (bits, 16..=16),
         (Architecture::X86_64, _) if is_plain && lanes.is_power_of_two() => (bits, 16..=if has_avx { 32 } else { 16 }),

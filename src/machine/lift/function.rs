@@ -172,7 +172,7 @@ impl<'l, 'a> Lifted<'l, 'a> {
             target,
             results: vec![interface.result.name.clone()],
             variant: self.variant(),
-            doubt: interface.doubt.clone(),
+            doubt: interface.doubt.clone().or_else(|| self.layout.doubt.clone()),
             ..Rewrite::default()
         }
     }

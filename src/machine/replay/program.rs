@@ -57,7 +57,8 @@ fn function(run: &Run) -> String {
     let is_label = |position: &usize| {
         assembly.statements.get(*position).is_some_and(|it| it.section.is_code && matches!(it.item, Item::Label(_)))
     };
-    code.extend((first..last).filter(is_label).chain((last + 1..).take_while(is_label)));
+    code.extend((0..first).rev().take_while(is_label).chain((first..last).filter(is_label)));
+    code.extend((last + 1..).take_while(is_label));
     let line = |position: usize| {
         format!(
             "{}{}\n",

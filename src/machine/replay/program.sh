@@ -7,10 +7,11 @@ cd "$folder"
 FILES
 "$(command -v clang-22 || echo clang)" --target=MACHINE-linux-gnu -ffreestanding -fno-pic -nostdlib -static \
     -fuse-ld=lld function.s main.c enter.S -o program
+# A function that returns to the wrong address may never end.
 if [ "$(uname -m)" = MACHINE ]; then
-    ./program
+    timeout 20 ./program
 elif qemu-MACHINE -cpu help | grep -qw max; then
-    qemu-MACHINE -cpu max ./program
+    timeout 20 qemu-MACHINE -cpu max ./program
 else
-    qemu-MACHINE ./program
+    timeout 20 qemu-MACHINE ./program
 fi

@@ -3,12 +3,14 @@
 mod hardware;
 mod samples;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::Command;
 
 use rayon::prelude::*;
 
 use super::forms::{Action, Table};
+use crate::syntax::Source;
 use crate::syntax::asm::Architecture::{self, *};
 use hardware::{Finding, Snippet};
 
@@ -46,18 +48,19 @@ fn every_meaning_is_well_formed() {
 }
 
 /// The mnemonics with a form that nothing has run: control leaves by it, it names a symbol, or LLVM rejects its spelling.
-fn unchecked(architecture: Architecture) -> Vec<String> {
-    let (snippets, mut unchecked) = samples::of_every_form(architecture);
+fn unchecked(architecture: Architecture) -> Vec<&'static str> {
+    let (mnemonics, samples) = samples::of_every_form(architecture);
+    let (forms, snippets): (Vec<usize>, Vec<Snippet>) = samples.into_iter().unzip();
     let findings = hardware::compare(architecture, &snippets);
     let wrong = Vec::from_iter(
         findings.iter().filter_map(|it| if let Finding::Differs(what) = it { Some(&**what) } else { None }),
     );
     assert!(wrong.is_empty(), "{} differ:\n{}", wrong.len(), wrong[..wrong.len().min(40)].join("\n"));
-    let lacking = snippets.iter().zip(findings).filter(|(_, finding)| matches!(finding, Finding::NotRun));
-    unchecked.extend(lacking.map(|(snippet, _)| snippet.text.split_whitespace().next().unwrap().to_owned()));
-    // Only a recent QEMU has Zicond.
-    unchecked.retain(|mnemonic| !mnemonic.starts_with("czero."));
-    unchecked.sort();
+    let agreeing = forms.iter().zip(findings).filter(|(_, finding)| matches!(finding, Finding::Agrees));
+    let checked = BTreeSet::from_iter(agreeing.map(|(form, _)| *form));
+    let mut unchecked =
+        Vec::from_iter((0..mnemonics.len()).filter(|form| !checked.contains(form)).map(|form| mnemonics[form]));
+    unchecked.retain(|mnemonic| !(mnemonic.starts_with("czero.") && samples::has_old_qemu()));
     unchecked.dedup();
     unchecked
 }
@@ -79,7 +82,7 @@ fn each_form_of_aarch64_does_what_qemu_does() {
 #[test]
 fn each_form_of_x86_does_what_the_processor_does() {
     if can_run(X86_64) {
-        assert_eq!(unchecked(X86_64).join(" "), "");
+        assert_eq!(unchecked(X86_64).join(" "), "call int3 jmp leave mov movsx notrack.jmp pop push rep.ret ret ud2");
     }
 }
 
@@ -137,4 +140,25 @@ fn a_meaning_that_is_another_instructions_is_caught() {
         // They differ only in the carry flag.
         assert!(matches!(finding("inc eax"), Finding::Differs(_)));
     }
+}
+
+#[test]
+fn damaged_assembly_panics_nowhere() {
+    let (rng, mut read) = (&mut fastrand::Rng::with_seed(1), 0);
+    let odd = ["", "-", "(", "[", ".", "sp", "%rsp", "1b", "0x8000000000000000", "18446744073709551615", "\u{e9}"];
+    let modules = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/miscompiles/llvm-22")).unwrap();
+    let paths = BTreeSet::from_iter(modules.map(|file| file.unwrap().path().display().to_string()));
+    for stem in paths.iter().filter_map(|path| path.strip_suffix(".after.s")) {
+        let [module, original] =
+            ["before.ll", "after.s"].map(|end| std::fs::read_to_string(format!("{stem}.{end}")).unwrap());
+        let module = Source::new("a.ll", &module);
+        for _ in 0..100 {
+            let mut words = Vec::from_iter(original.split_inclusive([' ', '\t', '\n', '(', '[', ',']));
+            let (from, to) = (rng.usize(..words.len()), rng.usize(..words.len()));
+            words[to] = if rng.bool() { words[from] } else { odd[rng.usize(..odd.len())] };
+            let damaged = Source::new("a.s", &words.concat());
+            read += super::compiled(&module, &damaged, None).iter().filter(|entry| entry.read().is_ok()).count();
+        }
+    }
+    assert!(read > 100, "{read}");
 }

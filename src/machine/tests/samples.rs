@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use fastrand::Rng;
 use num_traits::ToPrimitive;
@@ -99,7 +100,8 @@ fn instruction(architecture: Architecture, mnemonic: &str, form: &Form, rng: &mu
         match pattern {
             Pattern::Word(word) => {
                 text += word;
-                separator = if architecture == Aarch64 && word.starts_with(char::is_alphabetic) { " " } else { ", " };
+                let is_modifier = architecture == Aarch64 && word.starts_with(char::is_alphabetic) && word != "nzcv";
+                separator = if is_modifier { " " } else { ", " };
             }
             Pattern::Slot(slot) => {
                 // The stack pointer must stay one.
@@ -131,8 +133,18 @@ fn refused(architecture: Architecture, lines: &[String]) -> BTreeSet<usize> {
     errors.map(|line| line.split(':').nth(1).unwrap().parse::<usize>().unwrap() - 1).collect()
 }
 
-/// With the mnemonics of the forms of which there is none.
-pub fn of_every_form(architecture: Architecture) -> (Vec<Snippet>, Vec<String>) {
+/// QEMU 7.2 lacks Zicond, and lets `ctzw` count on into the upper half. QEMU 10 does neither.
+pub fn has_old_qemu() -> bool {
+    static IS_OLD: LazyLock<bool> = LazyLock::new(|| {
+        let version =
+            String::from_utf8(Command::new("qemu-riscv64").arg("--version").output().unwrap().stdout).unwrap();
+        version.split([' ', '.']).nth(2).unwrap().parse::<u32>().unwrap() < 10
+    });
+    *IS_OLD
+}
+
+/// The mnemonic of each form, and snippets, each with the number of its form.
+pub fn of_every_form(architecture: Architecture) -> (Vec<&'static str>, Vec<(usize, Snippet)>) {
     let (table, rng) = (Table::of(architecture), &mut Rng::with_seed(1));
     let mnemonics = BTreeSet::from_iter(table.mnemonics());
     let forms =
@@ -155,18 +167,13 @@ pub fn of_every_form(architecture: Architecture) -> (Vec<Snippet>, Vec<String>) 
     let accepted = lines.iter().zip(numbers).enumerate().filter(|(at, _)| !refused.contains(at));
     let snippets = accepted.filter_map(|(_, (line, number))| {
         counts[number] += 1;
-        // QEMU 7.2 lets `ctzw` count on into the upper half.
         let line = &match line.strip_prefix("ctzw ").and_then(|operands| operands.split_once(", ")) {
-            Some((_, source)) => format!("zext.w {source}, {source}; {line}"),
-            None => line.clone(),
+            Some((_, source)) if has_old_qemu() => format!("zext.w {source}, {source}; {line}"),
+            _ => line.clone(),
         };
         let skipped = if line.ends_with("1f") { mark } else { "" };
-        (counts[number] <= KEPT)
-            .then(|| Snippet { text: format!("{line}\n{skipped}\n1: ret"), is_intel: architecture == X86_64 })
+        let snippet = Snippet { text: format!("{line}\n{skipped}\n1: ret"), is_intel: architecture == X86_64 };
+        (counts[number] <= KEPT).then_some((number, snippet))
     });
-    let snippets = snippets.collect();
-    (
-        snippets,
-        forms.iter().zip(counts).filter(|(_, count)| *count == 0).map(|((name, _), _)| (*name).to_owned()).collect(),
-    )
+    (forms.iter().map(|(name, _)| *name).collect(), snippets.collect())
 }
