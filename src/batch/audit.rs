@@ -32,8 +32,9 @@ pub fn audited(mut outcome: Outcome, entry: &Entry, claim: &Claim, verifier: &Ve
 
 fn ask(command: &str, script: &str, time: Duration, cancel: &CancelToken) -> std::io::Result<Option<String>> {
     let mut output = tempfile::tempfile()?;
-    let Some(ended) = shell::run(command, script, output.try_clone()?, time, cancel)? else { return Ok(None) };
+    let ended = shell::run(command, script, output.try_clone()?, time, shell::Overrun::Kill, cancel)?;
+    let Some(status) = ended.status else { return Ok(None) };
     // Some solvers give their answer in the exit status too.
     let said = shell::start_of(&mut output)?;
-    if said.is_empty() { Err(ended.failure()) } else { Ok(Some(said)) }
+    if said.is_empty() { Err(ended.failure(status)) } else { Ok(Some(said)) }
 }

@@ -43,3 +43,10 @@ pub fn triple(command: &str, module: &Source) -> Option<String> {
 pub fn fallbacks(messages: &str) -> Vec<String> {
     messages.lines().filter_map(|line| Some(line.split_once(FALLBACK)?.1.trim().to_owned())).collect()
 }
+
+/// The function that LLVM was at when it crashed or was stopped.
+pub fn function_at_fault(messages: &str) -> Option<&str> {
+    let markers = [("on function '@", '\''), ("on function \"", '"'), ("(in function: ", ')'), ("In function: ", ' ')];
+    let lines = messages.lines().filter(|line| !line.starts_with("warning:"));
+    lines.rev().find_map(|line| markers.iter().find_map(|(start, end)| line.split_once(start)?.1.split(*end).next()))
+}

@@ -10,43 +10,62 @@ use crate::prove::CancelToken;
 
 const LONGEST_COMPLAINT: usize = 600;
 const LONGEST_MESSAGES: usize = 1 << 20;
+/// How long a command that has been sent `SIGXCPU` has to say where it was.
+const LAST_WORDS: Duration = Duration::from_millis(50);
+/// It leads the command's group. A line makes it send `SIGXCPU`. It kills the group once its input closes, which
+/// happens however this process ends.
+const LEADER: &str = "trap '' XCPU; read _ && kill -s XCPU 0 && read _; kill -s KILL 0";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overrun {
+    Kill,
+    /// With `SIGXCPU`, on which LLVM names the function that it is compiling.
+    SignalFirst,
+}
 
 pub struct Ended {
-    pub status: ExitStatus,
+    /// `None` if it had to be stopped.
+    pub status: Option<ExitStatus>,
     /// Its standard error, up to a limit.
     pub messages: String,
 }
 
 impl Ended {
-    pub fn failure(&self) -> Error {
+    pub fn failure(&self, status: ExitStatus) -> Error {
         let start = &self.messages[..self.messages.floor_char_boundary(LONGEST_COMPLAINT)];
-        Error::other(format!("{}. {}", self.status, start.trim_end()))
+        Error::other(format!("{status}. {}", start.trim_end()))
     }
 }
 
-/// `None` if it had to be killed.
 pub fn run(
     command: &str,
     text: &str,
     output: File,
     time_limit: Duration,
+    overrun: Overrun,
     cancel: &CancelToken,
-) -> Result<Option<Ended>> {
+) -> Result<Ended> {
     let (mut input, mut errors, end) = (tempfile::tempfile()?, tempfile::tempfile()?, Instant::now() + time_limit);
     input.write_all(text.as_bytes()).and_then(|()| input.rewind())?;
-    // The leader of the command's group ends it once its own input closes, which happens however this process ends.
     let mut leader = Command::new("sh");
-    leader.args(["-c", "read _; kill -s KILL 0"]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    leader.args(["-c", LEADER]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut leader = leader.process_group(0).spawn()?;
     let mut shell = Command::new("sh");
     shell.args(["-c", command]).stdin(input).stdout(output).stderr(errors.try_clone()?);
     let child = shell.process_group(leader.id() as i32).spawn();
     let status = child.map(|mut child| (wait_until(&mut child, end, cancel), child));
+    let has_overrun = matches!(status, Ok((Ok(None), _))) && !cancel.is_cancelled();
+    if has_overrun
+        && overrun == Overrun::SignalFirst
+        && leader.stdin.as_ref().is_some_and(|mut it| writeln!(it).is_ok())
+    {
+        std::thread::sleep(LAST_WORDS);
+    }
     // This closes its input.
     leader.wait()?;
     let (status, mut child) = status?;
     child.kill().and_then(|()| child.wait())?;
-    status?.map(|status| Ok(Ended { status, messages: first_bytes(&mut errors, LONGEST_MESSAGES)? })).transpose()
+    Ok(Ended { status: status?, messages: first_bytes(&mut errors, LONGEST_MESSAGES)? })
 }
 
 fn wait_until(child: &mut Child, end: Instant, cancel: &CancelToken) -> Result<Option<ExitStatus>> {

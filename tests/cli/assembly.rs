@@ -297,6 +297,17 @@ fn a_proof_says_what_it_has_assumed() {
 }
 
 #[test]
+fn a_fault_that_needs_an_undefined_flag_says_so() {
+    let says = |assembly: &str| {
+        let result = result(X86, "i8 @f(i32 %x); ret i8 0", assembly);
+        assert_eq!(result["verdict"], "refuted");
+        result["reason"].as_str().unwrap().contains("the manual leaves undefined")
+    };
+    assert!(says("lzcntl %edi, %ecx; sets %al; retq"));
+    assert!(!says("lzcntl %edi, %ecx; setb %al; retq"));
+}
+
+#[test]
 fn padding_that_is_disputed_refutes_nothing() {
     let sign = "i1 @f(i127 signext %x); %r = icmp slt i127 %x, 0; ret i1 %r";
     expect(&[

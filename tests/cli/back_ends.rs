@@ -93,3 +93,11 @@ fn each_kept_miscompile_is_refuted_and_shows_on_the_machine() {
         }
     }
 }
+
+#[test]
+fn a_back_end_that_hangs_is_asked_for_its_function() {
+    let script = "trap \"echo \\\"2. Running pass 'X' on function '@slow'\\\" >&2; exit 1\" XCPU\nsleep 60 &\nwait\n";
+    let folder = Folder::with(&[("a.ll", "define void @slow() {\n  ret void\n}\n"), ("llc.sh", script)]);
+    let results = folder.results("corpus a.ll --pass 'sh llc.sh' --timeout 0.1");
+    assert_eq!(results[0]["reason"], "the pass failed: it did not end within 1s, and was at `@slow`");
+}

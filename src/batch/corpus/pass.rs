@@ -67,10 +67,14 @@ fn run(
 ) -> std::io::Result<String> {
     // A new file, since the pass of a run that was killed may still be writing the old one.
     std::fs::remove_file(output).ok();
-    match shell::run(command, module, File::create(output)?, time_limit, cancel)? {
-        None => Err(std::io::Error::other(format!("it did not end within {time_limit:?}"))),
-        Some(ended) if !ended.status.success() => Err(ended.failure()),
+    let ended = shell::run(command, module, File::create(output)?, time_limit, shell::Overrun::SignalFirst, cancel)?;
+    match ended.status {
+        None => {
+            let place = compiler::function_at_fault(&ended.messages).map(|name| format!(", and was at `@{name}`"));
+            Err(std::io::Error::other(format!("it did not end within {time_limit:?}{}", place.unwrap_or_default())))
+        }
+        Some(status) if !status.success() => Err(ended.failure(status)),
         _ if output.metadata()?.len() == 0 => Err(std::io::Error::other("it wrote no module to standard output")),
-        Some(ended) => Ok(ended.messages),
+        Some(_) => Ok(ended.messages),
     }
 }

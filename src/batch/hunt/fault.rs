@@ -151,7 +151,9 @@ impl Subject<'_> {
         let save = |path: &Path, text: &str| files::save(path, |out| out.write_all(text.as_bytes()));
         let account = match (self.compile(&module, time_limit)?, &signature.kind) {
             _ if self.verifier.is_cancelled() => return Ok(None),
-            (Compiled::Hung, Kind::Hang) => format!("The compiler does not end within {} s.", time_limit.as_secs()),
+            (Compiled::Hung { .. }, Kind::Hang) => {
+                format!("The compiler does not end within {} s.", time_limit.as_secs())
+            }
             (Compiled::Crashed { messages }, Kind::Crash(_)) => {
                 // A frame of a stack trace is only an address.
                 let lines =

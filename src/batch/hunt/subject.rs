@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::case::Case;
-use crate::batch::{Verifier, compiler, decide, shell};
+use crate::batch::shell::{self, Ended, Overrun};
+use crate::batch::{Verifier, compiler, decide};
 use crate::ir::limits;
 use crate::prove::Prover;
 use crate::report::{Outcome, Verdict};
@@ -33,7 +34,7 @@ pub struct Subject<'s> {
 pub enum Compiled {
     Output { text: String, messages: String },
     Crashed { messages: String },
-    Hung,
+    Hung { messages: String },
 }
 
 /// What became of one function.
@@ -57,7 +58,7 @@ impl<'s> Subject<'s> {
         let text = match subject.compile(&(subject.preamble() + PROBE), PROBE_LIMIT)? {
             Compiled::Output { text, .. } => text,
             Compiled::Crashed { messages } => return Err(Error::other(messages)),
-            Compiled::Hung => return Err(Error::other("it did not end")),
+            Compiled::Hung { .. } => return Err(Error::other("it did not end")),
         };
         // The first run may have had to read the compiler from disk.
         let start = Instant::now();
@@ -92,17 +93,19 @@ impl<'s> Subject<'s> {
 
     pub fn compile(&self, module: &str, time_limit: Duration) -> Result<Compiled> {
         let mut output = tempfile::tempfile()?;
-        let command = format!("{QUIETLY}{}", self.command);
-        Ok(match shell::run(&command, module, output.try_clone()?, time_limit, &self.verifier.cancel_token())? {
-            None => Compiled::Hung,
-            Some(ended) if !ended.status.success() => {
-                Compiled::Crashed { messages: format!("{}\n{}", ended.messages, ended.status).trim().to_owned() }
+        let (command, cancel) = (format!("{QUIETLY}{}", self.command), self.verifier.cancel_token());
+        let Ended { status, messages } =
+            shell::run(&command, module, output.try_clone()?, time_limit, Overrun::SignalFirst, &cancel)?;
+        Ok(match status {
+            None => Compiled::Hung { messages },
+            Some(status) if !status.success() => {
+                Compiled::Crashed { messages: format!("{messages}\n{status}").trim().to_owned() }
             }
-            Some(ended) => {
+            Some(_) => {
                 output.rewind()?;
                 let mut bytes = Vec::new();
                 output.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
-                Compiled::Output { text: String::from_utf8_lossy(&bytes).into_owned(), messages: ended.messages }
+                Compiled::Output { text: String::from_utf8_lossy(&bytes).into_owned(), messages }
             }
         })
     }
@@ -126,16 +129,22 @@ impl<'s> Subject<'s> {
                     Some(prover) => self.check([&module, &text, &messages], prover, hear),
                     None => ControlFlow::Continue(()),
                 },
-                (Compiled::Hung, [(number, _)]) => hear(*number, Trial::Hung),
+                (Compiled::Hung { .. }, [(number, _)]) => hear(*number, Trial::Hung),
                 (Compiled::Crashed { messages }, [(number, _)]) => hear(*number, Trial::Crashed(messages)),
                 (Compiled::Crashed { messages }, _) if let Some(at) = culprit(&cases, &messages) => {
                     let (number, _) = cases.remove(at);
                     pending.push(cases);
                     hear(number, Trial::Crashed(messages))
                 }
+                // The batch may only have been slow, so that function is tried alone.
+                (Compiled::Hung { messages }, _) if let Some(at) = culprit(&cases, &messages) => {
+                    let suspect = cases.remove(at);
+                    pending.extend([cases, vec![suspect]]);
+                    ControlFlow::Continue(())
+                }
                 (failure, _) => {
                     // Each time that it hangs again costs the whole limit.
-                    let length = if matches!(failure, Compiled::Hung) { 1 } else { cases.len().div_ceil(2) };
+                    let length = if matches!(failure, Compiled::Hung { .. }) { 1 } else { cases.len().div_ceil(2) };
                     pending.extend(cases.chunks(length.max(1)).rev().map(<[_]>::to_vec));
                     ControlFlow::Continue(())
                 }
@@ -166,12 +175,8 @@ impl<'s> Subject<'s> {
     }
 }
 
-/// The position of the function that LLVM was at when it crashed.
+/// The position of the function that LLVM was at when it crashed or was stopped.
 fn culprit(cases: &[(usize, &Case)], messages: &str) -> Option<usize> {
-    let markers = ["on function '@f", "on function \"f", "(in function: f", "In function: f"];
-    let lines = messages.lines().filter(|line| !line.starts_with("warning:"));
-    let rest =
-        lines.flat_map(|line| markers.iter().filter_map(move |marker| Some(line.split_once(marker)?.1))).next_back()?;
-    let number: usize = rest.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()?;
+    let number: usize = compiler::function_at_fault(messages)?.strip_prefix('f')?.parse().ok()?;
     cases.iter().position(|(own, _)| *own == number)
 }

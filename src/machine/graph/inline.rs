@@ -3,6 +3,9 @@
 use super::nodes::Graph;
 use crate::ir::{Body, Op, Value};
 
+/// The name of such an input.
+pub const LEFT_UNDEFINED: &str = "what an instruction leaves undefined";
+
 impl Graph {
     /// Gives its results, and adds what it assumes to `assumed`. What it leaves undef is a new input.
     pub fn inline(&mut self, body: &Body, operands: &[Value], assumed: &mut Vec<Value>) -> Vec<Value> {
@@ -15,7 +18,7 @@ impl Graph {
                 Op::Literal(number) => vec![self.literal(number.clone(), &node.ty)],
                 Op::Apply(expansion) => self.inline(&expansion.body, &args, assumed),
                 Op::ExtractValue(path) if args.len() > 1 => vec![args[path[0] as usize]],
-                Op::Undef => vec![self.input("what an instruction leaves undefined", node.ty.clone())],
+                Op::Undef => vec![self.input(LEFT_UNDEFINED, node.ty.clone())],
                 Op::Assume => {
                     assumed.extend(args);
                     Vec::new()

@@ -9,4 +9,5 @@ mod simplify;
 
 pub use addresses::Sum;
 pub use bytes::Byte;
+pub use inline::LEFT_UNDEFINED;
 pub use nodes::{Graph, bits_of, lanes_of};

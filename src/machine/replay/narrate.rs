@@ -6,10 +6,13 @@ use super::program;
 use super::run::{Expectation, Run};
 use crate::ir::{Type, Value, word};
 use crate::machine::abi::Location;
-use crate::machine::graph::{Byte, bits_of};
+use crate::machine::graph::{Byte, LEFT_UNDEFINED, bits_of};
 use crate::machine::lift::{Breach, Lifted, Returned};
 use crate::syntax::asm::{Item, Register};
 use crate::syntax::{Held, Mistake, Narration};
+
+const ONLY_BY_THE_MANUAL: &str =
+    ". This needs a value that the manual leaves undefined, so a processor may not show it";
 
 /// `inputs` are those of its rewrite, and `result` is the source's.
 pub fn narrate(lifted: &Lifted, inputs: &[Vec<BigUint>], result: &[Option<BigUint>]) -> Narration {
@@ -30,6 +33,7 @@ pub fn narrate(lifted: &Lifted, inputs: &[Vec<BigUint>], result: &[Option<BigUin
     let parts = run.returned().into_iter().flat_map(|returned| {
         run.expectations.iter().map(|it| run.held_at(it.location, &returned.images[it.leaf][it.bytes.clone()]))
     });
+    let remark = if rests_on_undefined(lifted, inputs, result) { ONLY_BY_THE_MANUAL } else { "" };
     Narration {
         parameter_count: lifted.layout.parameters.len(),
         triple: None,
@@ -37,9 +41,21 @@ pub fn narrate(lifted: &Lifted, inputs: &[Vec<BigUint>], result: &[Option<BigUin
         lines: lines.map(|statement| statement.span).collect(),
         steps: steps.collect(),
         result: parts.collect(),
-        mistake: run.breach().or_else(|| run.wrong_result(run.returned()?)),
+        mistake: run.mistake().map(|mistake| Mistake { cause: mistake.cause + remark, ..mistake }),
         program: program::showing(&run),
     }
+}
+
+/// Whether the run is right if the instructions clear all that they leave undefined, or if they set it.
+fn rests_on_undefined(lifted: &Lifted, inputs: &[Vec<BigUint>], result: &[Option<BigUint>]) -> bool {
+    let kept = Vec::from_iter(lifted.target().1.into_iter().map(|index| &lifted.lifter.graph.inputs()[index]));
+    [0u8, 1].into_iter().any(|bit| {
+        let others = kept.iter().zip(inputs).map(|(input, lanes)| match &*input.name {
+            LEFT_UNDEFINED => vec![word::ones(bits_of(&input.ty)) * bit; lanes.len()],
+            _ => lanes.clone(),
+        });
+        Run::new(lifted, &Vec::from_iter(others), result).mistake().is_none()
+    })
 }
 
 fn hex(number: &BigUint, bits: u32) -> String {
@@ -80,6 +96,10 @@ impl Run<'_, '_, '_> {
     fn shown(&self, value: Value) -> String {
         let lifter = &self.lifted.lifter;
         lifter.address_name(value).unwrap_or_else(|| hex(&self.lanes(value)[0], lifter.graph.bits(value)))
+    }
+
+    fn mistake(&self) -> Option<Mistake> {
+        self.breach().or_else(|| self.wrong_result(self.returned()?))
     }
 
     fn breach(&self) -> Option<Mistake> {
