@@ -71,6 +71,7 @@ impl Meaning {
                 variant,
                 firing,
                 doubt,
+                unmodelled: _,
                 repetition,
             } = rewrite;
             let Domain { vars, conditions } = domain;

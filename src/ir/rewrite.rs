@@ -1,6 +1,6 @@
 //! The claim that a target refines a source. A rule and a pair of functions both become one.
 
-use super::{Body, Domain, Firing, Node, Op, Properties, Scalar, Size, SizeKind, SizeVar, Type, Value};
+use super::{Body, Domain, Firing, Node, Op, Properties, Scalar, Size, SizeKind, SizeVar, Span, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -52,6 +52,8 @@ pub struct Rewrite {
     pub firing: Firing,
     /// Why no counterexample counts: the source may be allowed more than is modelled.
     pub doubt: Option<String>,
+    /// Where the target's undefined behaviour is only the end of its model, each with a reason.
+    pub unmodelled: Vec<(Span, &'static str)>,
     pub repetition: Option<Repetition>,
 }
 

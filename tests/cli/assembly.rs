@@ -308,6 +308,18 @@ fn a_fault_that_needs_an_undefined_flag_says_so() {
 }
 
 #[test]
+fn an_index_that_is_made_of_an_address_is_no_fault() {
+    let load = |index: &str| {
+        format!("lla a1, .Ltable; {index}; add a1, a1, a2; lbu a1, 0(a1); ret; .section .rodata; .Ltable: .zero 64")
+    };
+    expect(&[
+        (RV64, SAME, &load("srli a2, a1, 58"), "proved"),
+        (RV64, SAME, &load("andi a2, a1, 7"), "unknown: an address in a way that is not followed"),
+        (RV64, SAME, &load("srli a2, a1, 57"), "refuted: reads outside `.Ltable`"),
+    ]);
+}
+
+#[test]
 fn padding_that_is_disputed_refutes_nothing() {
     let sign = "i1 @f(i127 signext %x); %r = icmp slt i127 %x, 0; ret i1 %r";
     expect(&[

@@ -76,6 +76,7 @@ impl UnsolvedRewrite {
             variant: self.variant.clone(),
             firing: self.firing.clone(),
             doubt: None,
+            unmodelled: Vec::new(),
             repetition: None,
         })
     }

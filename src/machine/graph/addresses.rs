@@ -202,6 +202,10 @@ impl Graph {
 
     fn values_by_operands(&self, value: Value, depth: u32, known: &mut FxHashMap<Value, Values>) -> Values {
         let node = Some(&self.body[value]).filter(|node| matches!(node.op, Op::Lane(_)) && depth > 0)?;
+        // A base does not cancel out of a product or a shift.
+        if !self.carries(value) && node.args.iter().any(|&arg| self.has_origin(arg)) {
+            return None;
+        }
         let mut choices: Vec<Vec<[Datum; 1]>> = vec![Vec::new()];
         for &arg in &node.args {
             let own =

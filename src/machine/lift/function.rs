@@ -165,9 +165,16 @@ impl<'l, 'a> Lifted<'l, 'a> {
     }
 
     pub fn rewrite(&self, source: Body, interface: &Interface) -> Rewrite {
-        let (target, inputs) = self.target();
+        let ((mut target, inputs), mut unmodelled) = (self.target(), Vec::new());
+        for (assume, check) in target.nodes.iter_mut().filter(|node| node.op == Op::Assume).zip(&self.lifter.checks) {
+            if let Breach::Unmodelled(reason) = check.breach {
+                assume.span = check.span;
+                unmodelled.push((check.span, reason));
+            }
+        }
         Rewrite {
             inputs: inputs.into_iter().map(|index| self.lifter.graph.inputs()[index].clone()).collect(),
+            unmodelled,
             source,
             target,
             results: vec![interface.result.name.clone()],

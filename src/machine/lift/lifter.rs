@@ -49,6 +49,8 @@ pub enum Breach {
     Does(String),
     /// On return, the first register must be what the second was on entry. Both values are given.
     Differs([Register; 2], [Value; 2]),
+    /// Why the run cannot be followed. Nothing is known to be wrong.
+    Unmodelled(&'static str),
 }
 
 /// One instruction, on the paths for which `reached` holds.

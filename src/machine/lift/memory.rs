@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lifter::{Breach, Contents, Lifter, Region, STACK};
-use crate::ir::{LaneOp, Type, Value, limits};
+use crate::ir::{IntPredicate, LaneOp, Type, Value, limits};
 use crate::machine::graph::{Byte, bits_of};
 use crate::syntax::Parsed;
 use crate::syntax::asm::Cell;
@@ -63,13 +63,15 @@ impl Lifter<'_, '_> {
     }
 
     fn places(&mut self, address: Value, size: usize, verb: &str) -> Parsed<Vec<Place>> {
-        let (mut places, mut names) = (Vec::new(), indexmap::IndexSet::new());
+        let (mut places, mut strays, mut names) = (Vec::new(), Vec::new(), indexmap::IndexSet::new());
         for [condition, base, offset] in self.graph.split_address(address) {
             let region = self.regions.iter().position(|region| region.base == base).expect("each base has its region");
             names.insert(match region {
                 STACK => "the frame and the arguments".to_owned(),
                 _ => format!("`{}`", self.regions[region].name),
             });
+            let is_outside = self.is_outside(region, offset, size)?;
+            strays.push(self.graph.binary(LaneOp::And, condition, is_outside));
             for known in self.offsets(region, offset, size, verb)? {
                 let is_at = self.graph.equals(offset, known);
                 places.push(Place {
@@ -83,8 +85,21 @@ impl Lifter<'_, '_> {
             return Err(self.unsupported("memory other than the frame and constants"));
         }
         let is_inside = self.graph.any(places.iter().map(|place| place.condition));
+        // The places are a guess, so an access that is at none of them may still be within its region.
+        let is_followed = self.graph.any(strays.into_iter().chain([is_inside]));
+        self.check(is_followed, || {
+            Breach::Unmodelled("the assembly computes an address in a way that is not followed")
+        });
         self.check(is_inside, || Breach::Does(format!("{verb} outside {}", Vec::from_iter(names).join(" and "))));
         Ok(places)
+    }
+
+    fn is_outside(&mut self, region: usize, offset: Value, size: usize) -> Parsed<Value> {
+        let (bounds, word) = (self.bounds(region)?, self.word());
+        let [first, last] = [bounds.start, bounds.end - size as i64].map(|end| self.graph.literal(end, &word));
+        let causes =
+            [self.graph.compare(IntPredicate::Slt, offset, first), self.graph.compare(IntPredicate::Sgt, offset, last)];
+        Ok(self.graph.any(causes))
     }
 
     /// Those that `offset` may be, and that leave the access within the region.

@@ -110,6 +110,7 @@ impl Run<'_, '_, '_> {
                 let code = Vec::from_iter(lifter.assembly.text(check.span).split_whitespace()).join(" ");
                 format!("`{code}` {deed}. The IR has no undefined behaviour on this input")
             }
+            Breach::Unmodelled(reason) => (*reason).to_owned(),
             Breach::Differs(registers, values) => {
                 let ([now, before], [actual, expected]) =
                     (registers.map(|it| lifter.architecture.register_name(it, 0)), values.map(|it| self.shown(it)));

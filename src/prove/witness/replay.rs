@@ -102,6 +102,11 @@ fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
     if let Some(doubt) = &rewrite.doubt {
         return Some(GaveUp::because(doubt));
     }
+    if let Ending::Undefined(fault) = &target.outcome.ending
+        && let Some((_, reason)) = rewrite.unmodelled.iter().find(|(span, _)| *span == fault.span)
+    {
+        return Some(GaveUp::because(reason));
+    }
     if rewrite.source.has_rewrite_flags() {
         return Some(GaveUp::because("the results differ, but the source's fast-math flags may allow that"));
     }
