@@ -100,6 +100,12 @@ fn a_load_may_choose_between_two_arguments_in_memory() {
         (RV32, chosen, "beqz a2, 1f; mv a0, a1; 1: lw a0, 0(a0); ret", "refuted: `a0` is"),
         (RV32, chosen, "czero.eqz a0, a0, a2; czero.nez a1, a1, a2; or a0, a0, a1; lw a0, 0(a0); ret", "proved"),
         (RV32, chosen, "neg a2, a2; xor a0, a0, a1; and a0, a0, a2; xor a0, a0, a1; lw a0, 0(a0); ret", "proved"),
+        (
+            RV32,
+            chosen,
+            "bnez a2, 1f; andi a3, a3, 1; sltiu a3, a3, 2; beqz a3, 1f; mv a0, a1; 1: lw a0, 0(a0); ret",
+            "proved",
+        ),
     ]);
 }
 

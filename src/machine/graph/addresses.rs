@@ -106,7 +106,7 @@ impl Graph {
                 [] => {}
                 [base] => found.push([condition, base, self.offset_from(base, address)]),
                 _ => {
-                    // A case that mixes addresses has no place, so it must be shown not to arise.
+                    // A case that mixes addresses has no place, so it is shown not to arise, or stays unknown.
                     let (chooser, values) = self.chooser(address, DEPTH).unwrap_or((address, BTreeSet::new()));
                     for number in values {
                         let literal = self.literal(number, &self.ty(chooser).clone());
@@ -138,13 +138,13 @@ impl Graph {
         !bases.is_empty()
     }
 
-    /// A condition or a mask that chooses between addresses, with its two values.
+    /// A condition or a mask that chooses between addresses, with its one or two values.
     fn chooser(&self, address: Value, depth: u32) -> Option<(Value, BTreeSet<BigUint>)> {
         let node =
             Some(&self.body[address]).filter(|_| depth > 0 && self.carries(address) && self.has_origin(address))?;
         let own = node.args.iter().filter(|&&arg| matches!(node.op, Op::Lane(Select | And)) && !self.has_origin(arg));
         let mut own = own.filter_map(|&arg| Some((arg, self.values(arg, DEPTH, &mut FxHashMap::default())?)));
-        own.find(|(_, values)| values.len() == 2)
+        own.find(|(_, values)| values.len() <= 2)
             .or_else(|| node.args.iter().find_map(|&arg| self.chooser(arg, depth - 1)))
     }
 
