@@ -118,8 +118,12 @@ impl Case {
             }
         });
         // The cases of a switch might become equal.
-        let mut switches = self.body.blocks.iter().map(|block| &block.exit).filter(|exit| successors(exit).len() > 2);
-        (is_well_typed && !switches.any(|exit| is_old(&self.body[exit.operands()[0]].ty))).then_some(case)
+        (is_well_typed && !self.switches().any(|exit| is_old(&self.body[exit.operands()[0]].ty))).then_some(case)
+    }
+
+    /// The exits with more than two ways out.
+    pub fn switches(&self) -> impl Iterator<Item = &Exit> {
+        self.body.blocks.iter().map(|block| &block.exit).filter(|exit| successors(exit).len() > 2)
     }
 
     /// Without dead code, copies, or what only stands for an attribute, and with plain names.

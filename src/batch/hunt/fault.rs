@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::case::{Case, is_odd, successors};
+use super::case::{Case, is_odd};
 use super::reduce;
 use super::subject::{Compiled, Subject, Trial};
 use crate::batch::{decide, digest, files};
@@ -81,8 +81,7 @@ impl Signature {
         let mut traits = case.operations();
         let has_vector = case.body.nodes.iter().any(|node| matches!(node.ty, Type::Vector(..)));
         traits.extend(has_vector.then(|| "vector".to_owned()));
-        let has_switch = case.body.blocks.iter().any(|block| successors(&block.exit).len() > 2);
-        traits.extend(has_switch.then(|| "switch".to_owned()));
+        traits.extend(case.switches().next().map(|_| "switch".to_owned()));
         traits.extend(case.widths().into_iter().any(is_odd).then(|| "odd-width".to_owned()));
         traits.extend(case.interface.result.extension.map(|extension| extension.word().to_owned()));
         Signature { traits: if matches!(kind, Kind::Crash(Some(_))) { BTreeSet::new() } else { traits }, kind }

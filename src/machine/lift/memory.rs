@@ -1,6 +1,6 @@
 //! Loads and stores. Each lies within the frame, an argument, the result's buffer or a constant, or the function is wrong.
 
-use std::ops::Range;
+use std::ops::RangeInclusive;
 
 use super::lifter::{Breach, Contents, Lifter, Region, STACK};
 use crate::ir::{IntPredicate, LaneOp, Type, Value, limits};
@@ -54,12 +54,14 @@ impl Lifter<'_, '_> {
         self.check(is_aligned, || Breach::Does(format!("traps, as its address need not be a multiple of {bytes}")));
     }
 
-    fn bounds(&mut self, region: usize) -> Parsed<Range<i64>> {
-        Ok(match &self.regions[region].contents {
+    /// The offsets that leave an access of `size` bytes within the region.
+    fn starts(&mut self, region: usize, size: usize) -> Parsed<RangeInclusive<i64>> {
+        let bounds = match &self.regions[region].contents {
             &Contents::Stack(end) => self.stack_offset()?.saturating_sub(self.convention.red_zone)..end,
             Contents::Buffer(bytes) => 0..*bytes as i64,
             Contents::Label(object) => 0..object.cells.len() as i64,
-        })
+        };
+        Ok(bounds.start..=bounds.end - size as i64)
     }
 
     fn places(&mut self, address: Value, size: usize, verb: &str) -> Parsed<Vec<Place>> {
@@ -70,9 +72,10 @@ impl Lifter<'_, '_> {
                 STACK => "the frame and the arguments".to_owned(),
                 _ => format!("`{}`", self.regions[region].name),
             });
-            let is_outside = self.is_outside(region, offset, size)?;
+            let starts = self.starts(region, size)?;
+            let is_outside = self.is_outside(offset, &starts);
             strays.push(self.graph.binary(LaneOp::And, condition, is_outside));
-            for known in self.offsets(region, offset, size, verb)? {
+            for known in self.offsets(region, offset, &starts, verb)? {
                 let is_at = self.graph.equals(offset, known);
                 places.push(Place {
                     condition: self.graph.binary(LaneOp::And, condition, is_at),
@@ -94,18 +97,16 @@ impl Lifter<'_, '_> {
         Ok(places)
     }
 
-    fn is_outside(&mut self, region: usize, offset: Value, size: usize) -> Parsed<Value> {
-        let (bounds, word) = (self.bounds(region)?, self.word());
-        let [first, last] = [bounds.start, bounds.end - size as i64].map(|end| self.graph.literal(end, &word));
+    fn is_outside(&mut self, offset: Value, starts: &RangeInclusive<i64>) -> Value {
+        let word = self.word();
+        let [first, last] = [*starts.start(), *starts.end()].map(|end| self.graph.literal(end, &word));
         let causes =
             [self.graph.compare(IntPredicate::Slt, offset, first), self.graph.compare(IntPredicate::Sgt, offset, last)];
-        Ok(self.graph.any(causes))
+        self.graph.any(causes)
     }
 
-    /// Those that `offset` may be, and that leave the access within the region.
-    fn offsets(&mut self, region: usize, offset: Value, size: usize, verb: &str) -> Parsed<Vec<i64>> {
-        let bounds = self.bounds(region)?;
-        let starts = bounds.start..=bounds.end - size as i64;
+    /// Those of `starts` that `offset` may be.
+    fn offsets(&self, region: usize, offset: Value, starts: &RangeInclusive<i64>, verb: &str) -> Parsed<Vec<i64>> {
         let Region { name, contents, .. } = &self.regions[region];
         let mut offsets = match (self.graph.offsets(offset), contents) {
             (Some(offsets), _) => offsets,
