@@ -87,9 +87,12 @@ fn a_crash_or_a_hang_is_a_finding_and_costs_one_case() {
 
 #[test]
 fn a_command_that_cannot_be_hunted_in_is_refused_at_once() {
-    for (command, cause) in
-        [("no-such-compiler", "not found"), ("true", "cannot be checked"), ("echo hello", "cannot be checked")]
-    {
+    for (command, cause) in [
+        ("no-such-compiler", "not found"),
+        ("true", "cannot be checked"),
+        ("echo hello", "cannot be checked"),
+        ("cat; truncate -s 300M /dev/stdout", "more than 256 MiB"),
+    ] {
         let run = Folder::with(&[]).run(&format!("hunt --pass '{command}'"));
         assert!(run.status == 2 && run.err.contains(cause), "{command}: {}", run.err);
     }

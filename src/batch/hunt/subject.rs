@@ -101,10 +101,13 @@ impl<'s> Subject<'s> {
             Some(status) if !status.success() => {
                 Compiled::Crashed { messages: format!("{messages}\n{status}").trim().to_owned() }
             }
+            Some(_) if output.metadata()?.len() > limits::FILE_BYTES => {
+                Compiled::Crashed { messages: format!("error: it prints more than {} MiB", limits::FILE_BYTES >> 20) }
+            }
             Some(_) => {
                 output.rewind()?;
                 let mut bytes = Vec::new();
-                output.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
+                output.read_to_end(&mut bytes)?;
                 Compiled::Output { text: String::from_utf8_lossy(&bytes).into_owned(), messages }
             }
         })
