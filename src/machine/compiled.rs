@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use num_bigint::BigUint;
 
-use super::abi::Layout;
+use super::abi::{Convention, Layout, target_features};
 use super::lift::Lifted;
 use super::replay;
 use crate::ir::{Body, Claim, Rewrite, Side, Span};
@@ -66,6 +66,8 @@ fn architecture(module: &Module, given: Option<&str>) -> Parsed<Architecture> {
         return Err(fault.hint("add a `target triple` line, or give `--triple`, as in `--triple riscv64`"));
     } else if module.machine.layout.is_some_and(|layout| layout.is_big_endian()) {
         return Err(Diagnostic::unsupported(Span::default(), "assembly for a big-endian module"));
+    } else if module.file.text.contains("!\"override-stack-alignment\"") {
+        return Err(Diagnostic::unsupported(Span::default(), "assembly under `override-stack-alignment`"));
     }
     Architecture::of_triple(triple).ok_or_else(|| {
         Diagnostic::unsupported(Span::default(), format_args!("assembly for `{triple}`"))
@@ -97,6 +99,7 @@ fn entry<'a>(files: &Arc<Files<'a>>, key: &str) -> Entry<'a> {
 struct Function {
     interface: Interface,
     source: Body,
+    convention: Convention,
     layout: Layout,
     start: usize,
 }
@@ -114,19 +117,21 @@ impl Files<'_> {
         if interface.is_fastcc && architecture.is_riscv() {
             return Err(Diagnostic::unsupported(interface.span, "`fastcc` on RISC-V"));
         }
+        let has_avx = architecture == Architecture::X86_64 && self.has_avx(&interface, start);
+        let triple = self.triple.as_deref().unwrap_or(self.module.machine.triple);
+        let unsupported = |what: String| Diagnostic::unsupported(interface.span, what);
+        let convention = Convention::of_function(architecture, triple, &interface).map_err(unsupported)?;
         let layout =
-            Layout::of(architecture, &interface.parameters, &interface.result, self.has_avx(&interface, start));
-        let layout = layout.map_err(|what| Diagnostic::unsupported(interface.span, what))?;
-        Ok(Function { interface, source, layout, start })
+            Layout::of(architecture, &interface.parameters, &interface.result, has_avx).map_err(unsupported)?;
+        Ok(Function { interface, source, convention, layout, start })
     }
 
     /// It decides how x86-64 passes wide vectors, and `llc -mattr` leaves no trace of it but the instructions.
     fn has_avx(&self, interface: &Interface, start: usize) -> bool {
-        let stated = interface.attributes.iter().find(|it| it.starts_with("\"target-features\""));
         let end = self.assembly.extent(start).end;
         let own = self.assembly.statements[start..].iter().take_while(|statement| statement.span.start < end);
         let in_file = || *self.is_vex.get_or_init(|| self.first_is_vex(&self.assembly.statements).unwrap_or(false));
-        stated.is_some_and(|features| features.contains("+avx")) || self.first_is_vex(own).unwrap_or_else(in_file)
+        target_features(interface).any(|it| it.starts_with("+avx")) || self.first_is_vex(own).unwrap_or_else(in_file)
     }
 
     /// Whether the first instruction on x86's vector registers has a VEX prefix.
@@ -137,8 +142,9 @@ impl Files<'_> {
     }
 
     fn claim(&self, key: &str) -> Parsed<Claim> {
-        let Function { interface, source, layout, start } = self.function(key)?;
-        let lifted = Lifted::all(&self.assembly, start, &interface, &layout).map_err(|fault| fault.on(Side::Target))?;
+        let Function { interface, source, convention, layout, start } = self.function(key)?;
+        let lifted = Lifted::all(&self.assembly, start, &interface, &convention, &layout)
+            .map_err(|fault| fault.on(Side::Target))?;
         let may_be_undefined = interface.parameters.iter().any(|parameter| !parameter.is_noundef);
         Ok(Claim {
             variants: lifted.iter().map(|lifted| lifted.rewrite(source.clone(), &interface)).collect(),
@@ -152,8 +158,9 @@ impl Files<'_> {
     }
 
     fn narrate(&self, key: &str, variant: &Rewrite, inputs: &[Vec<BigUint>], result: &[Option<BigUint>]) -> Narration {
-        let function = self.function(key).expect("its claim has been read");
-        let all = Lifted::all(&self.assembly, function.start, &function.interface, &function.layout);
+        let Function { interface, convention, layout, start, .. } =
+            self.function(key).expect("its claim has been read");
+        let all = Lifted::all(&self.assembly, start, &interface, &convention, &layout);
         let lifted = all.into_iter().flatten().find(|lifted| lifted.variant() == variant.variant);
         Narration {
             triple: self.triple.clone(),

@@ -150,6 +150,50 @@ fn what_a_function_must_keep_is_checked_at_each_return() {
 }
 
 #[test]
+fn attributes_and_the_system_add_to_what_must_be_kept() {
+    let with = |attributes: &str| SAME.replacen(')', &format!(") {attributes}"), 1);
+    let features = |list: &str| with(&format!("\"target-features\"=\"{list}\""));
+    let (spill, scratch) = ("movq %rdi, -8(%rsp); movq -8(%rsp), %rax; retq", "mov x18, 0; mov x9, 0; ret");
+    let vector =
+        |lanes: u32, list: &str| format!("void @f(<{lanes} x i32> %x) \"target-features\"=\"{list}\"; ret void");
+    expect(&[
+        (X86, &with("nounwind"), spill, "proved"),
+        (X86, &with("noredzone"), spill, "refuted: writes outside"),
+        (ARM, &features("+neon,+reserve-x10"), scratch, "proved"),
+        (ARM, &features("+neon,+reserve-x18"), scratch, "refuted: `x18` is"),
+        (ARM, &features("+call-saved-x9"), scratch, "refuted: `x9` is"),
+        ("aarch64-linux-android21", SAME, scratch, "refuted: `x18` is"),
+        (RV64, &features("+reserve-x5"), "li t0, 1; ret", "refuted: `t0` is"),
+        (ARM, &QUOTIENT.replacen(')', ") \"target-features\"=\"+reserve-x30\"", 1), "bl __udivti3; ret", "refuted"),
+        (X86, &with("\"stackrealign\""), spill, "unsupported: stackrealign"),
+        (X86, &with("alignstack(32)"), spill, "unsupported: alignstack"),
+        (X86, &vector(8, "+avx512f,-sse4a"), "retq", "proved"),
+        (X86, &vector(16, "+avx512f"), "retq", "unsupported: `+avx512f`"),
+        (ARM, &vector(4, "-neon"), "ret", "unsupported: `-neon`"),
+    ]);
+    let folder = folder(X86, SAME, spill);
+    let flag = "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"override-stack-alignment\", i32 8}\n";
+    folder.write("a.ll", folder.read("a.ll") + flag);
+    assert_eq!(column(&folder.results("validate a.ll a.s"), "verdict"), ["unsupported"]);
+}
+
+#[test]
+fn a_signed_return_address_is_authenticated_with_its_key_and_stack_pointer() {
+    let framed =
+        |sign: &str, leave: &str| format!("{sign}; str x30, [sp, #-16]!; bl __udivti3; ldr x30, [sp], #16; {leave}");
+    expect(&[
+        (ARM, QUOTIENT, &framed("hint #25", "hint #29; ret"), "proved"),
+        (ARM, QUOTIENT, &framed("pacibsp", "retab"), "proved"),
+        (ARM, QUOTIENT, &framed("paciasp", "ret"), "refuted: returns to an address"),
+        (ARM, QUOTIENT, &framed("paciasp", "retab"), "refuted: was not signed"),
+        (ARM, QUOTIENT, &framed("nop", "autiasp; ret"), "refuted: was not signed"),
+        (ARM, SAME, "sub sp, sp, #16; paciasp; add sp, sp, #16; retaa", "refuted: was not signed"),
+        (ARM, SAME, "paciasp; paciasp; autiasp; ret", "unknown: signs an address other"),
+        (ARM, SAME, "mov x9, x30; bl 1f; mov x30, x9; ret; 1: retaa", "unsupported"),
+    ]);
+}
+
+#[test]
 fn a_trap_counts_only_where_the_ir_is_defined() {
     let quotient = "i32 @f(i32 %x, i32 %y); %r = udiv i32 %x, %y; ret i32 %r";
     let guarded = "i32 @f(i32 %x, i32 %y); %z = icmp eq i32 %y, 0; br i1 %z, label %a, label %b; a:; ret i32 0; b:; %r = udiv i32 %x, %y; ret i32 %r";
@@ -175,6 +219,11 @@ fn a_helper_has_its_operations_meaning_and_clobbers_what_it_may() {
             "addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); mv {kept}, a1; call __udivdi3; add a0, a0, {kept}; ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16; ret"
         )
     };
+    let outlined = |scratch: &str| {
+        format!(
+            "addi sp, sp, -16; sd ra, 8(sp); jal 1f; ld ra, 8(sp); addi sp, sp, 16; ret; 1: jump __udivti3, {scratch}"
+        )
+    };
     expect(&[
         (X86, QUOTIENT, "pushq %rax; callq __udivti3@PLT; popq %rcx; retq", "proved"),
         (X86, QUOTIENT, "subq $8, %rsp; call __udivti3; addq $8, %rsp; ret", "proved"),
@@ -184,6 +233,10 @@ fn a_helper_has_its_operations_meaning_and_clobbers_what_it_may() {
         (ARM, QUOTIENT, "bl __udivti3; ret", "refuted: returns to an address"),
         (RV64, QUOTIENT, "tail __udivti3", "proved"),
         (RV64, QUOTIENT, "tail __udivti3; .globl __udivti3; __udivti3:; ret", "unsupported: a call of `__udivti3`"),
+        (X86, QUOTIENT, ".intel_syntax noprefix; jmp qword ptr [rip + __udivti3@GOTPCREL]", "proved"),
+        (X86, QUOTIENT, ".intel_syntax noprefix; jmp [QWORD PTR __udivti3@GOTPCREL[rip]]", "proved"),
+        (RV64, QUOTIENT, &outlined("t1"), "proved"),
+        (RV64, QUOTIENT, &outlined("s1"), "refuted: `s1` is"),
         (RV64, plus, &framed("s0"), "proved"),
         (RV64, plus, &framed("t0"), "refuted"),
         (
@@ -248,6 +301,9 @@ fn what_is_not_modelled_is_named() {
         (RV64, SAME, ".section .text.other; ret", "unsupported: another section"),
         (RV64, SAME, ".if 0; ret; .endif; li a0, 0; ret", "unsupported: the directive `.if 0`"),
         (RV64, SAME, "j g; .weak g; g: ret", "unsupported: a call of `g`"),
+        (RV64, SAME, "ret; .type f, @gnu_indirect_function", "unsupported: an indirect function"),
+        (RV64, SAME, "j g; .type g STT_GNU_IFUNC; g: ret", "unsupported: a call of `g`"),
+        (RV64, QUOTIENT, "tail __udivti3; .symver __udivti3, other@V1", "unsupported: the directive `.symver"),
         (RV64, SAME, "j .Lnowhere", "error: there is no label"),
         (RV64, SAME, "ret; f: li a0, 0; ret", "error: defined twice"),
         (RV64, SAME, ".attribute 5, \"rv32i2p1\"; ret", "error: not for riscv64"),

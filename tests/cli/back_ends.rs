@@ -42,6 +42,21 @@ fn clang_is_right_at_each_level_and_with_each_selector() {
 }
 
 #[test]
+fn hardened_code_and_code_without_aliases_are_read() {
+    let compilers = [
+        ("aarch64-linux-gnu", "-mbranch-protection=standard", ""),
+        ("x86_64-linux-gnu", "-fcf-protection -fno-plt -fpatchable-function-entry=5 -mno-red-zone", "-masm=intel"),
+        ("riscv64-linux-gnu", "-march=rv64gc_zba_zbb_zbs_zicond", "-mllvm -riscv-no-aliases"),
+    ];
+    for (triple, flags, printing) in compilers.into_iter().filter(|_| has_llvm()) {
+        let folder = with_module(triple, flags);
+        let compiler = format!("clang-22 --target={triple} {flags} {printing} -O2 -w -S a.ll -o a.s");
+        folder.tool(&compiler);
+        expect_all_proved(&folder, &compiler);
+    }
+}
+
+#[test]
 fn gcc_is_right_for_the_same_source() {
     for (triple, flags, own_flags) in [
         ("x86_64-linux-gnu", "", ""),
@@ -88,7 +103,7 @@ fn each_kept_miscompile_is_refuted_and_shows_on_the_machine() {
         if let Some(program) = result["counterexample"]["program"].as_str().filter(|_| can_run) {
             folder.write("a.sh", program);
             let output = Command::new("sh").arg("a.sh").current_dir(&folder.0).output().unwrap();
-            let has_trapped = output.status.code() == Some(128 + libc::SIGFPE);
+            let has_trapped = [libc::SIGFPE, libc::SIGSEGV].iter().any(|it| output.status.code() == Some(128 + it));
             assert!(output.stdout.ends_with(b"wrong\n") || has_trapped, "{name}: {output:?}");
         }
     }

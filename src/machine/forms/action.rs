@@ -16,6 +16,9 @@ pub enum Action {
     Return,
     Push(Name),
     Pop(Name),
+    /// The return address, with this key.
+    Sign(char),
+    Authenticate(char),
     Trap,
 }
 
@@ -64,6 +67,8 @@ impl Reader<'_> {
         match text.split_once(' ').unwrap_or((text, "")) {
             ("return", "") => Action::Return,
             ("trap", "") => Action::Trap,
+            ("sign", key) => Action::Sign(key.parse().expect("a key is a letter")),
+            ("authenticate", key) => Action::Authenticate(key.parse().expect("a key is a letter")),
             ("push", name) => Action::Push(self.name(name).0),
             ("pop", name) => Action::Pop(self.name(name).0),
             ("call", rest) => match rest.split_once(" linking ") {

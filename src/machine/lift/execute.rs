@@ -56,35 +56,42 @@ impl<'a> Lifter<'_, 'a> {
 
     pub fn execute(&mut self, decoded: &Decoded<'a>) -> Parsed<()> {
         let bound = self.bind(decoded)?;
-        for action in &decoded.form.actions {
+        self.act(&bound, &decoded.form.actions)?;
+        self.finish(bound)
+    }
+
+    pub fn act(&mut self, bound: &Bound<'_, 'a>, actions: &'static [Action]) -> Parsed<()> {
+        for action in actions {
             match action {
                 Action::Assign(targets, meaning) => {
-                    for (target, value) in targets.iter().zip(self.compute(&bound, meaning)?) {
-                        self.write(&bound, target, value)?;
+                    for (target, value) in targets.iter().zip(self.compute(bound, meaning)?) {
+                        self.write(bound, target, value)?;
                     }
                 }
-                Action::Jump(operand, None) => self.jump(&bound, *operand)?,
+                Action::Jump(operand, None) => self.jump(bound, *operand)?,
                 Action::Jump(operand, Some(condition)) => {
-                    let condition = self.compute(&bound, condition)?[0];
-                    self.branch(condition, |lifter| lifter.jump(&bound, *operand))?;
+                    let condition = self.compute(bound, condition)?[0];
+                    self.branch(condition, |lifter| lifter.jump(bound, *operand))?;
                 }
                 Action::Call(operand, link) => {
-                    match flow::destination(self.assembly, self.position, &decoded.operands[*operand].0)? {
+                    match flow::destination(self.assembly, self.position, &bound.decoded.operands[*operand].0)? {
                         Destination::Function(name) if link.is_none() => self.call(name, false)?,
-                        Destination::Instruction(Some(first)) => self.run_subroutine(&bound, first, link.as_ref())?,
+                        Destination::Instruction(Some(first)) => self.run_subroutine(bound, first, link.as_ref())?,
                         _ => return Err(self.unsupported("a call of anything but the compiler's runtime")),
                     }
                 }
                 Action::Return => self.leave()?,
-                Action::Push(name) => self.read(&bound, name).and_then(|value| self.push(value))?,
+                Action::Push(name) => self.read(bound, name).and_then(|value| self.push(value))?,
                 Action::Pop(name) => {
                     let value = self.pop()?;
-                    self.write(&bound, name, value)?;
+                    self.write(bound, name, value)?;
                 }
+                Action::Sign(key) => self.sign_return_address(*key)?,
+                Action::Authenticate(key) => self.authenticate_return_address(*key)?,
                 Action::Trap => self.forbid("traps"),
             }
         }
-        self.finish(bound)
+        Ok(())
     }
 
     fn compute(&mut self, bound: &Bound<'_, 'a>, meaning: &'static Meaning) -> Parsed<Vec<Value>> {

@@ -37,17 +37,18 @@ impl<'l, 'a> Lifted<'l, 'a> {
         assembly: &'l Assembly<'a>,
         start: usize,
         interface: &Interface,
+        convention: &'l Convention,
         layout: &'l Layout,
     ) -> Parsed<Vec<Self>> {
-        let least = Convention::of(assembly.architecture).stack_alignment;
+        let least = convention.stack_alignment;
         let (mut all, mut learnt) = (Vec::new(), Learnt { stack_alignment: least, jumps: BTreeMap::new() });
         while least * (all.len() as u64) < learnt.stack_alignment {
             if learnt.stack_alignment > MOST_STACK_ALIGNMENT {
                 let frame = format_args!("a frame that is aligned to more than {MOST_STACK_ALIGNMENT} bytes");
                 return Err(Diagnostic::unsupported(assembly.statements[start].span, frame));
             }
-            let mut lifted =
-                Lifted::entered(assembly, start, interface, layout, &learnt, least as i64 * all.len() as i64);
+            let misalignment = least as i64 * all.len() as i64;
+            let mut lifted = Lifted::entered(assembly, start, interface, convention, layout, &learnt, misalignment);
             let ran = lifted.lifter.run();
             if lifted.lifter.learnt != learnt {
                 (all, learnt) = (Vec::new(), lifted.lifter.learnt);
@@ -63,13 +64,15 @@ impl<'l, 'a> Lifted<'l, 'a> {
         assembly: &'l Assembly<'a>,
         start: usize,
         interface: &Interface,
+        convention: &'l Convention,
         layout: &'l Layout,
         learnt: &Learnt,
         misalignment: i64,
     ) -> Self {
         let mut graph = Graph::default();
         let arguments = Vec::from_iter(interface.parameters.iter().map(|it| graph.input(&it.name, it.ty.clone())));
-        let mut lifter = Lifter::new(assembly, start, graph, learnt.clone(), [misalignment, layout.stack_end]);
+        let mut lifter =
+            Lifter::new(assembly, convention, start, graph, learnt.clone(), [misalignment, layout.stack_end]);
         for buffer in &layout.buffers {
             let name = format!("the address of {}", buffer.name);
             let base = lifter.graph.base(name, assembly.architecture.word_bits(), buffer.alignment);

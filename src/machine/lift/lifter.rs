@@ -75,7 +75,7 @@ pub type TableLoad<'a> = Vec<(Value, Expression<'a>)>;
 pub struct Lifter<'l, 'a> {
     pub assembly: &'l Assembly<'a>,
     pub architecture: Architecture,
-    pub convention: &'static Convention,
+    pub convention: &'l Convention,
     pub graph: Graph,
     pub learnt: Learnt,
     /// The instruction that is running, the way to it, and the conjunction of that.
@@ -100,6 +100,8 @@ pub struct Lifter<'l, 'a> {
     pub table_loads: FxHashMap<Value, TableLoad<'a>>,
     /// The low part of the address in each `auipc`.
     pub relative_lows: FxHashMap<usize, Value>,
+    /// The return address as it is signed with each key, at each offset of the stack pointer.
+    pub signed_addresses: FxHashMap<(char, i64), Value>,
     pub calls_runtime: bool,
 }
 
@@ -108,12 +110,13 @@ impl<'l, 'a> Lifter<'l, 'a> {
     /// `misalignment` above a multiple of `learnt.stack_alignment`. The arguments on the stack end at `stack_end`.
     pub fn new(
         assembly: &'l Assembly<'a>,
+        convention: &'l Convention,
         start: usize,
         mut graph: Graph,
         learnt: Learnt,
         [misalignment, stack_end]: [i64; 2],
     ) -> Self {
-        let (architecture, convention) = (assembly.architecture, Convention::of(assembly.architecture));
+        let architecture = assembly.architecture;
         let name = architecture.register_name(convention.stack_pointer, 0);
         let base = graph.base(name.clone(), architecture.word_bits(), learnt.stack_alignment);
         let entry_offset = misalignment - convention.pushed_bytes();
@@ -137,6 +140,7 @@ impl<'l, 'a> Lifter<'l, 'a> {
             unwritten: Vec::new(),
             table_loads: FxHashMap::default(),
             relative_lows: FxHashMap::default(),
+            signed_addresses: FxHashMap::default(),
             calls_runtime: false,
             graph,
         };

@@ -9,6 +9,7 @@ mod memory;
 mod merge;
 mod operands;
 mod runtime;
+mod signing;
 mod subroutine;
 mod values;
 

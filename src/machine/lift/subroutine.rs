@@ -4,7 +4,7 @@ use super::flow::{self, Destination};
 use super::lifter::{Lifter, Step};
 use super::operands::Bound;
 use crate::ir::Value;
-use crate::machine::forms::{Action, Name, Table};
+use crate::machine::forms::{Action, Decoded, Name, Table};
 use crate::syntax::Parsed;
 
 impl<'a> Lifter<'_, 'a> {
@@ -37,12 +37,13 @@ impl<'a> Lifter<'_, 'a> {
         let destination =
             |operand: usize| flow::destination(self.assembly, self.position, &decoded.operands[operand].0);
         match decoded.form.actions.last() {
-            Some(Action::Return) => self.take_return_address().map(Some),
+            Some(Action::Return) => self.up_to_leaving(&decoded).and_then(|_| self.take_return_address()).map(Some),
             Some(&Action::Jump(operand, None)) if let Destination::Function(name) = destination(operand)? => {
+                self.up_to_leaving(&decoded)?;
                 self.call(name, true).and_then(|()| self.take_return_address()).map(Some)
             }
             Some(&Action::Jump(operand, None)) if let Destination::Computed = destination(operand)? => {
-                let bound = self.bind(&decoded)?;
+                let bound = self.up_to_leaving(&decoded)?;
                 self.read(&bound, &Name::Operand(operand)).map(Some)
             }
             Some(&Action::Call(operand, _)) if let Destination::Function(_) = destination(operand)? => {
@@ -53,5 +54,11 @@ impl<'a> Lifter<'_, 'a> {
             }
             _ => self.execute(&decoded).map(|()| None),
         }
+    }
+
+    /// Does all of an instruction's actions but the last.
+    fn up_to_leaving<'i>(&mut self, decoded: &'i Decoded<'a>) -> Parsed<Bound<'i, 'a>> {
+        let (bound, actions) = (self.bind(decoded)?, &decoded.form.actions);
+        self.act(&bound, &actions[..actions.len() - 1]).map(|()| bound)
     }
 }

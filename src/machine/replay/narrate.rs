@@ -49,6 +49,9 @@ pub fn narrate(lifted: &Lifted, inputs: &[Vec<BigUint>], result: &[Option<BigUin
 /// Whether the run is right if the instructions clear all that they leave undefined, or if they set it.
 fn rests_on_undefined(lifted: &Lifted, inputs: &[Vec<BigUint>], result: &[Option<BigUint>]) -> bool {
     let kept = Vec::from_iter(lifted.target().1.into_iter().map(|index| &lifted.lifter.graph.inputs()[index]));
+    if kept.iter().all(|input| input.name != LEFT_UNDEFINED) {
+        return false;
+    }
     [0u8, 1].into_iter().any(|bit| {
         let others = kept.iter().zip(inputs).map(|(input, lanes)| match &*input.name {
             LEFT_UNDEFINED => vec![word::ones(bits_of(&input.ty)) * bit; lanes.len()],

@@ -86,9 +86,11 @@ fn places(architecture: Architecture) -> Vec<(Register, usize)> {
 
 fn trials(architecture: Architecture, snippet: &Snippet, number: usize) -> Result<Vec<Trial>, String> {
     let file = Source::new("a.s", &source(std::slice::from_ref(snippet), number));
-    let (assembly, pushed) = (Assembly::read(&file, architecture), Convention::of(architecture).pushed_bytes());
+    let (assembly, convention) = (Assembly::read(&file, architecture), Convention::of(architecture));
+    let pushed = convention.pushed_bytes();
     let learnt = Learnt { stack_alignment: 256, jumps: BTreeMap::new() };
-    let mut lifter = Lifter::new(&assembly, 0, Graph::default(), learnt, [0, pushed + ARGUMENT_BYTES as i64]);
+    let mut lifter =
+        Lifter::new(&assembly, convention, 0, Graph::default(), learnt, [0, pushed + ARGUMENT_BYTES as i64]);
     let arguments = lifter.graph.input("arguments", Type::int(8 * ARGUMENT_BYTES as u32));
     lifter.put(STACK, 0, &lifter.graph.bytes(arguments));
     let (entry, given) = (lifter.state.clone(), lifter.graph.inputs().len());

@@ -68,14 +68,20 @@ fn unchecked(architecture: Architecture) -> Vec<&'static str> {
 #[test]
 fn each_form_of_riscv_does_what_qemu_does() {
     for architecture in [Riscv32, Riscv64].into_iter().filter(|it| can_run(*it)) {
-        assert_eq!(unchecked(architecture).join(" "), "add addi auipc call ebreak j jr jump la lla lui ret tail unimp");
+        assert_eq!(
+            unchecked(architecture).join(" "),
+            "add addi auipc call ebreak j jal jalr jr jump la lla lui ret tail unimp"
+        );
     }
 }
 
 #[test]
 fn each_form_of_aarch64_does_what_qemu_does() {
     if can_run(Aarch64) {
-        assert_eq!(unchecked(Aarch64).join(" "), "add adr adrp b bl br brk ret udf");
+        assert_eq!(
+            unchecked(Aarch64).join(" "),
+            "add adr adrp autiasp autibsp b bl br brk hint paciasp pacibsp ret retaa retab udf"
+        );
     }
 }
 
@@ -98,6 +104,10 @@ fn addresses_and_symbols_are_those_of_the_machine() {
                 "1: auipc a0, %pcrel_hi(.LtableN+4); lw a0, %pcrel_lo(1b)(a0); ld a1, .LtableN+16; lla a2, .LtableN; lh a2, 6(a2)",
                 "addi sp, sp, -32; sd a0, 0(sp); sd a1, 8(sp); andi a2, a2, 7; or a2, a2, sp; lbu a2, 3(a2); addi sp, sp, 32",
                 "beq a0, a1, 1f; jump 2f, t0; 1: j 3f; 2: li a0, 5; 3: li t0, 0",
+                "c.add a0, a1; c.addw a1, a2; c.addi a2, -7; c.addiw a3, 31; c.sub a4, a0; c.subw a5, a1; c.li t0, -32; c.lui t1, 1048575; c.mv t2, a0",
+                "c.and a0, a1; c.or a1, a2; c.xor a2, a3; c.andi a3, -3; c.slli a4, 33; c.srli a5, 3; c.srai s0, 40; c.nop",
+                "c.addi16sp sp, -32; c.sdsp a0, 8(sp); c.swsp a1, 16(sp); c.addi4spn a2, sp, 8; c.sw a3, 12(a2); c.sd a4, 16(a2); c.lwsp a0, 12(sp); c.ldsp a1, 16(sp); c.lw a3, 20(a2); c.ld a2, 0(a2); c.addi16sp sp, 32",
+                "c.beqz a0, 1f; c.bnez a1, 2f; jal zero, 3f; 1: c.li a2, 1; c.j 3f; 2: c.li a2, 2; jalr zero, 0(ra); 3:",
             ],
         ),
         (
@@ -108,6 +118,7 @@ fn addresses_and_symbols_are_those_of_the_machine() {
                 "stp x0, x1, [sp, #-32]!; str q0, [sp, 16]; and x2, x2, 3; ldr x3, [sp, x2, lsl 3]; ldp x1, x0, [sp], #32",
                 "mov x4, sp; and x2, x2, 15; strb w0, [x4, x2]; ld1 {v0.16b - v1.16b}, [x4], 32; ldr w1, [x4, #-4]!; mov x4, 0",
                 "add x0, sp, #16; sub x1, x0, #8; mov x2, sp; mov sp, x2; ldr x0, [x1]; mov x1, 0; mov x2, 0; b 1f; mov x0, 1; 1:",
+                "paciasp; str x30, [sp, -16]!; mov x30, 0; ldr x30, [sp], 16; hint 29; hint 27; autibsp; hint 25; retaa",
             ],
         ),
         (

@@ -26,6 +26,8 @@ pub struct Assembly<'a> {
     /// What `.set` makes each name stand for, each time.
     aliases: FxHashMap<&'a str, Vec<&'a str>>,
     exports: FxHashSet<&'a str>,
+    /// Where each indirect function is said to be one.
+    indirect: FxHashMap<&'a str, Span>,
 }
 
 /// What earlier directives have set.
@@ -46,6 +48,7 @@ impl<'a> Assembly<'a> {
             labels: FxHashMap::default(),
             aliases: FxHashMap::default(),
             exports: FxHashSet::default(),
+            indirect: FxHashMap::default(),
         };
         let mut mode =
             Mode { section: directives::TEXT, previous: directives::TEXT, pushed: Vec::new(), is_intel: false };
@@ -103,6 +106,7 @@ impl<'a> Assembly<'a> {
                 self.statements.push(Statement { item, span, section: mode.section });
             }
             Directive::Exports(names) => self.exports.extend(names),
+            Directive::Indirect(name) => self.indirect.extend([(name, span)]),
             Directive::Syntax { is_intel } => mode.is_intel = is_intel,
             Directive::Attribute(tag, value) => self.check_attribute(tag, value, span)?,
             _ => {}
@@ -144,7 +148,7 @@ impl<'a> Assembly<'a> {
         match numbered_label(name) {
             Some((digits, true)) => self.labels.get(digits)?.iter().copied().find(|at| *at > user),
             Some((digits, false)) => self.labels.get(digits)?.iter().copied().rfind(|at| *at < user),
-            None if self.aliases.contains_key(name) => None,
+            None if self.aliases.contains_key(name) || self.indirect.contains_key(name) => None,
             None => self.labels.get(name).filter(|all| all.len() == 1).map(|all| all[0]),
         }
     }
@@ -152,7 +156,9 @@ impl<'a> Assembly<'a> {
     /// With an alias replaced by what it stands for. One that is set twice stays, and is then no label.
     pub fn resolved(&self, mut expression: Expression<'a>) -> Expression<'a> {
         let step = |expression: Expression<'a>| {
-            let name = expression.symbol.filter(|name| !self.labels.contains_key(name))?;
+            let name = expression
+                .symbol
+                .filter(|name| !self.labels.contains_key(name) && !self.indirect.contains_key(name))?;
             let [value] = self.aliases.get(name)?[..] else { return None };
             Expression { symbol: None, ..expression }.plus(Expression::read(value)?)
         };
@@ -179,6 +185,8 @@ impl<'a> Assembly<'a> {
     pub fn function(&self, name: &str) -> Parsed<Option<usize>> {
         if let Some([_, second, ..]) = self.labels.get(name).map(Vec::as_slice) {
             return Err(Diagnostic::error(self.statements[*second].span, format!("`{name}` is defined twice")));
+        } else if let Some(span) = self.indirect.get(name) {
+            return Err(Diagnostic::unsupported(*span, "an indirect function"));
         }
         let aliased = || Expression::read(self.aliases.get(name).filter(|all| all.len() == 1)?[0]);
         let name = aliased().and_then(|value| self.resolved(value).as_symbol()).unwrap_or(name);

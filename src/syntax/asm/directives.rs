@@ -2,7 +2,7 @@
 
 use super::architecture::Architecture;
 use super::expression::Expression;
-use super::statements::{arguments, unquoted};
+use super::statements::{arguments, first_word, unquoted};
 
 /// Something that a section holds.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,8 @@ pub enum Directive<'a> {
     Previous,
     /// These symbols may be another file's.
     Exports(Vec<&'a str>),
+    /// The code at this symbol only picks the function that its callers reach.
+    Indirect(&'a str),
     Set(&'a str, &'a str),
     Syntax {
         is_intel: bool,
@@ -53,7 +55,7 @@ pub enum Directive<'a> {
 /// They speak to the linker, a debugger or an unwinder, or allow more instructions.
 const IDLE: &str = ".file .loc .loc_label .ident .type .local .hidden .protected .internal .comm .lcomm .addrsig \
     .addrsig_sym .cg_profile .option .arch .arch_extension .cpu .variant_pcs .variant_cc .aeabi_subsection \
-    .aeabi_attribute .symver .memtag .code64";
+    .aeabi_attribute .memtag .code64";
 const DATA: &str = ".byte .2byte .4byte .8byte .short .hword .half .value .word .int .long .quad .xword .dword .octa \
     .zero .space .skip .fill .ascii .asciz .string .base64 .float .single .double .uleb128 .sleb128 .inst .insn .nops \
     .tlsdesccall .dtpreldword .dtprelword";
@@ -68,6 +70,9 @@ pub fn read<'a>(name: &'a str, rest: &'a str, architecture: Architecture) -> Opt
     }
     Some(match (name, &arguments(rest)[..]) {
         (".size", _) => Directive::Item(Item::EndOfSymbol),
+        (".type", _) if rest.contains("gnu_indirect_function") || rest.contains("STT_GNU_IFUNC") => {
+            Directive::Indirect(unquoted(first_word(arguments(rest)[0]).0))
+        }
         (".text", []) => Directive::Enter(TEXT),
         (".data" | ".bss", []) => Directive::Enter(Section::default()),
         (".section", [name, rest @ ..]) => Directive::Enter(section(name, rest)),

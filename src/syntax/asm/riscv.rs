@@ -29,7 +29,26 @@ pub fn instruction(text: &str, word_bytes: usize) -> Option<Instruction<'_>> {
         }
         operand => Some((operand, text)),
     });
-    Some(Instruction { operands: operands.collect::<Option<_>>()?, mnemonic })
+    expanded(Instruction { operands: operands.collect::<Option<_>>()?, mnemonic })
+}
+
+/// A compressed instruction means the one that it is short for.
+fn expanded(mut instruction: Instruction<'_>) -> Option<Instruction<'_>> {
+    let Some(short) = instruction.mnemonic.strip_prefix("c.") else { return Some(instruction) };
+    let (full, reads_its_destination) = match short {
+        "add" | "addw" | "addi" | "addiw" | "sub" | "subw" | "and" | "andi" | "or" | "xor" => (short, true),
+        "slli" | "srli" | "srai" => (short, true),
+        "addi16sp" => ("addi", true),
+        "addi4spn" => ("addi", false),
+        "lwsp" | "ldsp" | "swsp" | "sdsp" => (&short[..2], false),
+        "lw" | "ld" | "sw" | "sd" | "li" | "lui" | "mv" | "j" | "jr" | "beqz" | "bnez" => (short, false),
+        "nop" | "ebreak" | "unimp" => (short, false),
+        _ => return None,
+    };
+    if reads_its_destination {
+        instruction.operands.insert(0, instruction.operands.first()?.clone());
+    }
+    Some(Instruction { mnemonic: full.to_owned(), ..instruction })
 }
 
 fn operand(text: &str, word_bytes: usize) -> Option<Operand<'_>> {

@@ -20,6 +20,9 @@ const SIZES: [(&str, u32); 6] =
     [("byte", 8), ("word", 16), ("dword", 32), ("qword", 64), ("xmmword", 128), ("ymmword", 256)];
 const ATT_NAMES: [(&str, &str); 6] =
     [("cbtw", "cbw"), ("cwtl", "cwde"), ("cltq", "cdqe"), ("cwtd", "cwd"), ("cltd", "cdq"), ("cqto", "cqo")];
+/// What surrounds the name of a function that is reached through one. The last two are LLVM's and GCC's Intel syntax.
+const LINKER_TABLES: [(&str, &str); 4] =
+    [("", "@PLT"), ("*", "@GOTPCREL(%rip)"), ("qword ptr [rip + ", "@GOTPCREL]"), ("[QWORD PTR ", "@GOTPCREL[rip]]")];
 
 pub fn shape(class: &str) -> Option<Shape> {
     CLASSES.iter().find(|(known, _)| *known == class).map(|(_, bits)| Shape::scalar(*bits))
@@ -90,8 +93,8 @@ pub fn readings(text: &str, is_intel: bool) -> Option<Vec<Instruction<'_>>> {
 
 /// The label or function that a branch names, through any table of the linker's.
 fn destination(text: &str) -> Option<Expression<'_>> {
-    let through_table = text.strip_prefix('*').and_then(|rest| rest.strip_suffix("@GOTPCREL(%rip)"));
-    let name = through_table.or(text.strip_suffix("@PLT")).unwrap_or(text);
+    let linked = LINKER_TABLES.iter().find_map(|(before, after)| text.strip_prefix(before)?.strip_suffix(after));
+    let name = linked.unwrap_or(text);
     Expression::read(name).filter(|_| view(&name.to_ascii_lowercase(), "").is_none())
 }
 

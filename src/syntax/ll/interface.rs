@@ -8,11 +8,13 @@ use super::names;
 use crate::ir::{Body, Domain, Op, Span, Type};
 use crate::syntax::{Diagnostic, Parsed};
 
-/// Function attributes that change which registers are used or kept, or what runs on entry.
-const OTHER_ENTRIES: [&str; 8] = [
+/// Function attributes that change which registers are used or kept, or what runs or may be assumed on entry.
+const OTHER_ENTRIES: [&str; 10] = [
     "naked",
     "prefix",
     "prologue",
+    "alignstack",
+    "\"stackrealign\"",
     "\"interrupt\"",
     "\"no_caller_saved_registers\"",
     "\"no_callee_saved_registers\"",
