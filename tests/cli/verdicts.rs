@@ -289,3 +289,18 @@ fn a_word_divided_by_itself() {
     let results = Folder::with(&[("a.opt", &text.concat())]).results("verify a.opt --audit");
     assert_eq!(column(&results, "verdict"), ["proved", "proved", "proved", "proved", "refuted"]);
 }
+
+#[test]
+fn a_fault_that_needs_products_to_round_both_ways_is_unknown() {
+    let rule = |source: &str, target: &str| format!("Name: rounding\n%r = {source}\n=>\n%r = {target}\n\n");
+    let (once, in_each_lane) = ("<2 x i8> (splat (umul_fix_sat i8 C, 3, i32 1))", "umul_fix_sat <2 x i8> C, 3, i32 1");
+    let rules = [
+        rule(once, in_each_lane),
+        rule(in_each_lane, once),
+        rule(once, "umul_fix_sat <2 x i8> C, 5, i32 1"),
+        rule("i8 1", "umul_fix_sat i8 1, 3, i32 1"),
+    ];
+    let results = Folder::with(&[("a.opt", &rules.concat())]).results("verify a.opt");
+    assert_eq!(column(&results, "verdict"), ["unknown", "proved", "refuted", "refuted"]);
+    assert!(results[0]["reason"].as_str().unwrap().contains("round in both directions"));
+}

@@ -8,7 +8,7 @@ use super::needs;
 use super::scene::{Scene, Table};
 use crate::encode::Obligation;
 use crate::eval::{self, Chooser, Datum, Ending, Freedom, Machine, Outcome};
-use crate::ir::{Body, ChoiceId, Flags, Limit, Op, Rewrite, Side, Value, class, word};
+use crate::ir::{Body, ChoiceId, Flags, LaneOp, Limit, Op, Rewrite, Side, Value, class, word};
 use crate::prove::answer::GaveUp;
 use crate::prove::reduce::choices::Witness;
 
@@ -54,6 +54,9 @@ pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> R
     let has_nsz = rewrite.source.contains(&|node| node.flags.contains(Flags::NSZ));
     if has_nsz && each_lane_can_match(&rewrite, &inputs, &targets[position], &hints, &mut world) {
         return Err(GaveUp::because("the sides differ only if all uses of an `nsz` zero must see one sign"));
+    }
+    if needs_mixed_rounding(&rewrite, &inputs, &mut world) {
+        return Err(GaveUp::because("the sides differ only if fixed-point products may round in both directions"));
     }
     let (target, source_chooses) = (
         targets.remove(position),
@@ -134,6 +137,21 @@ fn depends_on_order(body: &Body, run: &Run) -> bool {
     run.trace.iter().filter(|(value, ..)| reduced.contains(value)).any(|(value, lanes, _)| {
         needs::float_lanes(lanes, &body[*value].ty).any(|(format, bits)| format.classify(bits) == class::SNAN)
     })
+}
+
+/// LangRef leaves the direction to the machine, which may well keep to one. Every choice of one bit is made alike here.
+fn needs_mixed_rounding(rewrite: &Rewrite, inputs: &[Vec<Datum>], world: &mut dyn Chooser) -> bool {
+    let agrees_at = |direction: u8| {
+        let mut chooser = |site: ChoiceId, freedom: Freedom, width: u32| match (freedom, width) {
+            (Freedom::Live | Freedom::Once, 1) => direction.into(),
+            _ => world.choose(site, freedom, width),
+        };
+        let [source, target] = [&rewrite.source, &rewrite.target]
+            .map(|body| Machine::new(body, inputs, rewrite.big_endian, &mut chooser).run());
+        eval::allows(&source, &target)
+    };
+    let rounds = |body: &Body| body.contains(&|node| matches!(node.op, Op::Lane(LaneOp::MulFix { .. })));
+    rounds(&rewrite.source) && rounds(&rewrite.target) && [0, 1].into_iter().all(agrees_at)
 }
 
 /// Whether some once-made choices of the source leave it able to match each use of the target.
