@@ -73,13 +73,14 @@ impl Meaning {
                 doubt,
                 unmodelled: _,
                 repetition,
+                memory,
             } = rewrite;
             let Domain { vars, conditions } = domain;
             let vars: Vec<_> = vars.iter().map(|var| (names.insert_full(&var.name).0, var.kind)).collect();
             let sets: Vec<_> = variant.iter().map(|(name, _)| names.insert_full(name).0).collect();
             let inputs: Vec<_> = inputs.iter().map(|Input { name: _, ty, kind }| (ty, kind)).collect();
             let bodies = [source.without_text(), target.without_text()];
-            (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing, doubt, repetition)
+            (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing, doubt, repetition, memory)
                 .hash(&mut hasher);
         }
         for Erased { widths, .. } in erased {

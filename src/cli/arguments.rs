@@ -356,7 +356,7 @@ pub struct Run {
     /// A function's name, a rule's name, or :LINE for the rule that starts there
     #[arg(value_name = "FUNCTION")]
     pub name: String,
-    /// A number, true, false, nan, inf, undef, poison, or 0|3 for a partly undef one; lanes are joined by commas
+    /// A number, true, false, nan, inf, undef, poison, a pointer as %p+4, or 0|3 for a partly undef one; lanes are joined by commas
     #[arg(value_name = "ARG", allow_hyphen_values = true)]
     pub args: Vec<String>,
     #[command(flatten)]
@@ -364,7 +364,10 @@ pub struct Run {
     /// What undef, freeze, NaNs and callees yield, in the order asked [default: 0, and calls return]
     #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
     pub choose: Vec<String>,
-    /// The same for a rule's target
+    /// An allocation, as '%p: 0..8', or its bytes, as '%p+4 = 2a 00 undef &@g'. May be repeated
+    #[arg(long, value_name = "STATEMENT")]
+    pub memory: Vec<String>,
+    /// The same as --choose, for a rule's target
     #[arg(long, value_name = "LIST", value_delimiter = ',', allow_hyphen_values = true)]
     pub choose_target: Vec<String>,
     /// Run the function's assembly too. Further ARGs give what the ABI leaves open [default: 0]

@@ -14,6 +14,7 @@ mod progress;
 mod rewrite;
 mod run;
 mod select;
+mod world;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -7,11 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::arguments::Run;
 use super::failure::Failure;
+use super::world::Setting;
 use super::{output, select};
 use crate::eval::{Chooser, Datum, Ending, Freedom, Machine};
-use crate::ir::{ChoiceId, Op, Rewrite, Scalar, Side, Size, word};
+use crate::ir::{Callee, ChoiceId, Op, Rewrite, Scalar, Side, Size, word};
 use crate::machine;
-use crate::report::{assembly, tame, value};
+use crate::report::names::Names;
+use crate::report::{assembly, memory, tame, value};
 use crate::syntax::{self, Source, argument};
 
 /// The status of a run that has undefined behaviour, or that could not be followed to its end.
@@ -40,8 +42,9 @@ pub fn run(arguments: Run) -> Result<u8, Failure> {
         select::instance(select::only(&entries, is_named, "give a name, or `:LINE`")?, &arguments.instance)?
     };
 
-    let inputs = inputs(name, &arguments.args, &rewrite)?;
-    let runner = Runner { file: &file, rewrite: &rewrite, inputs: &inputs };
+    let mut setting = Setting::read(&rewrite, &arguments.memory)?;
+    let inputs = inputs(name, &arguments.args, &rewrite, &mut setting)?;
+    let mut runner = Runner { file: &file, rewrite: &rewrite, inputs: &inputs, setting };
     if is_function {
         return runner.side(Side::Source, &arguments.choose, "");
     }
@@ -64,12 +67,13 @@ fn run_with_assembly(arguments: &Run, name: &str, file: &Source, assembly: &Sour
     if args.len() >= parameters {
         args.resize(args.len().max(rewrite.inputs.len()), "0".to_owned());
     }
-    let inputs = inputs(name, &args, &rewrite)?;
+    let mut setting = Setting::read(&rewrite, &arguments.memory)?;
+    let inputs = inputs(name, &args, &rewrite, &mut setting)?;
     if inputs.iter().flatten().any(|lane| !matches!(lane, Datum::Bits(_))) {
         return Err(Failure::Usage("a register cannot hold undef or poison".to_owned()));
     }
-    let runner = Runner { file, rewrite: &rewrite, inputs: &inputs };
-    let (mut choices, mut has_chosen) = (chooser(&arguments.choose)?, false);
+    let mut runner = Runner { file, rewrite: &rewrite, inputs: &inputs, setting };
+    let (mut choices, mut has_chosen) = (chooser(&arguments.choose, &mut runner.setting)?, false);
     let mut noting = |site: ChoiceId, freedom: Freedom, width: u32| {
         has_chosen = true;
         choices.choose(site, freedom, width)
@@ -93,7 +97,7 @@ fn run_with_assembly(arguments: &Run, name: &str, file: &Source, assembly: &Sour
     }
 }
 
-fn inputs(name: &str, args: &[String], rewrite: &Rewrite) -> Result<Vec<Vec<Datum>>, Failure> {
+fn inputs(name: &str, args: &[String], rewrite: &Rewrite, setting: &mut Setting) -> Result<Vec<Vec<Datum>>, Failure> {
     if args.len() != rewrite.inputs.len() {
         let wanted: Vec<String> = rewrite.inputs.iter().map(|input| format!("{} {}", input.ty, input.name)).collect();
         return Err(Failure::Usage(format!(
@@ -108,13 +112,16 @@ fn inputs(name: &str, args: &[String], rewrite: &Rewrite) -> Result<Vec<Vec<Datu
             Failure::Usage(format!("`{text}` is not a value for `{} {}`: {cause}", input.ty, input.name))
         })
     });
-    inputs.map(|lanes| Ok(lanes?.into_iter().map(datum).collect())).collect()
+    inputs.map(|lanes| Ok(lanes?.into_iter().map(|lane| datum(lane, setting)).collect())).collect()
 }
 
 /// It answers with `choices` in the order asked, and then with 0, or that a call returns.
-fn chooser(choices: &[String]) -> Result<impl Chooser, Failure> {
+fn chooser(choices: &[String], setting: &mut Setting) -> Result<impl Chooser + use<>, Failure> {
     let widest = Scalar::Int(Size::of(crate::ir::limits::WIDTH));
     let choices = choices.iter().map(|text| {
+        if let Some(place) = syntax::memory_argument::place(text) {
+            return Ok(setting.allocation(&place.name).0.0.into());
+        }
         argument::bits(text, &widest).map_err(|cause| Failure::Usage(format!("`{text}` is not a choice: {cause}")))
     });
     let (choices, mut made) = (choices.collect::<Result<Vec<BigUint>, _>>()?, FxHashMap::default());
@@ -126,9 +133,10 @@ fn chooser(choices: &[String]) -> Result<impl Chooser, Failure> {
     })
 }
 
-fn datum(lane: argument::Lane) -> Datum {
+fn datum(lane: argument::Lane, setting: &mut Setting) -> Datum {
     match lane {
         argument::Lane::OneOf(values) => Datum::one_of(values),
+        argument::Lane::Pointer(place, space) => Datum::Bits(setting.pointer(&place).bits(space)),
         argument::Lane::Undef => Datum::Undef,
         argument::Lane::Poison => Datum::Poison,
     }
@@ -138,14 +146,18 @@ struct Runner<'r> {
     file: &'r Source,
     rewrite: &'r Rewrite,
     inputs: &'r [Vec<Datum>],
+    setting: Setting<'r>,
 }
 
 impl Runner<'_> {
-    fn side(&self, side: Side, choices: &[String], label: &str) -> Result<u8, Failure> {
-        let mut chooser = chooser(choices)?;
+    fn side(&mut self, side: Side, choices: &[String], label: &str) -> Result<u8, Failure> {
+        let mut chooser = chooser(choices, &mut self.setting)?;
         let (body, out) = (self.rewrite.body(side), &mut std::io::stdout().lock());
-        let mut machine = Machine::new(body, self.inputs, self.rewrite.big_endian, &mut chooser);
+        let mut machine = Machine::of(self.rewrite, side, self.inputs, &self.setting.world, &mut chooser);
         let outcome = machine.run();
+        let mut names = Names::of(self.rewrite, &[], [(body, &machine.footprint()); 2]);
+        names.0.extend(self.setting.names.0.clone());
+        let names = &names;
         if self
             .rewrite
             .precondition
@@ -158,8 +170,8 @@ impl Runner<'_> {
                 .args
                 .iter()
                 .zip(&call.types)
-                .map(|(lanes, ty)| format!("{ty} {}", value::whole(&value::data(lanes), ty, None)));
-            writeln!(out, "{label}call @{}({})", call.callee, args.collect::<Vec<_>>().join(", "))?;
+                .map(|(lanes, ty)| format!("{ty} {}", value::whole(&value::data(lanes), ty, None, names)));
+            writeln!(out, "{label}call {}({})", Callee::shown(&call.callee), args.collect::<Vec<_>>().join(", "))?;
         }
         match outcome.ending {
             Ending::Returned(values) if values.is_empty() => writeln!(out, "{label}void")?,
@@ -169,7 +181,7 @@ impl Runner<'_> {
                 {
                     let (ty, name) =
                         (&body[result].ty, if name.starts_with('%') { format!("{name} = ") } else { String::new() });
-                    writeln!(out, "{label}{name}{ty} {}", value::whole(&value::data(lanes), ty, None))?;
+                    writeln!(out, "{label}{name}{ty} {}", value::whole(&value::data(lanes), ty, None, names))?;
                 }
             }
             Ending::Stopped => writeln!(out, "{label}the call does not return")?,
@@ -187,6 +199,9 @@ impl Runner<'_> {
                 writeln!(out, "{label}undef is read along too many paths to follow")?;
                 return Ok(UNFINISHED);
             }
+        }
+        for statement in memory::written(self.rewrite, names, &outcome.memory) {
+            writeln!(out, "{label}{}", tame(&statement))?;
         }
         Ok(0)
     }

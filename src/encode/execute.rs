@@ -4,60 +4,64 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::events::Call;
+use super::memory::History;
 use super::{Encoder, Given, Lane, Place, TooLarge};
-use crate::ir::{BlockId, Body, Callee, ChoiceId, Exit, Node, Op, Type, Value};
-use crate::term::{FALSE, TRUE, Term, Width};
-
-/// A call that is made if `happens`, as the run's call number `index`.
-pub(super) struct Call<'a> {
-    pub index: usize,
-    pub happens: Term,
-    pub callee: &'a str,
-    pub types: Vec<&'a Type>,
-    pub args: Vec<Lane>,
-}
-
-/// What two calls must share for one to stand for the other.
-pub(super) type Identity<'c> = (usize, &'c str, &'c [&'c Type]);
-
-impl Call<'_> {
-    pub fn identity(&self) -> Identity<'_> {
-        (self.index, self.callee, &self.types)
-    }
-}
+use crate::ir::memory::MemoryOp;
+use crate::ir::{BlockId, Body, ChoiceId, Exit, Node, Op, Type, Value};
+use crate::term::{FALSE, TRUE, Term};
 
 pub(super) struct Run<'a> {
-    body: &'a Body,
-    inputs: &'a [Vec<Given>],
+    pub body: &'a Body,
+    pub inputs: Vec<Vec<Given>>,
     /// The values that every use sees alike.
     settled: Vec<Option<Vec<Lane>>>,
-    call_results: FxHashMap<Value, Vec<Given>>,
+    /// Of the others, one read that makes no choice.
+    steady: FxHashMap<Value, Vec<Lane>>,
+    /// Whether that is the read which is being made.
+    pub is_steady: bool,
+    pub call_results: FxHashMap<Value, Vec<Given>>,
     edges: BTreeMap<(BlockId, BlockId), Term>,
     /// Whether control is at the point being encoded.
-    reached: Term,
+    pub reached: Term,
     /// How many calls may have been made by now, and when.
-    call_counts: BTreeMap<usize, Term>,
+    pub call_counts: BTreeMap<usize, Term>,
+    /// Whether the last call has unwound.
+    pub has_unwound: Term,
+    /// `None` if pointers are only passed on.
+    pub history: Option<History<'a>>,
     pub ub: Term,
     pub calls: Vec<Call<'a>>,
     pub returns: Term,
     /// Empty if no path returns.
     pub results: Vec<Lane>,
+    pub result_types: Vec<&'a Type>,
 }
 
 impl<'a> Run<'a> {
-    pub fn of(encoder: &mut Encoder, body: &'a Body, inputs: &'a [Vec<Given>]) -> Result<Run<'a>, TooLarge> {
+    pub fn of(
+        encoder: &mut Encoder,
+        body: &'a Body,
+        inputs: Vec<Vec<Given>>,
+        has_memory: bool,
+    ) -> Result<Run<'a>, TooLarge> {
         let mut run = Run {
             body,
             inputs,
             settled: vec![None; body.nodes.len()],
+            steady: FxHashMap::default(),
+            is_steady: false,
             call_results: FxHashMap::default(),
             edges: BTreeMap::new(),
             reached: TRUE,
             call_counts: BTreeMap::from([(0, TRUE)]),
+            has_unwound: FALSE,
+            history: has_memory.then(|| History::new(&mut encoder.terms, body)),
             ub: FALSE,
             calls: Vec::new(),
             returns: FALSE,
             results: Vec::new(),
+            result_types: Vec::new(),
         };
         let mut counts_at_exit = Vec::new();
         for (index, block) in body.blocks.iter().enumerate() {
@@ -69,8 +73,22 @@ impl<'a> Run<'a> {
             }
             run.leave(encoder, BlockId(index))?;
             counts_at_exit.push(run.call_counts.clone());
+            run.history.iter_mut().for_each(History::end_block);
         }
         Ok(run)
+    }
+
+    pub fn history(&mut self) -> &mut History<'a> {
+        self.history.as_mut().expect("a body with pointers has memory")
+    }
+
+    pub fn is_settled(&self, value: Value) -> bool {
+        self.settled[value.0].is_some()
+    }
+
+    /// Gives a node the value that every use of it sees.
+    pub fn settle(&mut self, value: Value, lanes: Vec<Lane>) {
+        self.settled[value.0] = Some(lanes);
     }
 
     fn enter(&mut self, encoder: &mut Encoder, block: BlockId, counts_at_exit: &[BTreeMap<usize, Term>]) {
@@ -84,6 +102,10 @@ impl<'a> Run<'a> {
                 *known = terms.or(*known, this_way);
             }
         }
+        if let Some(history) = &mut self.history {
+            let edges = self.edges.range((block, BlockId(0))..(block, block));
+            history.start_block(terms, &Vec::from_iter(edges.map(|(&(_, from), &taken)| (taken, from.0))));
+        }
         if self.call_counts.len() == 1 {
             self.call_counts.values_mut().for_each(|only| *only = TRUE);
         }
@@ -94,7 +116,9 @@ impl<'a> Run<'a> {
         let site = ChoiceId::ROOT.node(value.0);
         encoder.running = value;
         match &node.op {
-            Op::NoUndef => drop(self.read_defined(encoder, node.args[0], site.operand(0))?),
+            Op::NoUndef => drop(self.read_defined_if(encoder, node.args[0], site.operand(0), TRUE)?),
+            Op::Unwound => self.settle(value, vec![Lane::defined(self.has_unwound)]),
+            Op::Memory(op) => self.step_in_memory(encoder, value, op)?,
             Op::Call(callee) => self.call(encoder, value, callee)?,
             // A value that varies is otherwise evaluated only where it is used.
             op if node.has_effect()
@@ -109,7 +133,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn add_ub(&mut self, encoder: &mut Encoder, condition: Term) {
+    pub fn add_ub(&mut self, encoder: &mut Encoder, condition: Term) {
         let here = encoder.terms.and(self.reached, condition);
         self.ub = encoder.terms.or(self.ub, here);
     }
@@ -122,7 +146,7 @@ impl<'a> Run<'a> {
         path: ChoiceId,
         live: bool,
     ) -> Result<Vec<Lane>, TooLarge> {
-        match &self.settled[value.0] {
+        match self.settled[value.0].as_ref().or_else(|| self.steady.get(&value).filter(|_| self.is_steady)) {
             Some(lanes) => Ok(lanes.clone()),
             None => stacker::maybe_grow(256 << 10, 4 << 20, || Ok(self.evaluate(encoder, value, path, live)?.0)),
         }
@@ -141,31 +165,38 @@ impl<'a> Run<'a> {
             Op::Input(index) => Some(&self.inputs[index]),
             _ => self.call_results.get(&value),
         };
-        let (lanes, ub) = if let Some(given) = given {
-            (
-                given
-                    .iter()
-                    .enumerate()
-                    .map(|(index, &lane)| encoder.read_given(lane, place.map(|site| site.lane(index))))
-                    .collect(),
-                FALSE,
-            )
+        let (mut lanes, ub) = if let Some(given) = given {
+            let typed = given.iter().zip(node.ty.scalars()).enumerate();
+            let lanes = typed.map(|(index, (&lane, scalar))| {
+                let lane = if self.is_steady { Given { undef: FALSE, ..lane } } else { lane };
+                encoder.read_given(lane, scalar, place.map(|site| site.lane(index)))
+            });
+            (lanes.collect(), FALSE)
+        } else if let Some(MemoryOp::Load(_)) = node.op.memory() {
+            (self.loaded(encoder, value, place)?, FALSE)
         } else {
             let args = self.read_operands(encoder, node, place.read, live)?;
             encoder.reading = value;
             match &node.op {
                 Op::Phi(sources) => (self.merge(encoder, value, sources, args), FALSE),
                 Op::Shuffle(_) => (self.shuffle(encoder, node, args, place)?, FALSE),
+                Op::Memory(op) => (self.on_pointers(encoder, value, op, &args, place), FALSE),
+                Op::Undef if self.is_steady => {
+                    encoder.operate(self.body, &Node { op: Op::Literal(0.into()), ..node.clone() }, &args, place)?
+                }
                 _ => encoder.operate(self.body, node, &args, place)?,
             }
         };
-        if lanes.iter().all(|lane| lane.undef == FALSE) {
+        if self.is_steady {
+            lanes.iter_mut().for_each(|lane| lane.undef = FALSE);
+            self.steady.insert(value, lanes.clone());
+        } else if lanes.iter().all(|lane| lane.undef == FALSE) {
             self.settled[value.0] = Some(lanes.clone());
         }
         Ok((lanes, ub))
     }
 
-    fn read_operands(
+    pub fn read_operands(
         &mut self,
         encoder: &mut Encoder,
         node: &Node,
@@ -193,7 +224,7 @@ impl<'a> Run<'a> {
         Ok(repeats.iter().enumerate().map(|(lane, &repeat)| reads.get(repeat).unwrap_or(&reads[0])[lane]).collect())
     }
 
-    fn merge(&self, encoder: &mut Encoder, phi: Value, sources: &[BlockId], args: Vec<Vec<Lane>>) -> Vec<Lane> {
+    pub fn merge(&self, encoder: &mut Encoder, phi: Value, sources: &[BlockId], args: Vec<Vec<Lane>>) -> Vec<Lane> {
         let block = BlockId(self.body.blocks.partition_point(|block| block.nodes.end <= phi.0));
         let mut incoming = sources.iter().zip(args).rev();
         let (_, last) = incoming.next().expect("a phi has an operand");
@@ -203,64 +234,13 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// A use that is UB if the value is poison, or if two reads of it can differ.
-    fn read_defined(&mut self, encoder: &mut Encoder, value: Value, path: ChoiceId) -> Result<Vec<Lane>, TooLarge> {
-        let (first, second) = (self.read(encoder, value, path, true)?, self.read(encoder, value, path.again(), true)?);
-        for (first, second) in first.iter().zip(&second) {
-            let causes = [first.poison, second.poison, encoder.terms.ne(first.bits, second.bits)];
-            let ub = encoder.terms.any(causes);
-            self.add_ub(encoder, ub);
-        }
-        Ok(first)
-    }
-
-    fn call(&mut self, encoder: &mut Encoder, value: Value, callee: &'a Callee) -> Result<(), TooLarge> {
-        let node = &self.body[value];
-        let args = self.read_operands(encoder, node, ChoiceId::ROOT.node(value.0), true)?.concat();
-        let types: Vec<&Type> = node.args.iter().map(|&arg| &self.body[arg].ty).chain([&node.ty]).collect();
-        let mut outcome: Option<(Term, Vec<Given>)> = None;
-        for (index, condition) in std::mem::take(&mut self.call_counts) {
-            let happens = encoder.terms.and(self.reached, condition);
-            self.calls.push(Call { index, happens, callee: &callee.name, types: types.clone(), args: args.clone() });
-            self.call_counts.insert(index + 1, condition);
-
-            let site = ChoiceId::call(index, &callee.name);
-            let returns = *encoder.returns.entry(site).or_insert_with(|| encoder.terms.fresh(Width::BOOL));
-            let lanes =
-                node.ty.scalars().into_iter().enumerate().map(|(lane, scalar)| encoder.answer(site.lane(lane), scalar));
-            let lanes: Vec<Given> = lanes.collect();
-            outcome = Some(match outcome {
-                None => (returns, lanes),
-                Some((other_returns, others)) => (
-                    encoder.terms.ite(condition, returns, other_returns),
-                    lanes
-                        .into_iter()
-                        .zip(others)
-                        .map(|(lane, other)| encoder.pick_given(condition, lane, other))
-                        .collect(),
-                ),
-            });
-        }
-        let (returns, lanes) = outcome.expect("some number of calls came before");
-        self.call_results.insert(value, lanes);
-        let stays = encoder.terms.not(returns);
-        for (_, ub) in [(callee.never_returns, returns), (callee.always_returns, stays)]
-            .into_iter()
-            .filter(|(promised, _)| *promised)
-        {
-            self.add_ub(encoder, ub);
-        }
-        self.reached = encoder.terms.and(self.reached, returns);
-        Ok(())
-    }
-
     fn leave(&mut self, encoder: &mut Encoder, block: BlockId) -> Result<(), TooLarge> {
         let site = ChoiceId::ROOT.exit(block.0);
         match &self.body.blocks[block.0].exit {
             Exit::Unreachable => self.add_ub(encoder, TRUE),
             Exit::Jump(next) => self.add_edge(encoder, block, *next, TRUE),
             Exit::Switch { on, cases, default } => {
-                let on = self.read_defined(encoder, *on, site.operand(0))?[0].bits;
+                let on = self.read_defined_if(encoder, *on, site.operand(0), TRUE)?[0].bits;
                 let mut unmatched = TRUE;
                 for (value, next) in cases {
                     let matches = encoder.terms.equals(on, value.clone());
@@ -278,6 +258,10 @@ impl<'a> Run<'a> {
                     *lane = encoder.pick(self.reached, *lane, *other);
                 }
                 self.results = lanes;
+                self.result_types = values.iter().map(|&value| &self.body[value].ty).collect();
+                if self.history.is_some() {
+                    self.return_from_memory(encoder, values)?;
+                }
                 self.returns = encoder.terms.or(self.returns, self.reached);
             }
         }

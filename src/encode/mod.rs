@@ -1,18 +1,27 @@
 //! The meaning of IR as terms: the value, poison and UB of each operation, and refinement.
 
+mod calls;
 mod chains;
+mod defined;
+mod events;
 mod execute;
 mod float;
 mod integer;
+mod memory;
 mod refinement;
 mod structure;
 
 use rustc_hash::FxHashMap;
 
-pub use refinement::{Obligation, encode, encode_plainly, encode_to_refute};
+pub use events::Question;
+pub use memory::{GivenWorld, Worlds};
+pub use refinement::{Obligation, encode, encode_in, encode_plainly, encode_to_refute};
 
 use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Undef, Value};
 use crate::term::{FALSE, Term, Terms, Width};
+
+/// The lanes and bytes that may be encoded for one rewrite.
+const MOST_WORK: usize = 2_000_000;
 
 /// One scalar of a value, as one use of the value sees it.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +60,8 @@ pub struct Answer {
     pub site: ChoiceId,
     pub given: Given,
     pub scalar: Scalar,
+    /// For a query, which the interpreter does not find by `site`.
+    pub question: Option<Question>,
 }
 
 /// A read by the target of a lane that has `others`.
@@ -141,6 +152,13 @@ struct Encoder {
     /// The results of calls, which both sides share.
     answers: indexmap::IndexMap<(ChoiceId, Scalar), Given>,
     returns: indexmap::IndexMap<ChoiceId, Term>,
+    queries: Vec<events::Query>,
+    query_answers: Vec<Answer>,
+    /// Each call stands only for the one at its place in the other side's text.
+    pairs_calls_as_written: bool,
+    outside: memory::Outside,
+    /// The bits that are compared: the source's, then the target's.
+    compared: Vec<(Term, Term)>,
     undef_flags: indexmap::IndexSet<(Term, Term)>,
     /// The sets of approximating fast-math flags that the target uses.
     approximations: Vec<Flags>,
@@ -186,12 +204,35 @@ impl Encoder {
         self.terms.ite(varies, afresh, once)
     }
 
+    fn fresh_lane(&mut self, scalar: &Scalar) -> Term {
+        let Some(space) = scalar.tracked_space() else {
+            let width = self.width_of(scalar);
+            return self.terms.fresh(width);
+        };
+        self.fresh_pointer(space).bits(&mut self.terms)
+    }
+
+    /// A choice of any value. As a pointer it has no provenance.
+    fn any_lane(&mut self, site: ChoiceId, live: bool, scalar: &Scalar) -> Term {
+        let (width, data_width) = (self.width_of(scalar), self.terms.intern_size(&scalar.data_width()));
+        let any = self.choice(site, live, data_width, None);
+        self.terms.zext(any, width)
+    }
+
+    fn spend(&mut self, work: usize) -> Result<(), TooLarge> {
+        self.work += work;
+        if self.work > MOST_WORK { Err(TooLarge) } else { Ok(()) }
+    }
+
     fn fresh_given(&mut self, scalar: &Scalar) -> Given {
-        let width = self.width_of(scalar);
+        let (width, bits) = (self.width_of(scalar), self.fresh_lane(scalar));
         let is_listed = self.undef == Undef::Bits && self.is_for_refuting;
         let terms = &mut self.terms;
+        if is_listed && scalar.tracked_space().is_some() {
+            return Given { bits, poison: terms.fresh(Width::BOOL), undef: FALSE, others: None };
+        }
         Given {
-            bits: terms.fresh(width),
+            bits,
             poison: terms.fresh(Width::BOOL),
             undef: if self.undef == Undef::None { FALSE } else { terms.fresh(Width::BOOL) },
             others: is_listed.then(|| [terms.fresh(width), terms.fresh(width)]),
@@ -206,15 +247,16 @@ impl Encoder {
     }
 
     /// One use of a lane that comes from outside.
-    fn read_given(&mut self, given: Given, place: Place) -> Lane {
+    fn read_given(&mut self, given: Given, scalar: &Scalar, place: Place) -> Lane {
         let Given { bits, poison, undef, others } = given;
         if undef == FALSE {
             return Lane { bits, poison, undef };
         }
         self.undef_flags.insert((undef, bits));
-        let read = match others {
-            Some(others) => self.read_listed(given, others, place),
-            None => self.read_any(bits, place),
+        let read = match (others, scalar.tracked_space()) {
+            (Some(others), _) => self.read_listed(given, others, place),
+            (None, Some(space)) => self.read_any_pointer(bits, space, place),
+            (None, None) => self.read_any(bits, place),
         };
         Lane { bits: self.terms.ite(undef, read, bits), poison, undef }
     }

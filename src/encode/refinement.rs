@@ -1,10 +1,9 @@
 //! The formula that says a target fails to refine its source.
 
-use rustc_hash::FxHashMap;
-
-use super::execute::{Call, Identity, Run};
-use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, TooLarge};
-use crate::ir::{ChoiceId, Flags, InputKind, Op, Repetition, Rewrite, Side, Undef, Value};
+use super::execute::Run;
+use super::memory::{GivenWorld, Outside, Pointer, Worlds, memory_differs};
+use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, TooLarge, calls};
+use crate::ir::{ChoiceId, Flags, InputKind, Op, Repetition, Rewrite, Side, Type, Undef, Value};
 use crate::term::{FALSE, TRUE, Term, Terms};
 
 /// The rewrite is right if and only if
@@ -18,7 +17,7 @@ pub struct Obligation {
     pub terms: Terms,
     /// `applies && fault`.
     pub violation: Term,
-    /// The precondition holds, and the source has no UB.
+    /// The world is a possible one, the precondition holds, and the source has no UB.
     pub applies: Term,
     pub fault: Term,
     pub precondition: Term,
@@ -37,6 +36,11 @@ pub struct Obligation {
     pub aliases: Vec<(ChoiceId, Term)>,
     /// The bits that are compared: the source's, then the target's.
     pub compared: Vec<(Term, Term)>,
+    pub world: GivenWorld,
+    /// Parts of `fault` that no counterexample shows, each with what it says of the target.
+    pub suspicions: Vec<(Term, &'static str)>,
+    /// Whether it reads bytes that the caller or a callee has written.
+    pub reads_given_bytes: bool,
 }
 
 /// Lane counts must be fixed; widths need not be.
@@ -50,32 +54,57 @@ pub fn encode_to_refute(rewrite: &Rewrite, undef: Undef) -> Result<Obligation, T
     obligation(rewrite, Encoder { is_for_refuting: true, ..Encoder::new(rewrite, undef) })
 }
 
-/// As [`encode`] at fixed sizes, with nothing simplified.
+/// For a rewrite with memory. Worlds that can be replayed are encoded as by [`encode_to_refute`].
+pub fn encode_in(rewrite: &Rewrite, undef: Undef, worlds: Worlds) -> Result<Obligation, TooLarge> {
+    let encoder = Encoder {
+        outside: Outside::new(rewrite, worlds),
+        is_for_refuting: worlds.are_replayable(),
+        pairs_calls_as_written: worlds == Worlds::Loose && calls::are_written_alike(rewrite),
+        ..Encoder::new(rewrite, undef)
+    };
+    obligation(rewrite, encoder)
+}
+
+/// As [`encode`] at fixed sizes, with nothing simplified. Memory cannot do without the simplifier.
 pub fn encode_plainly(rewrite: &Rewrite, undef: Undef) -> Result<Obligation, TooLarge> {
+    if rewrite.memory.is_some() {
+        return encode(rewrite, undef);
+    }
     obligation(rewrite, Encoder { terms: Terms::plain(), ..Encoder::new(rewrite, undef) })
 }
 
 fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, TooLarge> {
     let inputs = encoder.inputs(rewrite);
-    let target = Run::of(&mut encoder, &rewrite.target, &inputs)?;
-    encoder.side = Side::Source;
-    let mut source = Run::of(&mut encoder, &rewrite.source, &inputs)?;
+    let mut target = encoder.run(rewrite, Side::Target, &inputs)?;
+    let mut source = encoder.run(rewrite, Side::Source, &inputs)?;
     // What an analysis knows holds of every read, so the source may pick one that breaks it.
     let precondition = match rewrite.precondition {
         Some(value) => source.read(&mut encoder, value, ChoiceId::ROOT.slot(0), true)?[0].bits,
         None => TRUE,
     };
 
-    let mut judge = Judge { terms: &mut encoder.terms, compared: Vec::new() };
-    let wrong_result = judge.differ(source.returns, &source.results, &target.results);
-    let faults = [target.ub, judge.calls_differ(&source.calls, &target.calls), wrong_result];
-    let Judge { terms, compared } = judge;
-    let (applies, fault) = (terms.and_not(precondition, source.ub), terms.any(faults));
+    let wrong_result = encoder.differ(source.returns, [&source.results, &target.results], &source.result_types);
+    let mut faults =
+        vec![target.ub, encoder.calls_differ(&source.calls, &target.calls), wrong_result, encoder.queries_differ()];
+    if rewrite.memory.is_some() {
+        faults.push(memory_differs(&mut encoder, &mut source, &mut target)?);
+    }
+    if encoder.outside.worlds == Worlds::Anywhere {
+        encoder.keep_allocations_apart();
+    }
+    encoder.spend(0)?;
+    let Outside { facts, suspicions, given: world, has_been_read, .. } = encoder.outside;
+    faults.extend(suspicions.iter().map(|(suspicion, _)| suspicion));
+    let terms = &mut encoder.terms;
+    let premise = facts.into_iter().fold(precondition, |all, fact| terms.and(all, fact));
+    let (applies, fault) = (terms.and_not(premise, source.ub), terms.any(faults));
     let violation = terms.and(applies, fault);
 
     let used = terms.vars_in(&[violation]);
     encoder.choices.retain(|choice| used.binary_search(&choice.var).is_ok());
-    let answers = encoder.answers.into_iter().map(|((site, scalar), given)| Answer { site, given, scalar }).collect();
+    let answers =
+        encoder.answers.into_iter().map(|((site, scalar), given)| Answer { site, given, scalar, question: None });
+    let answers = answers.chain(encoder.query_answers).collect();
     let undef_flags = encoder
         .undef_flags
         .into_iter()
@@ -96,7 +125,10 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
         aliases: encoder.aliases,
         answers,
         choices: encoder.choices,
-        compared,
+        compared: encoder.compared,
+        world,
+        suspicions,
+        reads_given_bytes: has_been_read,
     })
 }
 
@@ -129,6 +161,11 @@ impl Encoder {
             answers: Default::default(),
             undef_flags: Default::default(),
             returns: Default::default(),
+            queries: Vec::new(),
+            query_answers: Vec::new(),
+            pairs_calls_as_written: false,
+            outside: Outside::new(rewrite, Worlds::All),
+            compared: Vec::new(),
             approximations,
             chains: Default::default(),
             spelled_reductions: super::chains::spelled_reductions(rewrite),
@@ -140,33 +177,46 @@ impl Encoder {
         let inputs = rewrite.inputs.iter().map(|input| {
             let lanes = input.ty.scalars().into_iter().map(|scalar| match input.kind {
                 InputKind::Value => self.fresh_given(scalar),
-                _ => {
-                    let width = self.width_of(scalar);
-                    Given { bits: self.terms.fresh(width), poison: FALSE, undef: FALSE, others: None }
-                }
+                _ => Given { bits: self.fresh_lane(scalar), poison: FALSE, undef: FALSE, others: None },
             });
             lanes.collect()
         });
         inputs.collect()
     }
-}
 
-struct Judge<'a> {
-    terms: &'a mut Terms,
-    compared: Vec<(Term, Term)>,
-}
+    fn run<'a>(&mut self, rewrite: &'a Rewrite, side: Side, inputs: &[Vec<Given>]) -> Result<Run<'a>, TooLarge> {
+        self.side = side;
+        let mut inputs = inputs.to_vec();
+        for (position, (lanes, input)) in
+            inputs.iter_mut().zip(&rewrite.inputs).enumerate().filter(|_| rewrite.memory.is_some())
+        {
+            for (lane, scalar) in lanes.iter_mut().zip(input.ty.scalars()) {
+                *lane = scalar.tracked_space().map_or(*lane, |space| self.as_parameter(*lane, position, space));
+            }
+        }
+        Run::of(self, rewrite.body(side), inputs, rewrite.memory.is_some())
+    }
 
-impl Judge<'_> {
     /// A poison lane of the source allows anything.
-    fn differ(&mut self, is_seen: Term, source: &[Lane], target: &[Lane]) -> Term {
+    pub(super) fn differ(&mut self, is_seen: Term, [source, target]: [&[Lane]; 2], types: &[&Type]) -> Term {
         let mut differ = FALSE;
-        for (source, target) in source.iter().zip(target) {
-            self.compared.push((source.bits, target.bits));
+        for ((source, target), scalar) in source.iter().zip(target).zip(types.iter().flat_map(|ty| ty.scalars())) {
+            let pointers = scalar
+                .tracked_space()
+                .map(|space| [source, target].map(|it| Pointer::of(&mut self.terms, it.bits, space)));
+            self.compared
+                .push(pointers.map_or((source.bits, target.bits), |[old, new]| (old.at.address, new.at.address)));
             // Each lane that is left in becomes a case of its own, and most of a long function is unchanged.
             if (source.bits, source.poison) == (target.bits, target.poison) && !self.terms.is_plain() {
                 continue;
             }
-            let unequal = self.terms.ne(source.bits, target.bits);
+            let unequal = match pointers {
+                Some([old, new]) => {
+                    self.suspect_leaked_lane(is_seen, [source, target], old.at.space);
+                    self.pointers_differ(old, new)
+                }
+                None => self.terms.ne(source.bits, target.bits),
+            };
             let wrong = self.terms.or(target.poison, unequal);
             let is_defined = self.terms.and_not(is_seen, source.poison);
             let matters = self.terms.and(is_defined, wrong);
@@ -174,29 +224,4 @@ impl Judge<'_> {
         }
         differ
     }
-
-    /// Each side must make the other's calls, in order, the target with refined arguments.
-    fn calls_differ(&mut self, source: &[Call], target: &[Call]) -> Term {
-        let (mut faults, [in_source, in_target]) = (Vec::new(), [source, target].map(by_identity));
-        for (own, others) in [(source, &in_target), (target, &in_source)] {
-            for call in own {
-                let alike = others.get(&call.identity()).into_iter().flatten();
-                let is_matched = self.terms.any(alike.map(|other| other.happens));
-                faults.push(self.terms.and_not(call.happens, is_matched));
-            }
-        }
-        for call in source {
-            for other in in_target.get(&call.identity()).into_iter().flatten() {
-                let both_happen = self.terms.and(call.happens, other.happens);
-                faults.push(self.differ(both_happen, &call.args, &other.args));
-            }
-        }
-        self.terms.any(faults)
-    }
-}
-
-fn by_identity<'c>(calls: &'c [Call<'c>]) -> FxHashMap<Identity<'c>, Vec<&'c Call<'c>>> {
-    let mut alike: FxHashMap<Identity, Vec<&Call>> = FxHashMap::default();
-    calls.iter().for_each(|call| alike.entry(call.identity()).or_default().push(call));
-    alike
 }

@@ -1,11 +1,9 @@
 //! Whole values: how lanes are combined, moved and regrouped.
 
+use super::memory::Pointer;
 use super::{Effect, Encoder, Lane, Operation, Place, TooLarge};
 use crate::ir::{Body, Flags, LaneOp, Node, Op, Restriction, Scalar, Size, Type};
 use crate::term::{FALSE, TRUE, Term, Width};
-
-/// The lanes that may be encoded for one rewrite.
-const MOST_WORK: usize = 2_000_000;
 
 /// A lane of a longer vector is picked by the bits of its index.
 const LONGEST_CHAIN: usize = 16;
@@ -20,10 +18,7 @@ impl Encoder {
         place: Place,
     ) -> Result<(Vec<Lane>, Term), TooLarge> {
         let count = node.ty.lane_count();
-        self.work += count + 1;
-        if self.work > MOST_WORK {
-            return Err(TooLarge);
-        }
+        self.spend(count + 1)?;
         let operand_type = |index: usize| &body[node.args[index]].ty;
         let mut ub = FALSE;
         let lanes = match &node.op {
@@ -86,8 +81,8 @@ impl Encoder {
                 }
                 vec![Lane { bits: self.regrouped(*op, total.bits), ..total }]
             }
-            Op::Freeze => (args[0].iter().enumerate())
-                .map(|(index, &lane)| self.freeze(lane, place.map(|site| site.lane(index))))
+            Op::Freeze => (args[0].iter().zip(node.ty.scalars()).enumerate())
+                .map(|(index, (&lane, scalar))| self.freeze(lane, scalar, place.map(|site| site.lane(index))))
                 .collect(),
             Op::Bitcast => self.bitcast(&args[0], &node.ty),
             Op::ExtractElement => vec![self.extract_element(&args[0], args[1][0])],
@@ -131,7 +126,7 @@ impl Encoder {
                 }
                 lanes
             }
-            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Call(_) => {
+            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Call(_) | Op::Unwound | Op::Memory(_) => {
                 unreachable!("`{}` depends on the run", node.op.name())
             }
         };
@@ -160,7 +155,7 @@ impl Encoder {
             Op::Literal(value) => Lane::defined(self.terms.constant(value.clone(), width)),
             Op::Size(size) => Lane::defined(self.terms.number(size, width)),
             Op::BigEndian => Lane::defined(self.terms.constant(u8::from(self.big_endian), width)),
-            Op::Undef => Lane { bits: self.choice(place.read, place.live, width, None), poison: FALSE, undef: TRUE },
+            Op::Undef => Lane { bits: self.any_lane(place.read, place.live, scalar), poison: FALSE, undef: TRUE },
             _ => Lane { bits: self.terms.zero(width), poison: TRUE, undef: FALSE },
         }
     }
@@ -185,24 +180,28 @@ impl Encoder {
         self.scalar(LaneOp::FCopy, &Operation { args: &[chosen], flags, from: scalar, to: scalar, place }).0
     }
 
-    fn freeze(&mut self, lane: Lane, place: Place) -> Lane {
+    fn freeze(&mut self, lane: Lane, scalar: &Scalar, place: Place) -> Lane {
         if lane.poison == FALSE {
             return Lane::defined(lane.bits);
         }
-        let any = self.choice(place.once, false, self.terms.width(lane.bits), None);
+        let any = self.any_lane(place.once, false, scalar);
         Lane::defined(self.terms.ite(lane.poison, any, lane.bits))
     }
 
     fn restrict(&mut self, restriction: &Restriction, lane: Lane, scalar: &Scalar) -> Lane {
         let terms = &mut self.terms;
+        let address = scalar.tracked_space().map_or(lane.bits, |space| {
+            let address = Pointer::of(terms, lane.bits, space).at.address;
+            terms.slice(address, 0, space.index_width)
+        });
         let broken = match restriction {
             Restriction::NoFloatClass(mask) => {
                 terms.in_class(scalar.format().expect("`nofpclass` is on floats"), lane.bits, *mask)
             }
-            Restriction::NonNull => terms.equals(lane.bits, 0),
+            Restriction::NonNull => terms.equals(address, 0),
+            Restriction::Aligned(0) => FALSE,
             Restriction::Aligned(bits) => {
-                let mask = terms.constant_like((1u64 << bits) - 1, lane.bits);
-                let low = terms.and(lane.bits, mask);
+                let low = terms.slice(address, 0, terms.bits(address).min(*bits));
                 terms.is_nonzero(low)
             }
             Restriction::Ranges(ranges) => {

@@ -2,8 +2,31 @@
 
 use num_bigint::BigUint;
 
-use super::{Chooser, Ending, Freedom, Lane, Outcome};
-use crate::ir::{ChoiceId, word};
+use super::memory::{Mismatch, Pointer, Snapshot};
+use super::{Chooser, Ending, Freedom, Lane};
+use crate::ir::{ChoiceId, Type, Value, word};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub node: Value,
+    pub callee: String,
+    /// Of the arguments, and then of the result.
+    pub types: Vec<Type>,
+    pub args: Vec<Vec<Lane>>,
+    pub memory: Snapshot,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub calls: Vec<Call>,
+    /// The calls that only ask something, and that may have UB.
+    pub queries: Vec<Call>,
+    pub ending: Ending,
+    /// Of what is returned.
+    pub types: Vec<Type>,
+    /// As the caller finds it.
+    pub memory: Snapshot,
+}
 
 /// The first way in which a run of the target is not one that a run of the source allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +43,10 @@ pub enum Difference {
         result: usize,
         lane: usize,
     },
+    /// As the callee at this position finds it, or else as the caller does.
+    Memory(Option<usize>, Mismatch),
+    /// The source never asks the target's query at this position, which may therefore have UB.
+    Query(usize),
 }
 
 pub fn difference(source: &Outcome, target: &Outcome) -> Option<Difference> {
@@ -31,24 +58,41 @@ pub fn difference(source: &Outcome, target: &Outcome) -> Option<Difference> {
     for call in 0..source.calls.len().max(target.calls.len()) {
         match (source.calls.get(call), target.calls.get(call)) {
             (Some(old), Some(new)) if (&old.callee, &old.types) == (&new.callee, &new.types) => {
-                if let Some((argument, lane)) = first_unrefined(&old.args, &new.args) {
+                if let Some((argument, lane)) = first_unrefined(&old.args, &new.args, &old.types) {
                     return Some(Difference::Argument { call, argument, lane });
+                }
+                if let Some(mismatch) = old.memory.mismatch(&new.memory) {
+                    return Some(Difference::Memory(Some(call), mismatch));
                 }
             }
             _ => return Some(Difference::Call(call)),
         }
     }
+    let is_asked = |new: &Call| {
+        let mut alike = source.queries.iter().filter(|old| (&old.callee, &old.types) == (&new.callee, &new.types));
+        alike.any(|old| first_unrefined(&old.args, &new.args, &old.types).is_none())
+    };
+    if let Some(query) = target.queries.iter().position(|new| !is_asked(new)) {
+        return Some(Difference::Query(query));
+    }
     let (Ending::Returned(old), Ending::Returned(new)) = (&source.ending, &target.ending) else { return None };
-    first_unrefined(old, new).map(|(result, lane)| Difference::Result { result, lane })
+    let result = first_unrefined(old, new, &source.types).map(|(result, lane)| Difference::Result { result, lane });
+    result.or_else(|| Some(Difference::Memory(None, source.memory.mismatch(&target.memory)?)))
 }
 
 pub fn allows(source: &Outcome, target: &Outcome) -> bool {
     difference(source, target).is_none()
 }
 
-fn first_unrefined(source: &[Vec<Lane>], target: &[Vec<Lane>]) -> Option<(usize, usize)> {
-    source.iter().zip(target).enumerate().find_map(|(value, (old, new))| {
-        old.iter().zip(new).position(|(old, new)| old.bits.is_some() && old.bits != new.bits).map(|lane| (value, lane))
+fn first_unrefined(source: &[Vec<Lane>], target: &[Vec<Lane>], types: &[Type]) -> Option<(usize, usize)> {
+    source.iter().zip(target).zip(types).enumerate().find_map(|(value, ((old, new), ty))| {
+        let mut lanes = old.iter().zip(new).zip(ty.scalars());
+        let lane = lanes.position(|((old, new), scalar)| match (&old.bits, &new.bits, scalar.tracked_space()) {
+            (None, ..) => false,
+            (Some(old), Some(new), Some(space)) => !Pointer::of(old, space).allows(Pointer::of(new, space)),
+            _ => old.bits != new.bits,
+        });
+        Some((value, lane?))
     })
 }
 

@@ -1,50 +1,42 @@
 //! Runs a body: follows its branches, records its calls, and reads undef afresh at each use.
 
 use num_bigint::BigUint;
-use num_traits::{One, ToPrimitive, Zero};
+use num_traits::{One, ToPrimitive};
 use rustc_hash::FxHashMap;
 
-use super::{Call, Chooser, Datum, Ending, Fault, Freedom, Lane, Outcome, Position, Scalars, index_width, integer};
-use crate::ir::{BlockId, Body, Callee, ChoiceId, Exit, LaneOp, Node, Op, Scalar, Span, Type, Value, Work, word};
+use super::behaviour::{Call, Outcome};
+use super::memory::{Footprint, Pointer, Snapshot, State, World};
+use super::{Chooser, Datum, Ending, Fault, Lane, Position, Scalars, index_width, integer};
+use crate::ir::memory::MemoryOp;
+use crate::ir::{
+    BlockId, Body, ChoiceId, Exit, LaneOp, Node, Op, Rewrite, Scalar, Side, Span, Type, Value, Work, word,
+};
 
 /// The lanes that one run may compute. A wide one counts once for each 256 bits.
 const MOST_WORK: usize = 8_000_000;
 
-/// What a callee is asked of each lane that it returns. First, whether it is poison.
-const POISON_SLOT: usize = 1;
-/// Then 0 for a plain value, 1 for undef, or how many values a partly undef one has.
-const UNDEF_SLOT: usize = 2;
-const VALUE_SLOTS: [usize; 3] = [0, 3, 4];
-
-/// The answers, each with its site and width, that make a callee return `datum` in the lane at `site`.
-pub fn answers_for(site: ChoiceId, datum: &Datum, width: u32) -> Vec<((ChoiceId, u32), BigUint)> {
-    let (count, values) = match datum {
-        Datum::Poison => return vec![((site.slot(POISON_SLOT), 1), 1u8.into())],
-        Datum::Bits(bits) => (0, std::slice::from_ref(bits)),
-        Datum::Undef => (1, &[][..]),
-        Datum::OneOf(values) => (values.len(), &values[..]),
-    };
-    let values = VALUE_SLOTS.iter().zip(values).map(|(&slot, value)| ((site.slot(slot), width), value.clone()));
-    values.chain([((site.slot(UNDEF_SLOT), 2), count.into())]).collect()
-}
-
 /// Why a run ends early.
-pub(super) struct Halt(Ending);
+pub(super) struct Halt(pub Ending);
 
 pub struct Machine<'a> {
-    body: &'a Body,
-    inputs: &'a [Vec<Datum>],
+    pub(super) body: &'a Body,
+    pub(super) inputs: &'a [Vec<Datum>],
     pub(super) chooser: &'a mut dyn Chooser,
     pub(super) big_endian: bool,
     /// The values that every use sees alike.
     settled: Vec<Option<Vec<Lane>>>,
-    call_results: FxHashMap<Value, Vec<Datum>>,
+    pub(super) call_results: FxHashMap<Value, Vec<Datum>>,
+    /// Whether the last call has unwound.
+    pub(super) has_unwound: bool,
+    /// `None` if pointers are only passed on.
+    pub(super) state: Option<State<'a>>,
     /// For each phi that has been reached, the operand that it takes.
     phi_operands: FxHashMap<Value, usize>,
-    calls: Vec<Call>,
+    pub(super) calls: Vec<Call>,
+    pub(super) queries: Vec<Call>,
     /// The block that control is in, or ended in.
     pub block: BlockId,
-    current: Span,
+    pub(super) current: Span,
     work: usize,
     last_cause: Option<&'static str>,
     /// Kept only if `Some`.
@@ -71,12 +63,31 @@ impl<'a> Machine<'a> {
             call_results: FxHashMap::default(),
             phi_operands: FxHashMap::default(),
             calls: Vec::new(),
+            queries: Vec::new(),
+            has_unwound: false,
+            state: None,
             block: BlockId(0),
             current: Span::default(),
             work: 0,
             last_cause: None,
             trace: None,
         }
+    }
+
+    /// One side of a rewrite whose sizes are fixed.
+    pub fn of(
+        rewrite: &'a Rewrite,
+        side: Side,
+        inputs: &'a [Vec<Datum>],
+        world: &'a World,
+        chooser: &'a mut dyn Chooser,
+    ) -> Machine<'a> {
+        let state = rewrite.memory.as_ref().map(|memory| State::new(memory, side, world));
+        Machine { state, ..Machine::new(rewrite.body(side), inputs, rewrite.big_endian, chooser) }
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.state.as_ref().map(|state| state.footprint.clone()).unwrap_or_default()
     }
 
     /// One node of `body` on the given operands, with each choice made as zero. `None` is UB.
@@ -113,8 +124,24 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(&mut self) -> Outcome {
-        let ending = self.follow_blocks().unwrap_or_else(|Halt(ending)| ending);
-        Outcome { calls: std::mem::take(&mut self.calls), ending }
+        let mut ending = self.follow_blocks().unwrap_or_else(|Halt(ending)| ending);
+        let (mut types, mut memory) = (Vec::new(), Snapshot::default());
+        if let Ending::Returned(values) = &ending {
+            let returned = self.body.blocks[self.block.0].exit.operands();
+            types = returned.iter().map(|&value| self.body[value].ty.clone()).collect();
+            match self.state.is_some().then(|| self.show_caller(values, &types)) {
+                Some(Ok(snapshot)) => memory = snapshot,
+                Some(Err(Halt(halt))) => ending = halt,
+                None => {}
+            }
+        }
+        Outcome {
+            calls: std::mem::take(&mut self.calls),
+            queries: std::mem::take(&mut self.queries),
+            ending,
+            types,
+            memory,
+        }
     }
 
     /// Whether a precondition holds. It may be asked before the run.
@@ -164,6 +191,8 @@ impl<'a> Machine<'a> {
                 self.read_defined(node.args[0], ChoiceId::ROOT.node(value.0).operand(0), node.span, complaints)?;
             }
             Op::Call(callee) => self.call(value, callee)?,
+            Op::Unwound => self.settle(value, vec![Lane::of(self.has_unwound)]),
+            Op::Memory(op) => self.step_in_memory(value, op)?,
             Op::Phi(sources) => {
                 let operand =
                     sources.iter().position(|source| *source == previous).expect("a phi lists every predecessor");
@@ -185,14 +214,14 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn read(&mut self, value: Value, path: ChoiceId, frozen: bool) -> Result<Vec<Lane>, Halt> {
+    pub(super) fn read(&mut self, value: Value, path: ChoiceId, frozen: bool) -> Result<Vec<Lane>, Halt> {
         match &self.settled[value.0] {
             Some(lanes) => Ok(lanes.clone()),
             None => stacker::maybe_grow(256 << 10, 4 << 20, || self.evaluate(value, path, frozen)),
         }
     }
 
-    fn evaluate(&mut self, value: Value, path: ChoiceId, frozen: bool) -> Result<Vec<Lane>, Halt> {
+    pub(super) fn evaluate(&mut self, value: Value, path: ChoiceId, frozen: bool) -> Result<Vec<Lane>, Halt> {
         let node = &self.body[value];
         let at = match node.op {
             Op::Freeze => Position { use_site: ChoiceId::ROOT, run_site: ChoiceId::ONCE, frozen: true }.node(value.0),
@@ -203,6 +232,7 @@ impl<'a> Machine<'a> {
             Op::Call(_) => {
                 self.read_given(value, &self.call_results.get(&value).cloned().ok_or(Halt(Ending::Stopped))?, at)
             }
+            Op::Memory(ref op) if matches!(**op, MemoryOp::Load(_)) => self.loaded(value, at)?,
             Op::Phi(_) => {
                 let operand = self.phi_operands[&value];
                 self.read(node.args[operand], at.use_site.operand(operand), at.frozen)?
@@ -222,10 +252,7 @@ impl<'a> Machine<'a> {
         if lanes.iter().all(|lane| !lane.varies) {
             self.settled[value.0] = Some(lanes.clone());
         }
-        let cause = self.last_cause.take();
-        if let Some(trace) = &mut self.trace {
-            trace.push((value, lanes.clone(), cause));
-        }
+        self.note(value, &lanes);
         Ok(lanes)
     }
 
@@ -238,12 +265,19 @@ impl<'a> Machine<'a> {
     }
 
     fn read_given(&mut self, value: Value, given: &[Datum], at: Position) -> Vec<Lane> {
+        let tag = match (&self.body[value].op, &self.state) {
+            (Op::Input(index), Some(state)) => state.tag_of(*index),
+            _ => 0,
+        };
         let lanes = given.iter().zip(self.body[value].ty.scalars()).enumerate();
         lanes
             .map(|(lane, (datum, scalar))| match datum {
-                Datum::Bits(bits) => Lane::of(bits.clone()),
+                Datum::Bits(bits) => match scalar.tracked_space() {
+                    Some(space) => Lane::of(Pointer { tag, ..Pointer::of(bits, space) }.bits(space)),
+                    None => Lane::of(bits.clone()),
+                },
                 Datum::Poison => Lane { bits: None, varies: false },
-                Datum::Undef => self.read_undef(at.lane(lane), scalar.width().fixed()),
+                Datum::Undef => self.read_undef(at.lane(lane), scalar.data_width().fixed()),
                 Datum::OneOf(values) => {
                     let index = self.read_undef(at.lane(lane), index_width(values.len())).bits;
                     let index = index.and_then(|index| index.to_usize()).unwrap_or(0);
@@ -258,7 +292,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A value is undef if two reads of it can differ.
-    fn read_defined(
+    pub(super) fn read_defined(
         &mut self,
         value: Value,
         path: ChoiceId,
@@ -276,45 +310,21 @@ impl<'a> Machine<'a> {
         Ok(first)
     }
 
-    fn call(&mut self, value: Value, callee: &Callee) -> Result<(), Halt> {
-        let node = &self.body[value];
-        let reads = node
-            .args
-            .iter()
-            .enumerate()
-            .map(|(index, &arg)| self.read(arg, ChoiceId::ROOT.node(value.0).operand(index), false));
-        let args = reads.collect::<Result<_, _>>()?;
-        let types = node.args.iter().chain([&value]).map(|&each| self.body[each].ty.clone()).collect();
-        let site = ChoiceId::call(self.calls.len(), &callee.name);
-        self.calls.push(Call { node: value, callee: callee.name.clone(), types, args });
+    pub(super) fn is_settled(&self, value: Value) -> bool {
+        self.settled[value.0].is_some()
+    }
 
-        self.current = node.span;
-        match self.chooser.choose(site, Freedom::Returns, 1).is_zero() {
-            false if callee.never_returns => return Err(self.undefined("a `noreturn` call returns")),
-            true if callee.always_returns => return Err(self.undefined("a `willreturn` call does not return")),
-            true => return Err(Halt(Ending::Stopped)),
-            false => {}
+    /// Gives a node the value that every use of it sees.
+    pub(super) fn settle(&mut self, value: Value, lanes: Vec<Lane>) {
+        self.note(value, &lanes);
+        self.settled[value.0] = Some(lanes);
+    }
+
+    fn note(&mut self, value: Value, lanes: &[Lane]) {
+        let cause = self.last_cause.take();
+        if let Some(trace) = &mut self.trace {
+            trace.push((value, lanes.to_vec(), cause));
         }
-        let lanes = node.ty.scalars().into_iter().enumerate().map(|(lane, scalar)| {
-            let mut answer =
-                |slot: usize, width: u32| self.chooser.choose(site.lane(lane).slot(slot), Freedom::Answer, width);
-            if answer(POISON_SLOT, 1).is_one() {
-                return Datum::Poison;
-            }
-            match answer(UNDEF_SLOT, 2).to_usize().unwrap_or(0) {
-                1 => Datum::Undef,
-                count => Datum::one_of(
-                    VALUE_SLOTS[..count.max(1)].iter().map(|&slot| answer(slot, scalar.width().fixed())).collect(),
-                ),
-            }
-        });
-        let lanes: Vec<Datum> = lanes.collect();
-        let is_settled = !lanes.iter().any(Datum::varies);
-        self.call_results.insert(value, lanes);
-        if is_settled {
-            self.evaluate(value, ChoiceId::ROOT, false)?;
-        }
-        Ok(())
     }
 
     pub(super) fn spend(&mut self, lanes: usize) -> Result<(), Halt> {

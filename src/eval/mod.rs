@@ -1,17 +1,21 @@
 //! The concrete interpreter. It shares no semantics with `encode`, so each checks the other.
 
 mod behaviour;
+mod calls;
 mod float;
 mod integer;
 mod machine;
+mod memory;
 mod structure;
 
 use num_bigint::BigUint;
 
-pub use behaviour::{Difference, allows, difference, each_run};
-pub use machine::{Machine, answers_for};
+pub use behaviour::{Difference, Outcome, allows, difference, each_run};
+pub use calls::{answers_for, site_of_query};
+pub use machine::Machine;
+pub use memory::{Allocation, Byte, Caveats, Footprint, Location, Mismatch, Pointer, Seen, Snapshot, World};
 
-use crate::ir::{ChoiceId, Flags, Scalar, Span, Type, Value};
+use crate::ir::{ChoiceId, Flags, Scalar, Span};
 
 /// A lane as a caller supplies it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,6 +72,8 @@ pub enum Freedom {
     Returns,
     /// Up to a callee: what it returns.
     Answer,
+    /// Up to a callee: the allocation that a pointer which it returns is into.
+    Provenance,
 }
 
 /// Settles what a run leaves open. It must answer alike whenever it is asked about the same site.
@@ -96,20 +102,6 @@ pub enum Ending {
     Undefined(Fault),
     /// Undef made the run too long to follow.
     Exhausted,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    pub node: Value,
-    pub callee: String,
-    pub types: Vec<Type>,
-    pub args: Vec<Vec<Lane>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Outcome {
-    pub calls: Vec<Call>,
-    pub ending: Ending,
 }
 
 /// Where an operation is being evaluated; see [`ChoiceId`].

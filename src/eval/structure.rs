@@ -19,7 +19,7 @@ impl Machine<'_> {
         let widest = node.args.iter().map(|&arg| &body[arg].ty).chain([&node.ty]).filter_map(Type::element);
         let widest = widest.map(|scalar| scalar.width().fixed()).max().unwrap_or(1);
         self.spend(node.ty.lane_count() * widest.div_ceil(256) as usize)?;
-        let widths = || node.ty.scalars().into_iter().map(|scalar| scalar.width().fixed());
+        let widths = || node.ty.scalars().into_iter().map(|scalar| scalar.data_width().fixed());
         let number = |value: &BigInt| widths().map(|width| Lane::of(word::wrap(value, width))).collect();
         Ok(match &node.op {
             Op::Literal(value) => number(value),
@@ -124,7 +124,8 @@ impl Machine<'_> {
                 }
                 lanes
             }
-            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Call(_) => {
+            Op::Memory(op) => self.on_pointers(body, node, op, args),
+            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Call(_) | Op::Unwound => {
                 unreachable!("`{}` depends on the run", node.op.name())
             }
         })
@@ -208,9 +209,13 @@ impl Machine<'_> {
                     });
                     (!is_inside).then_some("the value is outside its `range`")
                 }
-                Restriction::NonNull => (bits.bits() == 0).then_some("a `nonnull` pointer is null"),
+                Restriction::NonNull => {
+                    let address = word::truncate(bits.clone(), scalar.space().map_or(width, |space| space.index_width));
+                    (address.bits() == 0).then_some("a `nonnull` pointer is null")
+                }
                 Restriction::Aligned(zeros) => {
-                    let is_misaligned = bits.trailing_zeros().is_some_and(|own| own < u64::from(*zeros));
+                    let address = word::truncate(bits.clone(), scalar.data_width().fixed());
+                    let is_misaligned = address.trailing_zeros().is_some_and(|own| own < u64::from(*zeros));
                     is_misaligned.then_some("the pointer lacks the alignment that `align` promises")
                 }
                 Restriction::NoFloatClass(mask) => {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use num_bigint::BigInt;
 
+use super::memory::MemoryOp;
 use super::{Callee, Flags, LaneOp, NanRule, Properties, Restriction, Size, Type};
 
 /// Byte offsets into the file that the body was read from.
@@ -74,6 +75,9 @@ pub enum Op {
     /// Whether every lane that is not poison is true: what an analysis can know.
     Holds,
     Call(Box<Callee>),
+    /// Whether the call just before it has ended by unwinding.
+    Unwound,
+    Memory(Box<MemoryOp>),
     /// An operation defined in the rule language. It reads each operand once.
     Apply(Box<Expansion>),
     /// A vector whose lane `i` is the body's result; `i` is the input after the operands.

@@ -1,6 +1,8 @@
 //! Names for the points at which a run is free to choose, so that the interpreter can
 //! repeat the choices in a solver's model.
 
+use num_bigint::BigUint;
+
 /// A 128-bit hash of the path that leads to a choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ChoiceId(u64, u64);
@@ -43,6 +45,34 @@ impl ChoiceId {
     /// What the outside world answers to a run's call number `index`, made to `callee`.
     pub fn call(index: usize, callee: &str) -> ChoiceId {
         callee.bytes().fold(ChoiceId::ROOT.step(7, index as u64), |site, byte| site.step(8, byte.into()))
+    }
+
+    /// What `callee` answers whenever it is asked with these lanes, of which `None` is poison.
+    pub fn query<'l>(callee: &str, lanes: impl Iterator<Item = Option<&'l BigUint>>) -> ChoiceId {
+        lanes.fold(ChoiceId::call(usize::MAX, callee), |site, lane| {
+            let digits = lane.into_iter().flat_map(BigUint::iter_u32_digits);
+            digits.fold(site.step(9, lane.is_some().into()), |site, digit| site.step(10, digit.into()))
+        })
+    }
+
+    /// The read of what node `index` has stored, by the reader of memory at this site.
+    pub fn stored(self, index: usize) -> ChoiceId {
+        self.step(11, index as u64)
+    }
+
+    /// The read of memory by the callee at this site or, at the root, by the caller.
+    pub fn observed(self) -> ChoiceId {
+        self.step(12, 0)
+    }
+
+    /// The one read of all the undef bytes that the reader of memory at this site meets.
+    pub fn blank(self) -> ChoiceId {
+        self.step(13, 0)
+    }
+
+    /// Whether the call at this site unwinds, if it does not return.
+    pub fn unwinds(self) -> ChoiceId {
+        self.step(14, 0)
     }
 
     pub fn seed(self) -> u64 {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use num_bigint::BigInt;
 
 use super::Rounding;
+use super::memory::Effects;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Callee {
@@ -17,6 +18,25 @@ pub struct Callee {
     pub always_returns: bool,
     /// LLVM may know more of this callee than is modelled, so no refutation may rest on it.
     pub partly_known: bool,
+    pub effects: Effects,
+    /// It is an `invoke`, so the run goes on if the callee unwinds.
+    pub is_invoked: bool,
+    /// No arguments give it UB.
+    pub is_speculatable: bool,
+    /// What a volatile or atomic access promises, as [`Metadata`](super::memory::Metadata) numbers it.
+    pub metadata: Vec<usize>,
+}
+
+impl Callee {
+    /// A name that starts with a space is that of an instruction, and no function's.
+    pub fn shown(name: &str) -> String {
+        name.strip_prefix(' ').map_or_else(|| format!("@{name}"), str::to_owned)
+    }
+
+    /// Whether a call only asks something, so that it may be moved, repeated or left out.
+    pub fn is_query(&self) -> bool {
+        self.always_returns && !self.never_returns && !self.effects.may_write()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

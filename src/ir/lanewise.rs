@@ -33,6 +33,7 @@ impl Rewrite {
     pub fn one_lane(&self) -> Option<Rewrite> {
         let lanes = self
             .first_lane_count()
+            .filter(|_| self.memory.is_none())
             .filter(|lanes| self.is_lanewise(&self.source, lanes) && self.is_lanewise(&self.target, lanes))?;
         let mut scalar = self.clone();
         scalar.retype(&|ty| Type::Scalar(ty.element().expect("a leaf has an element").clone()), &Size::clone);

@@ -20,7 +20,7 @@ impl Rewrite {
             for (node, _) in body.nodes.iter().zip(immediates).filter(|(_, is_immediate)| !is_immediate) {
                 let keeps_width = match &node.op {
                     Op::Bitcast => body[node.args[0]].ty != node.ty,
-                    op => matches!(op, Op::Apply(_) | Op::Size(_) | Op::Lane(LaneOp::Frexp)),
+                    op => matches!(op, Op::Apply(_) | Op::Size(_) | Op::Lane(LaneOp::Frexp) | Op::Memory(_)),
                 };
                 if keeps_width {
                     return Err(format!("`{}`", node.op.name()));

@@ -17,5 +17,9 @@ pub const TYPE_PARTS: usize = 1 << 14;
 pub const FREE_SIZES: usize = 256;
 /// What is read of the constants after one label in assembly.
 pub const CONSTANT_BYTES: usize = 1 << 16;
+/// What is read of a constant global's initialiser. The bytes of a larger one are not known.
+pub const INITIALISER_BYTES: u64 = 1 << 16;
+/// The globals that a pair of functions names, and the allocations that either makes.
+pub const ALLOCATIONS: usize = 1 << 13;
 /// The places that one load or store with a computed address may reach.
 pub const ADDRESSES: usize = 1 << 12;

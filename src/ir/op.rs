@@ -1,12 +1,14 @@
 //! What can be said of a core operation without its types.
 
+use super::memory::MemoryOp;
 use super::{Body, Flags, Op, Properties, Restriction};
 
 impl Op {
     pub fn has_effect(&self, flags: Flags) -> bool {
         match self {
             Op::Lane(op) => op.can_trap() && !flags.contains(Flags::TOTAL),
-            Op::NoUndef | Op::Assume | Op::Call(_) => true,
+            Op::NoUndef | Op::Assume | Op::Call(_) | Op::Unwound => true,
+            Op::Memory(op) => op.has_effect(),
             op => op.nested().is_some_and(|body| body.nodes.iter().any(|node| node.has_effect())),
         }
     }
@@ -19,6 +21,10 @@ impl Op {
     /// 0 if it takes the low half of its operand, and 1 for the high half.
     pub fn half(&self) -> Option<usize> {
         [Properties::LOW_HALF, Properties::HIGH_HALF].into_iter().position(|half| self.has(half))
+    }
+
+    pub fn memory(&self) -> Option<&MemoryOp> {
+        if let Op::Memory(op) = self { Some(op) } else { None }
     }
 
     pub fn nested(&self) -> Option<&Body> {
@@ -64,8 +70,16 @@ impl Op {
             Op::Assume => "assume",
             Op::Holds => "precondition",
             Op::Call(_) => "call",
+            Op::Unwound => "invoke",
+            Op::Memory(op) => op.name(),
             Op::Lanes(_) => "lanes",
         };
         name.to_owned()
+    }
+}
+
+impl From<MemoryOp> for Op {
+    fn from(op: MemoryOp) -> Op {
+        Op::Memory(Box::new(op))
     }
 }

@@ -1,5 +1,8 @@
 //! The claim that a target refines a source. A rule and a pair of functions both become one.
 
+use std::sync::Arc;
+
+use super::memory::Memory;
 use super::{Body, Domain, Firing, Node, Op, Properties, Scalar, Size, SizeKind, SizeVar, Span, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +58,8 @@ pub struct Rewrite {
     /// Where the target's undefined behaviour is only the end of its model, each with a reason.
     pub unmodelled: Vec<(Span, &'static str)>,
     pub repetition: Option<Repetition>,
+    /// `None` if pointers are only passed on.
+    pub memory: Option<Arc<Memory>>,
 }
 
 impl Rewrite {
@@ -78,7 +83,8 @@ impl Rewrite {
 
     /// Whether the sides differ only in how they are written. Whatever a body means, it refines itself.
     pub fn changes_nothing(&self) -> bool {
-        self.repetition.is_none() && self.source.is_alike(&self.target)
+        let promises_alike = self.memory.as_ref().is_none_or(|memory| memory.contracts[0] == memory.contracts[1]);
+        self.repetition.is_none() && promises_alike && self.source.is_alike(&self.target)
     }
 
     /// Whether it names a back end, or has a machine's instruction.

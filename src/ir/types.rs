@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Domain, FloatFormat, Size};
+use super::{Domain, FloatFormat, Size, Space};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Int(Size),
     Float(FloatFormat),
-    /// Opaque: a pointer can be passed on, but not inspected.
-    Pointer,
+    Pointer(Space),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +25,7 @@ impl Scalar {
         match self {
             Scalar::Int(width) => width.clone(),
             Scalar::Float(format) => Size::of(format.width()),
-            Scalar::Pointer => Size::of(64),
+            Scalar::Pointer(space) => Size::of(space.lane_width()),
         }
     }
 
@@ -37,6 +36,23 @@ impl Scalar {
         }
     }
 
+    pub fn space(&self) -> Option<Space> {
+        match self {
+            Scalar::Pointer(space) => Some(*space),
+            _ => None,
+        }
+    }
+
+    /// The space of a pointer that has provenance.
+    pub fn tracked_space(&self) -> Option<Space> {
+        self.space().filter(|space| space.has_provenance)
+    }
+
+    /// The bits that it has in memory, and that an undef one may vary in: all but a pointer's provenance.
+    pub fn data_width(&self) -> Size {
+        self.space().map_or_else(|| self.width(), |space| Size::of(space.width))
+    }
+
     pub fn render(&self, domain: &Domain) -> String {
         match self {
             Scalar::Int(width) if width.as_constant().is_some() || width.as_var().is_some() => {
@@ -44,7 +60,8 @@ impl Scalar {
             }
             Scalar::Int(width) => format!("i({})", domain.render(width)),
             Scalar::Float(format) => format.name().to_owned(),
-            Scalar::Pointer => "ptr".to_owned(),
+            Scalar::Pointer(Space { number: 0, .. }) => "ptr".to_owned(),
+            Scalar::Pointer(space) => format!("ptr addrspace({})", space.number),
         }
     }
 }
@@ -105,7 +122,17 @@ impl Type {
     }
 
     pub fn has_pointer(&self) -> bool {
-        self.leaves().iter().any(|leaf| leaf.element() == Some(&Scalar::Pointer))
+        self.leaves().iter().any(|leaf| leaf.space().is_some())
+    }
+
+    /// Of a pointer, or of a vector's pointers.
+    pub fn space(&self) -> Option<Space> {
+        self.element()?.space()
+    }
+
+    /// The bits of a scalar or vector in memory. Its sizes must be fixed.
+    pub fn stored_bits(&self) -> u32 {
+        self.element().map_or(0, |scalar| scalar.data_width().fixed() * self.lane_count() as u32)
     }
 
     pub fn field(&self, index: u32) -> Option<&Type> {

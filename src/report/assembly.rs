@@ -22,7 +22,7 @@ pub fn binding(held: &Held) -> Binding {
     let text = match &held.address {
         Some(address) => address.clone(),
         None if held.ty == Type::int(1) => held.lanes[0].to_string(),
-        None => value::whole(&lanes, &held.ty, None),
+        None => value::whole(&lanes, &held.ty, None, &Default::default()),
     };
     Binding::new(&held.name, &held.ty, &lanes, text)
 }

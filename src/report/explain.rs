@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::value;
-use crate::eval::{Datum, Difference, Ending, Freedom, Lane};
-use crate::ir::{Body, Exit, Op, Side, Span, Type};
+use super::names::Names;
+use super::{memory, value};
+use crate::eval::{Datum, Difference, Ending, Freedom, Lane, Mismatch};
+use crate::ir::memory::AllocationId;
+use crate::ir::{Body, Callee, Exit, Op, Side, Span, Type};
 use crate::prove::{self, Needs, Run};
 use crate::syntax::{Entry, Excerpt};
 
@@ -26,6 +28,9 @@ pub struct Counterexample {
     pub smallest: bool,
     /// The registers and symbolic constants.
     pub inputs: Vec<Binding>,
+    /// The allocations and the bytes that matter, each as `run --memory` takes it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub memory: Vec<String>,
     /// The first lane that differs, in a vector.
     pub lane: Option<usize>,
     /// What goes wrong, in words.
@@ -104,10 +109,14 @@ struct Explainer<'e> {
     found: &'e prove::Counterexample,
     /// The lane that differs, and how many its vector has.
     lane: Option<(usize, usize)>,
+    /// As the source has them, and as the target does.
+    names: [Names; 2],
 }
 
 pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Counterexample {
-    let mut explainer = Explainer { entry, found, lane: None };
+    let runs = [(&found.rewrite.source, &found.source.footprint), (&found.rewrite.target, &found.target.footprint)];
+    let names = [runs, [runs[1], runs[0]]].map(|runs| Names::of(&found.rewrite, &found.inputs, runs));
+    let mut explainer = Explainer { entry, found, lane: None, names };
     explainer.lane = explainer
         .compared()
         .and_then(|(_, ty, _, lane)| matches!(ty, Type::Vector(..)).then(|| (lane, ty.lane_count())));
@@ -116,7 +125,7 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Co
         .inputs
         .iter()
         .zip(&found.inputs)
-        .map(|(input, lanes)| explainer.binding(&input.name, &input.ty, lanes));
+        .map(|(input, lanes)| explainer.binding(&input.name, &input.ty, lanes, Side::Source));
     let choices = found
         .sizes
         .iter()
@@ -129,6 +138,7 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Co
         variant: found.rewrite.variant.iter().cloned().collect(),
         smallest: found.is_smallest,
         inputs: inputs.collect(),
+        memory: explainer.memory(),
         lane: explainer.lane.map(|(lane, _)| lane),
         cause,
         needs: Some(found.needs),
@@ -151,12 +161,27 @@ impl Explainer<'_> {
         }
     }
 
-    fn show(&self, lanes: &[Datum], ty: &Type) -> String {
-        value::whole(lanes, ty, self.lane.filter(|(_, count)| *count == lanes.len()).map(|(lane, _)| lane))
+    fn names(&self, side: Side) -> &Names {
+        &self.names[usize::from(side == Side::Target)]
     }
 
-    fn binding(&self, name: &str, ty: &Type, lanes: &[Datum]) -> Binding {
-        Binding::new(name, ty, lanes, self.show(lanes, ty))
+    fn show(&self, lanes: &[Datum], ty: &Type, side: Side) -> String {
+        let marked = self.lane.filter(|(_, count)| *count == lanes.len()).map(|(lane, _)| lane);
+        value::whole(lanes, ty, marked, self.names(side))
+    }
+
+    fn binding(&self, name: &str, ty: &Type, lanes: &[Datum], side: Side) -> Binding {
+        Binding::new(name, ty, lanes, self.show(lanes, ty, side))
+    }
+
+    /// Where a global or a local is goes without saying, unless a heap has no room for it.
+    fn memory(&self) -> Vec<String> {
+        let prove::Counterexample { rewrite, world, source, target, .. } = self.found;
+        let is_global = |id: AllocationId| rewrite.memory.as_ref().is_some_and(|memory| memory.global(id).is_some());
+        let is_odd =
+            |id: AllocationId| world.allocations.get(&id).is_some_and(|it| it.start == 0 || it.freed_by.is_some());
+        let is_shown = |id: AllocationId| is_odd(id) || !id.is_local() && !is_global(id);
+        memory::statements(rewrite, world, &[&source.footprint, &target.footprint], self.names(Side::Source), is_shown)
     }
 
     /// The last value that each register took.
@@ -168,7 +193,7 @@ impl Explainer<'_> {
             .map(|(value, lanes)| (&body[value], lanes))
             .filter(|(node, _)| !matches!(node.op, Op::Input(_)));
         computed
-            .filter_map(|(node, lanes)| Some(self.binding(node.name.as_ref()?, &node.ty, &value::data(lanes))))
+            .filter_map(|(node, lanes)| Some(self.binding(node.name.as_ref()?, &node.ty, &value::data(lanes), side)))
             .collect()
     }
 
@@ -187,7 +212,7 @@ impl Explainer<'_> {
             Difference::Argument { call, argument, lane } => {
                 let call = &run.outcome.calls[call];
                 Some((
-                    format!("argument {} of `@{}`", argument + 1, call.callee),
+                    format!("argument {} of `{}`", argument + 1, Callee::shown(&call.callee)),
                     &call.types[argument],
                     body[call.node].span,
                     lane,
@@ -223,19 +248,31 @@ impl Explainer<'_> {
             (Difference::Call(number), _) => {
                 let [old, new] = [&found.source, run].map(|run| run.outcome.calls.get(number));
                 let [does, did] = [new, old].map(|call| {
-                    call.map_or("makes no further call".to_owned(), |call| format!("calls `@{}`", call.callee))
+                    call.map_or("makes no further call".to_owned(), |call| {
+                        format!("calls `{}`", Callee::shown(&call.callee))
+                    })
                 });
                 return (
                     format!("the target {does} where the source {did}"),
                     new.map(|call| (body[call.node].span, "differs".to_owned())),
                 );
             }
+            (Difference::Query(number), _) => {
+                let query = &run.outcome.queries[number];
+                let cause = format!(
+                    "the target calls `{}` with arguments that the source never passes, on which it may have undefined behaviour",
+                    Callee::shown(&query.callee)
+                );
+                return (cause, Some((body[query.node].span, "here".to_owned())));
+            }
+            (Difference::Memory(call, mismatch), _) => return self.cause_in_memory(call, mismatch),
             _ => self.compared().expect("any other difference is in a value"),
         };
         let subject = if self.lane.is_some() { format!("lane {lane} of {subject}") } else { subject };
         let shown = |run: &Run| {
+            let names = self.names(if std::ptr::eq(run, &found.source) { Side::Source } else { Side::Target });
             self.observed(run)
-                .map_or("nothing".to_owned(), |lanes| value::long(&value::data(lanes)[lane], ty.scalars()[lane]))
+                .map_or("nothing".to_owned(), |lanes| value::long(&value::data(lanes)[lane], ty.scalars()[lane], names))
         };
         let (old, new) = (shown(&found.source), shown(run));
         if new == "poison" {
@@ -271,6 +308,26 @@ impl Explainer<'_> {
         (cause + &note, Some((span, "differs".to_owned())))
     }
 
+    fn cause_in_memory(&self, call: Option<usize>, mismatch: Mismatch) -> (String, Option<(Span, String)>) {
+        let ((body, run, _), names) = (self.side(Side::Target), self.names(Side::Source));
+        let (moment, span) = match call.map(|call| &run.outcome.calls[call]) {
+            Some(call) => (format!("when `{}` is called", Callee::shown(&call.callee)), body[call.node].span),
+            None => ("on return".to_owned(), body.blocks[run.last_block.0].exit_span),
+        };
+        let cause = match mismatch {
+            Mismatch::Ended(id) => {
+                format!("{moment}, `{}` is dead in the target but alive in the source", names.name(id).0)
+            }
+            Mismatch::Byte(at) => {
+                let [old, new] = [&self.found.source, run]
+                    .map(|it| call.map_or(&it.outcome.memory, |call| &it.outcome.calls[call].memory));
+                let [old, new] = old.both(new, at).map(|byte| memory::in_words(names, byte));
+                format!("{moment}, the byte at `{}` is {new} in the target but {old} in the source", names.location(at))
+            }
+        };
+        (cause, Some((span, "memory differs".to_owned())))
+    }
+
     /// Follows poison back from the value that differs.
     fn origin_of_poison(&self) -> (String, Option<Span>) {
         let (body, run, _) = self.side(Side::Target);
@@ -295,7 +352,7 @@ impl Explainer<'_> {
                 )),
                 (Op::Call(callee), _) => origins.push((
                     1,
-                    format!("`@{}` returns poison, which the source does not pass on", callee.name),
+                    format!("`{}` returns poison, which the source does not pass on", Callee::shown(&callee.name)),
                     Some(node.span),
                 )),
                 (Op::Poison, _) => origins.push((2, "it comes from the constant `poison`".to_owned(), Some(node.span))),
@@ -342,7 +399,8 @@ impl Explainer<'_> {
     fn notes(&self, body: &Body, run: &Run, side: Side) -> Vec<(Span, String)> {
         let mut reads: IndexMap<usize, Vec<String>> = IndexMap::new();
         for (value, lanes, _) in &run.trace {
-            let (seen, text) = (reads.entry(value.0).or_default(), self.show(&value::data(lanes), &body[*value].ty));
+            let (seen, text) =
+                (reads.entry(value.0).or_default(), self.show(&value::data(lanes), &body[*value].ty, side));
             seen.extend((seen.len() < MOST_READS && !seen.contains(&text)).then_some(text));
         }
         reads.sort_keys();
@@ -367,7 +425,7 @@ impl Explainer<'_> {
             }
         }
         for call in run.outcome.calls.iter().filter(|call| !call.args.is_empty()) {
-            let args = call.args.iter().zip(&call.types).map(|(lanes, ty)| self.show(&value::data(lanes), ty));
+            let args = call.args.iter().zip(&call.types).map(|(lanes, ty)| self.show(&value::data(lanes), ty, side));
             notes.push((body[call.node].span, format!("passes {}", args.collect::<Vec<_>>().join(", "))));
         }
         let block = &body.blocks[run.last_block.0];
@@ -377,7 +435,7 @@ impl Explainer<'_> {
             {
                 notes.push((
                     block.exit_span,
-                    format!("returns {}", self.show(&value::data(&values[0]), &body[returned[0]].ty)),
+                    format!("returns {}", self.show(&value::data(&values[0]), &body[returned[0]].ty, side)),
                 ));
             }
             (Ending::Stopped, _, Some(call)) => notes.push((body[call.node].span, "does not return".to_owned())),
@@ -388,17 +446,22 @@ impl Explainer<'_> {
 
     fn commands(&self, choices: &[String], lifted: bool) -> Vec<String> {
         let found = self.found;
-        let chosen = |run: &Run| {
+        let chosen = |run: &Run, names: &Names| {
             let is_default =
                 |(freedom, value): &(Freedom, num_bigint::BigUint)| *value == (*freedom == Freedom::Returns).into();
             let count = run.choices.iter().rposition(|choice| !is_default(choice)).map_or(0, |last| last + 1);
             run.choices[..count]
                 .iter()
-                .map(|(_, value)| if value.bits() > 16 { format!("{value:#x}") } else { value.to_string() })
+                .map(|(freedom, value)| match u16::try_from(value) {
+                    Ok(id @ 1..) if *freedom == Freedom::Provenance => names.name(AllocationId(id)).0,
+                    Ok(_) => value.to_string(),
+                    Err(_) => format!("{value:#x}"),
+                })
                 .collect::<Vec<_>>()
                 .join(",")
         };
-        let command = |excerpt: &Excerpt, runs: &[(&str, &Run)]| {
+        let command = |side: Side, runs: &[(&str, &Run)]| {
+            let ((_, _, excerpt), names) = (self.side(side), self.names(side));
             let is_awkward = excerpt.name.starts_with(['-', '@', ':']);
             let has_control = excerpt.name.contains(char::is_control);
             let name = match self.entry.is_rule || lifted {
@@ -418,25 +481,33 @@ impl Explainer<'_> {
             words.extend(choices.iter().flat_map(|choice| ["--at".to_owned(), choice.clone()]));
             words.extend(
                 runs.iter()
-                    .map(|(flag, run)| (flag, chosen(run)))
+                    .map(|(flag, run)| (flag, chosen(run, names)))
                     .filter(|(_, list)| !list.is_empty())
                     .flat_map(|(flag, list)| [flag.to_string(), list]),
             );
+            let memory = memory::statements(&found.rewrite, &found.world, &[&runs[0].1.footprint], names, |_| true);
+            words.extend(memory.into_iter().flat_map(|statement| ["--memory".to_owned(), statement]));
             words.extend([path, name]);
             words.extend(
-                found.rewrite.inputs.iter().zip(&found.inputs).map(|(input, lanes)| value::argument(lanes, &input.ty)),
+                found
+                    .rewrite
+                    .inputs
+                    .iter()
+                    .zip(&found.inputs)
+                    .map(|(input, lanes)| value::argument(lanes, &input.ty, names)),
             );
             words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
         };
         if self.entry.is_rule || lifted {
-            vec![
-                command(&self.entry.sides[0], &[("--choose", &found.source), ("--choose-target", &found.target)])
-                    .replacen(" run", if lifted { " run --all-widths" } else { " run" }, 1),
-            ]
+            vec![command(Side::Source, &[("--choose", &found.source), ("--choose-target", &found.target)]).replacen(
+                " run",
+                if lifted { " run --all-widths" } else { " run" },
+                1,
+            )]
         } else {
             vec![
-                command(&self.entry.sides[0], &[("--choose", &found.source)]),
-                command(&self.entry.sides[1], &[("--choose", &found.target)]),
+                command(Side::Source, &[("--choose", &found.source)]),
+                command(Side::Target, &[("--choose", &found.target)]),
             ]
         }
     }

@@ -37,6 +37,9 @@ pub fn counterexample(out: &mut impl Write, found: &Counterexample) -> Result<()
         let (types, names) = (types.unwrap_or(0).min(WIDTH), names.unwrap_or(0).min(WIDTH));
         writeln!(out, "    {:<types$} {:<names$} = {VALUE}{}{VALUE:#}", input.ty, tame(&input.name), input.text)?;
     }
+    for (index, statement) in found.memory.iter().enumerate() {
+        writeln!(out, "{}    {VALUE}{}{VALUE:#}", if index == 0 { "\n  Memory\n" } else { "" }, tame(statement))?;
+    }
     for listing in &found.listings {
         let has_two_files = found.listings.iter().any(|other| other.file != listing.file);
         writeln!(

@@ -14,6 +14,8 @@ pub mod junit;
 mod listing;
 #[cfg(feature = "cli")]
 pub mod markdown;
+pub mod memory;
+pub mod names;
 mod outcome;
 mod rewriting;
 #[cfg(feature = "cli")]

@@ -3,7 +3,8 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::eval::{Datum, Lane};
+use super::names::Names;
+use crate::eval::{Datum, Lane, Location, Pointer};
 use crate::ir::{FloatFormat, Scalar, Type, class, ieee, word};
 
 /// A vector with more lanes than this is shown around the one that matters.
@@ -26,8 +27,15 @@ fn float(format: FloatFormat, bits: u128) -> String {
     }
 }
 
+/// Of a pointer, its address.
+fn data_of(bits: &BigUint, scalar: &Scalar) -> (BigUint, u32) {
+    let width = scalar.data_width().fixed();
+    (word::truncate(bits.clone(), width), width)
+}
+
 pub fn hex(bits: &BigUint, scalar: &Scalar) -> String {
-    format!("0x{bits:0digits$x}", digits = scalar.width().fixed().div_ceil(4) as usize)
+    let (bits, width) = data_of(bits, scalar);
+    format!("0x{bits:0digits$x}", digits = width.div_ceil(4) as usize)
 }
 
 fn each(values: &[BigUint], separator: &str, show: impl Fn(&Datum) -> String) -> String {
@@ -44,16 +52,28 @@ pub fn short(datum: &Datum, scalar: &Scalar) -> String {
             float(*format, bits.to_u128().expect("a float has at most 128 bits"))
         }
         (Datum::Bits(bits), _) if scalar.width().fixed() == 1 => bits.bit(0).to_string(),
-        (Datum::Bits(bits), _) => word::signed(bits, scalar.width().fixed()).to_string(),
+        (Datum::Bits(bits), _) => {
+            let (bits, width) = data_of(bits, scalar);
+            word::signed(&bits, width).to_string()
+        }
     }
 }
 
-/// In decimal and hexadecimal.
-pub fn long(datum: &Datum, scalar: &Scalar) -> String {
+/// Where a pointer with provenance points.
+fn location(datum: &Datum, scalar: &Scalar) -> Option<Location> {
+    let Datum::Bits(bits) = datum else { return None };
+    Some(Pointer::of(bits, scalar.tracked_space()?).at)
+}
+
+/// In decimal and hexadecimal, or by name.
+pub fn long(datum: &Datum, scalar: &Scalar, names: &Names) -> String {
+    if let Some(at) = location(datum, scalar) {
+        return names.location(at);
+    }
     let (text, width) = (short(datum, scalar), scalar.width().fixed());
     match datum {
         Datum::OneOf(values) => {
-            format!("partly undef: each read gives {}", each(values, " or ", |lane| long(lane, scalar)))
+            format!("partly undef: each read gives {}", each(values, " or ", |lane| long(lane, scalar, names)))
         }
         Datum::Bits(bits) if width > 128 && text.len() > 24 => hex(bits, scalar),
         Datum::Bits(bits) if width > 128 => {
@@ -68,19 +88,19 @@ pub fn long(datum: &Datum, scalar: &Scalar) -> String {
 }
 
 /// A whole value. In a vector, lane `marked` is set off, and given in hexadecimal too.
-pub fn whole(lanes: &[Datum], ty: &Type, marked: Option<usize>) -> String {
+pub fn whole(lanes: &[Datum], ty: &Type, marked: Option<usize>, names: &Names) -> String {
     match ty {
         Type::Void => "void".to_owned(),
-        Type::Scalar(scalar) => long(&lanes[0], scalar),
+        Type::Scalar(scalar) => long(&lanes[0], scalar, names),
         Type::Vector(_, scalar) => {
             let marked = marked.filter(|_| lanes.len() > 1);
             let start = marked.unwrap_or(0).saturating_sub(MOST_LANES / 2).min(lanes.len().saturating_sub(MOST_LANES));
             let shown = if marked.is_some() { start..lanes.len().min(start + MOST_LANES) } else { 0..lanes.len() };
             let texts = shown.clone().map(|lane| {
                 if marked == Some(lane) {
-                    format!("[{}]", long(&lanes[lane], scalar))
+                    format!("[{}]", long(&lanes[lane], scalar, names))
                 } else {
-                    short(&lanes[lane], scalar)
+                    location(&lanes[lane], scalar).map_or_else(|| short(&lanes[lane], scalar), |at| names.location(at))
                 }
             });
             let gap = |is_there: bool| is_there.then(|| "…".to_owned());
@@ -90,7 +110,7 @@ pub fn whole(lanes: &[Datum], ty: &Type, marked: Option<usize>) -> String {
         }
         Type::Struct(_) | Type::Array(..) => {
             let fields = (0..).map_while(|index| {
-                Some(whole(&lanes[ty.field(index).map(|_| ty.field_lanes(&[index]))?], ty.field(index)?, None))
+                Some(whole(&lanes[ty.field(index).map(|_| ty.field_lanes(&[index]))?], ty.field(index)?, None, names))
             });
             format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
         }
@@ -98,8 +118,12 @@ pub fn whole(lanes: &[Datum], ty: &Type, marked: Option<usize>) -> String {
 }
 
 /// As an argument of `run`: floats by their bits, and lanes joined by commas.
-pub fn argument(lanes: &[Datum], ty: &Type) -> String {
-    let mut texts: Vec<String> = lanes.iter().zip(ty.scalars()).map(|(lane, scalar)| exact(lane, scalar)).collect();
+pub fn argument(lanes: &[Datum], ty: &Type, names: &Names) -> String {
+    let mut texts: Vec<String> = lanes
+        .iter()
+        .zip(ty.scalars())
+        .map(|(lane, scalar)| location(lane, scalar).map_or_else(|| exact(lane, scalar), |at| names.word(at)))
+        .collect();
     if texts.iter().all(|text| *text == texts[0]) && matches!(ty, Type::Vector(..)) {
         texts.truncate(1);
     }

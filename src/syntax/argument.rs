@@ -3,13 +3,15 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::Num;
 
-use crate::ir::{Scalar, Type, ieee, word};
+use super::memory_argument::{self, Place};
+use crate::ir::{Scalar, Space, Type, ieee, word};
 
 pub enum Lane {
     /// More than one value is a partly undef lane.
     OneOf(Vec<BigUint>),
     Undef,
     Poison,
+    Pointer(Place, Space),
 }
 
 /// Lanes are joined by commas, with or without LLVM's brackets and types. One lane fills a vector.
@@ -23,6 +25,11 @@ pub fn value(text: &str, ty: &Type) -> Result<Vec<Lane>, String> {
         match text.strip_prefix(&format!("{} ", Type::Scalar(scalar.clone()))).unwrap_or(text) {
             "undef" => Ok(Lane::Undef),
             "poison" => Ok(Lane::Poison),
+            _ if let Some((place, space)) =
+                memory_argument::place(text.trim_start_matches("ptr ")).zip(scalar.tracked_space()) =>
+            {
+                Ok(Lane::Pointer(place, space))
+            }
             numbers => {
                 numbers.split('|').map(|number| bits(number.trim(), scalar)).collect::<Result<_, _>>().map(Lane::OneOf)
             }
@@ -33,7 +40,7 @@ pub fn value(text: &str, ty: &Type) -> Result<Vec<Lane>, String> {
 
 /// Hexadecimal gives the bits, of a float too.
 pub fn bits(text: &str, scalar: &Scalar) -> Result<BigUint, String> {
-    let (width, unsigned) = (scalar.width().fixed(), text.trim_start_matches('-'));
+    let (width, unsigned) = (scalar.data_width().fixed(), text.trim_start_matches('-'));
     let value = match (text, unsigned.strip_prefix("0x"), scalar.format()) {
         ("true" | "false", ..) if width == 1 => Some((text == "true").into()),
         ("null" | "zeroinitializer", ..) => Some(BigInt::ZERO),

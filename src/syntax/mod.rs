@@ -7,6 +7,7 @@ mod diagnostic;
 mod entry;
 mod lexer;
 pub mod ll;
+pub mod memory_argument;
 mod narration;
 pub mod opt;
 mod source;

@@ -292,6 +292,16 @@ impl Terms {
         self.var(Var(self.vars - 1), width)
     }
 
+    /// How many terms there are.
+    pub fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Those that have been made since there were `count` terms.
+    pub fn vars_since(&self, count: usize) -> Vec<Term> {
+        (count as u32..self.nodes.len() as u32).map(Term).filter(|&term| self.as_var(term).is_some()).collect()
+    }
+
     pub fn var(&mut self, var: Var, width: Width) -> Term {
         self.intern(Op::Var(var), &[], width)
     }

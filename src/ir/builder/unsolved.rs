@@ -78,6 +78,7 @@ impl UnsolvedRewrite {
             doubt: None,
             unmodelled: Vec::new(),
             repetition: None,
+            memory: None,
         })
     }
 }

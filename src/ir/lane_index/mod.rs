@@ -28,7 +28,8 @@ impl Rewrite {
             ty.element().is_some_and(|it| it.width().vars().any(|var| self.domain.vars[var.0].kind != SizeKind::Width))
         };
         let is_lanewise = self.has_lanewise_source();
-        if !is_straight(&self.source)
+        if self.memory.is_some()
+            || !is_straight(&self.source)
             || !is_straight(&self.target)
             || self.leaf_types().iter().any(counts_lanes)
             || !(without_choices || is_lanewise || self.has_independent_lanes(choices, is_late))

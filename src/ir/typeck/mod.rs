@@ -5,7 +5,7 @@ mod settle;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Condition, Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
+use super::{Condition, Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Space, Span, Type, limits};
 
 /// A type that may be only partly known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ enum Known {
     VectorShape(Size),
     Int(Size),
     Float(Option<FloatFormat>),
-    Pointer,
+    Pointer(Space),
 }
 
 /// Constraints that wait until the rest is known.
@@ -96,7 +96,7 @@ impl Inference {
         self.add(match scalar {
             Scalar::Int(width) => Known::Int(width.clone()),
             Scalar::Float(format) => Known::Float(Some(*format)),
-            Scalar::Pointer => Known::Pointer,
+            Scalar::Pointer(space) => Known::Pointer(*space),
         })
     }
 
@@ -371,7 +371,7 @@ impl Inference {
                 size(width).map_or("an integer".to_owned(), |width| Scalar::Int(width).render(&self.domain))
             }
             Known::Float(format) => format.map_or("a float", FloatFormat::name).to_owned(),
-            Known::Pointer => "ptr".to_owned(),
+            Known::Pointer(space) => Scalar::Pointer(*space).render(&self.domain),
             _ => "any type".to_owned(),
         }
     }

@@ -93,7 +93,7 @@ impl Inference {
             let (Deferred::SameBits(from, to) | Deferred::Narrower(from, to)) = deferred else { continue };
             let (from, to) = (self.close(from), self.close(to));
             let bits = |ty: &Type| &ty.lanes() * &ty.element().map_or(Size::of(0), Scalar::width);
-            let is_pointer = |ty: &Type| ty.element() == Some(&Scalar::Pointer);
+            let is_pointer = |ty: &Type| ty.space().is_some();
             let (holds, complaint) = match deferred {
                 Deferred::SameBits(..) if is_pointer(&from) != is_pointer(&to) => (false, "cannot be cast to"),
                 Deferred::SameBits(..) => (self.equate(&bits(&from), &bits(&to)), "differs in size from"),
@@ -119,7 +119,7 @@ impl Inference {
                 let (shape, element) = self.split(slot).expect("every other type is a leaf");
                 let scalar = match self.known(element) {
                     Known::Float(format) => Scalar::Float(format.expect("floats are settled first")),
-                    Known::Pointer => Scalar::Pointer,
+                    Known::Pointer(space) => Scalar::Pointer(*space),
                     _ => Scalar::Int(self.width(slot).expect("an open element can be an integer")),
                 };
                 match self.known(shape) {

@@ -7,6 +7,7 @@ pub mod beyond;
 pub mod claim;
 pub mod fingerprint;
 pub mod formula;
+pub mod memory;
 pub mod schedule;
 pub mod task;
 pub mod typings;

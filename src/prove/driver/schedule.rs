@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::encode::Worlds;
 use crate::ir::Undef;
 use crate::prove::budget::Slice;
 use crate::prove::methods::automaton::Automaton;
@@ -207,6 +208,45 @@ pub const CHOICES: &[(ChoiceTactic, Slice, Effort)] = &[
     (ChoiceTactic::RefineGuesses, Slice::share(0.6), Effort::Quick),
     (ChoiceTactic::QuantifiedDiagrams { steps: 3_000_000 }, Slice::share(0.5), Effort::Full),
     (ChoiceTactic::QuantifiedZ3, Slice::ALL, Effort::Full),
+];
+
+// ---- Memory
+
+/// One try at a proof, or at a counterexample, as its worlds have it.
+pub struct MemoryStage {
+    pub worlds: Worlds,
+    /// Nothing that is given is undef. Only a search may take it so.
+    pub is_plain: bool,
+    pub effort: Effort,
+    pub slice: Slice,
+}
+
+const fn with_undef(worlds: Worlds, effort: Effort, share: f64) -> MemoryStage {
+    MemoryStage { worlds, is_plain: false, effort, slice: Slice::share(share) }
+}
+
+const fn plain(worlds: Worlds, effort: Effort, share: f64) -> MemoryStage {
+    MemoryStage { is_plain: true, ..with_undef(worlds, effort, share) }
+}
+
+pub const MEMORY: &[MemoryStage] = &[
+    with_undef(Worlds::Loose, Effort::Quick, 0.5),
+    plain(Worlds::Apart, Effort::Quick, 0.1),
+    with_undef(Worlds::Loose, Effort::Full, 0.6),
+    plain(Worlds::Apart, Effort::Full, 0.2),
+    plain(Worlds::Near, Effort::Full, 0.25),
+    with_undef(Worlds::All, Effort::Full, 0.6),
+    with_undef(Worlds::Apart, Effort::Full, 0.3),
+    plain(Worlds::Anywhere, Effort::Full, 0.5),
+    with_undef(Worlds::Near, Effort::Full, 0.5),
+    with_undef(Worlds::Anywhere, Effort::Full, 1.0),
+];
+
+pub const PARTIAL_UNDEF_IN_MEMORY: &[MemoryStage] = &[
+    with_undef(Worlds::Loose, Effort::Quick, 0.5),
+    with_undef(Worlds::Apart, Effort::Quick, 0.3),
+    with_undef(Worlds::Loose, Effort::Full, 0.6),
+    with_undef(Worlds::Apart, Effort::Full, 1.0),
 ];
 
 // ---- A formula at all widths

@@ -1,11 +1,11 @@
 //! One variant of a rule at fixed lane counts, which can be checked at one typing or at all.
 
 use super::schedule::{Effort, Settings};
-use super::typings;
-use super::undef::{self, Violation};
+use super::{typings, undef};
 use crate::ir::{Domain, Rewrite, Typing, Undef};
 use crate::prove::answer::{Answer, Provers};
 use crate::prove::budget::Budget;
+use crate::prove::reduce::choices::Violation;
 
 /// The positions, in ascending order, of the typings at which the source's choices are learned. Narrow ones have the
 /// odd corners; a roomier one keeps guesses from fitting by luck.

@@ -3,19 +3,13 @@
 //! Most proofs for whole lanes carry over to partly undef ones, because the source only reads what the target has
 //! read. One that does not is marked, and the source is then held to such reads.
 
-use super::all_widths;
 use super::schedule::{self, Effort, Settings, UndefRoute};
+use super::{all_widths, memory};
 use crate::encode::{self, Obligation, TooLarge};
 use crate::ir::{Rewrite, Side, Typing, Undef};
 use crate::prove::answer::{Answer, GaveUp, Provers, prove_each};
 use crate::prove::budget::Budget;
-use crate::prove::reduce::choices::{self, Witness};
-
-/// A model of an obligation that no choice of the source avoids.
-pub struct Violation {
-    pub obligation: Obligation,
-    pub witness: Witness,
-}
+use crate::prove::reduce::choices::{self, Violation, Witness};
 
 fn with_obligation(answer: Answer<Witness>, obligation: Obligation) -> Answer<Box<Violation>> {
     answer.map_model(|witness| Box::new(Violation { obligation, witness }))
@@ -27,6 +21,9 @@ fn encode(rewrite: &Rewrite, undef: Undef, budget: &Budget) -> Result<Obligation
 
 /// Decides a rewrite whose sizes are all fixed.
 pub fn decide(rewrite: &Rewrite, settings: Settings, effort: Effort, budget: &Budget) -> Answer<Box<Violation>> {
+    if rewrite.memory.is_some() {
+        return memory::decide(rewrite, settings, effort, budget);
+    }
     let answer = match settings.schedule.undef_route {
         UndefRoute::InStages => in_stages(rewrite, settings.undef, effort, budget),
         UndefRoute::OneQuery => in_one_query(rewrite, settings.undef, budget),
@@ -112,6 +109,9 @@ fn check(rewrite: &Rewrite, mut obligation: Obligation, effort: Effort, budget: 
 
 /// One proof for all widths. The source's choices are learned at `lessons`.
 pub fn prove_all_widths(rewrite: &Rewrite, undef: Undef, lessons: &[Typing], budget: &Budget) -> Option<Provers> {
+    if rewrite.memory.is_some() {
+        return None;
+    }
     let mut obligation = encode(rewrite, Undef::None, budget).ok()?;
     if undef != Undef::None && !choices::undef_is_harmless(rewrite, &obligation) {
         obligation = encode(rewrite, Undef::Lanes, budget).ok()?;

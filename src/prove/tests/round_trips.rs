@@ -78,7 +78,7 @@ fn a_constant_reads_back_from_llvm_and_from_a_replay_command() {
         let bits = if rng.bool() { corner(rng, &scalar) } else { word::random(rng, scalar.width().fixed()) };
         let ty = if rng.bool() { Type::Scalar(scalar) } else { Type::Vector(Size::of(3), scalar) };
 
-        let typed = value::argument(&vec![Datum::Bits(bits.clone()); ty.lane_count()], &ty);
+        let typed = value::argument(&vec![Datum::Bits(bits.clone()); ty.lane_count()], &ty, &Default::default());
         let lanes = argument::value(&typed, &ty).unwrap();
         assert!(
             lanes.iter().all(|lane| matches!(lane, argument::Lane::OneOf(own) if *own == [bits.clone()])),

@@ -9,8 +9,7 @@ use crate::prove::budget::Budget;
 use crate::prove::driver::schedule::{self, Effort};
 use crate::prove::driver::task::{Failure, Task};
 use crate::prove::driver::typings;
-use crate::prove::driver::undef::Violation;
-use crate::prove::reduce::choices::{self, Witness};
+use crate::prove::reduce::choices::{self, Violation, Witness};
 use crate::prove::reduce::lanes::LaneSplit;
 
 pub fn confirm(task: &Task, failure: Failure, budget: &Budget) -> Result<Counterexample, GaveUp> {

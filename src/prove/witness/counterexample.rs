@@ -3,11 +3,12 @@
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use crate::eval::{Datum, Difference, Freedom, Lane, Outcome};
+use crate::eval::{Datum, Difference, Footprint, Freedom, Lane, Outcome, World};
 use crate::ir::{BlockId, Rewrite, Scalar, Value};
 
 pub struct Run {
     pub outcome: Outcome,
+    pub footprint: Footprint,
     pub last_block: BlockId,
     /// Each evaluation of a node, with the cause of any poison that it created.
     pub trace: Vec<(Value, Vec<Lane>, Option<&'static str>)>,
@@ -22,6 +23,7 @@ pub struct Counterexample {
     /// Every narrower typing was decided.
     pub is_smallest: bool,
     pub inputs: Vec<Vec<Datum>>,
+    pub world: World,
     /// The lanes that callees return, and some that no call asked for, which are zero.
     pub answers: Vec<(Datum, Scalar)>,
     pub needs: Needs,

@@ -1,5 +1,6 @@
 //! Counterexamples: the search for one, its shrinking, and its replay on the interpreter.
 
+mod caveats;
 pub mod confirm;
 pub mod counterexample;
 pub mod needs;
@@ -7,3 +8,4 @@ pub mod replay;
 pub mod scene;
 pub mod search;
 pub mod shrink;
+mod world;

@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 use super::counterexample::{Counterexample, Needs, Run};
 use crate::encode::{Given, Obligation};
 use crate::eval::{Datum, Difference, Ending, Lane};
-use crate::ir::{Body, FloatFormat, Op, Rewrite, Scalar, Type, Undef, class};
+use crate::ir::{Body, FloatFormat, Op, Rewrite, Scalar, Size, Type, Undef, class};
 use crate::term::Term;
 
 impl Needs {
@@ -13,6 +13,9 @@ impl Needs {
         let inputs = found.inputs.iter().zip(&found.rewrite.inputs);
         let given = inputs.flat_map(|(lanes, input)| lanes.iter().zip(input.ty.scalars()));
         let answered = found.answers.iter().map(|(datum, scalar)| (datum, scalar));
+        let read = found.source.footprint.bytes.iter().chain(&found.target.footprint.bytes);
+        let byte = &Scalar::Int(Size::of(8));
+        let answered = answered.chain(read.filter_map(|key| Some((&found.world.bytes.get(key)?.datum, byte))));
         let runs = [(&found.rewrite.source, &found.source), (&found.rewrite.target, &found.target)];
         let computed = runs.into_iter().flat_map(|(body, run)| floats(body, run));
         let is_signalling = |(format, bits): (FloatFormat, u128)| format.classify(bits) == class::SNAN;
@@ -108,7 +111,8 @@ fn restricted(
 ) -> Obligation {
     let mut restricted = obligation.clone();
     let terms = &mut restricted.terms;
-    let mut banned: Vec<Term> = Vec::new();
+    let mut banned: Vec<Term> =
+        obligation.world.bytes.iter().filter(|_| allowed < Needs::Poison).map(|byte| byte.poison).collect();
     for &(given, format) in givens {
         banned.extend((allowed < Needs::Poison).then_some(given.poison));
         let Some(format) = format else { continue };

@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 use num_bigint::BigUint;
 
 use super::counterexample::{Counterexample, Needs, Run};
-use super::needs;
 use super::scene::{Scene, Table};
+use super::{caveats, needs};
 use crate::encode::Obligation;
-use crate::eval::{self, Chooser, Datum, Ending, Freedom, Machine, Outcome};
-use crate::ir::{Body, ChoiceId, Flags, LaneOp, Limit, Op, Rewrite, Side, Value, class, word};
+use crate::eval::{self, Chooser, Datum, Ending, Freedom, Machine, Outcome, World};
+use crate::ir::{Body, Callee, ChoiceId, Flags, LaneOp, Limit, Op, Rewrite, Side, Value, class, word};
 use crate::prove::answer::GaveUp;
 use crate::prove::reduce::choices::Witness;
 
@@ -18,15 +18,23 @@ const SAMPLES: u64 = 12;
 /// A report holds each value of both runs in decimal and in hexadecimal, more than once.
 const REPORT_BYTES_PER_BIT: usize = 4;
 
+/// What both sides start from.
+#[derive(Clone, Copy)]
+struct Given<'g> {
+    inputs: &'g [Vec<Datum>],
+    world: &'g World,
+}
+
 pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> Result<Counterexample, GaveUp> {
-    let Scene { inputs, answers, world, first_use, second_use } = Scene::of(obligation, witness);
+    let Scene { inputs, answers, callees, world, first_use, second_use } = Scene::of(obligation, witness);
+    let given = Given { inputs: &inputs, world: &world };
     let lookup = |table: Table| {
         move |site: ChoiceId, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default()
     };
     let uses = [first_use].into_iter().chain(second_use);
-    let mut targets: Vec<Run> = uses.map(|table| run(&rewrite, Side::Target, &inputs, &mut lookup(table))).collect();
-    let mut world = lookup(world);
-    let source = run(&rewrite, Side::Source, &inputs, &mut world);
+    let mut targets: Vec<Run> = uses.map(|table| run(&rewrite, Side::Target, given, &mut lookup(table))).collect();
+    let mut callees = lookup(callees);
+    let source = run(&rewrite, Side::Source, given, &mut callees);
     if let Some(doubt) = doubt(&rewrite, &source, &targets[0]) {
         return Err(doubt);
     }
@@ -36,7 +44,7 @@ pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> R
         .cloned()
         .chain(targets.iter().flat_map(|target| observed(&target.outcome)).flatten())
         .collect();
-    let unmatched = (!source_can_match(&rewrite, &inputs, &targets, &hints, &mut world)).then(|| {
+    let unmatched = (!source_can_match(&rewrite, given, &targets, &hints, &mut callees)).then(|| {
         targets
             .iter()
             .enumerate()
@@ -46,16 +54,21 @@ pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> R
         let is_exhausted = [&source, &targets[0]].iter().any(|run| run.outcome.ending == Ending::Exhausted);
         return Err(if is_exhausted {
             crate::encode::TooLarge.into()
+        } else if rewrite.memory.is_some() {
+            GaveUp::because("the sides may differ, but not in the memory that was found, once it is laid out")
         } else {
             GaveUp::because("the interpreter does not confirm the prover's counterexample; this is a bug in foldproof")
         });
     };
+    if let Some(doubt) = caveats::doubt(&rewrite, [&source, &targets[position]], difference) {
+        return Err(GaveUp::because(doubt));
+    }
     // LangRef calls the sign of an `nsz` zero insignificant, and does not say that all uses agree on it.
     let has_nsz = rewrite.source.contains(&|node| node.flags.contains(Flags::NSZ));
-    if has_nsz && each_lane_can_match(&rewrite, &inputs, &targets[position], &hints, &mut world) {
+    if has_nsz && each_lane_can_match(&rewrite, given, &targets[position], &hints, &mut callees) {
         return Err(GaveUp::because("the sides differ only if all uses of an `nsz` zero must see one sign"));
     }
-    if needs_mixed_rounding(&rewrite, &inputs, &mut world) {
+    if needs_mixed_rounding(&rewrite, given, &mut callees) {
         return Err(GaveUp::because("the sides differ only if fixed-point products may round in both directions"));
     }
     let (target, source_chooses) = (
@@ -69,6 +82,7 @@ pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> R
         sizes: Vec::new(),
         is_smallest: false,
         inputs,
+        world,
         source,
         target,
         other_use: targets.pop(),
@@ -80,18 +94,19 @@ pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> R
     Ok(Counterexample { needs: Needs::of(&found), ..found })
 }
 
-fn run(rewrite: &Rewrite, side: Side, inputs: &[Vec<Datum>], chooser: &mut dyn Chooser) -> Run {
+fn run(rewrite: &Rewrite, side: Side, given: Given, chooser: &mut dyn Chooser) -> Run {
     let mut asked: IndexMap<ChoiceId, (Freedom, BigUint)> = IndexMap::new();
     let mut recording = |site: ChoiceId, freedom: Freedom, width: u32| {
         asked.entry(site).or_insert_with(|| (freedom, chooser.choose(site, freedom, width))).1.clone()
     };
-    let mut machine = Machine::new(rewrite.body(side), inputs, rewrite.big_endian, &mut recording);
+    let mut machine = Machine::of(rewrite, side, given.inputs, given.world, &mut recording);
     machine.trace = Some(Vec::new());
     let (outcome, last_block, trace) = (machine.run(), machine.block, machine.trace.take().unwrap_or_default());
+    let footprint = machine.footprint();
     let bits: u64 =
         trace.iter().flat_map(|(_, lanes, _)| lanes).filter_map(|lane| Some(lane.bits.as_ref()?.bits())).sum();
     Limit::note_size(bits as usize * REPORT_BYTES_PER_BIT);
-    Run { outcome, last_block, trace, choices: asked.into_values().collect() }
+    Run { outcome, footprint, last_block, trace, choices: asked.into_values().collect() }
 }
 
 /// The lanes that are passed to calls and returned.
@@ -116,13 +131,15 @@ fn doubt(rewrite: &Rewrite, source: &Run, target: &Run) -> Option<GaveUp> {
     if depends_on_order(&rewrite.source, source) || depends_on_order(&rewrite.target, target) {
         return Some(GaveUp::because("the results differ by the order of a reduction, which LangRef leaves open"));
     }
-    let mut calls = [(Side::Source, source), (Side::Target, target)]
-        .into_iter()
-        .flat_map(|(side, run)| run.outcome.calls.iter().map(move |call| &rewrite.body(side)[call.node].op));
-    calls.find_map(|op| match op {
+    // A query that has no effect may not even be listed as a call.
+    let nodes = [(&rewrite.source, source), (&rewrite.target, target)].into_iter().flat_map(|(body, run)| {
+        let called = run.outcome.calls.iter().chain(&run.outcome.queries).map(|call| call.node);
+        called.chain(run.trace.iter().map(|(value, ..)| *value)).map(move |value| &body[value].op)
+    });
+    nodes.into_iter().find_map(|op| match op {
         Op::Call(callee) if callee.partly_known => Some(GaveUp::Other(format!(
-            "the sides differ if `@{}` may do anything, but LLVM knows more of it",
-            callee.name
+            "the sides differ if `{}` may do anything, but LLVM knows more of it",
+            Callee::shown(&callee.name)
         ))),
         _ => None,
     })
@@ -140,14 +157,14 @@ fn depends_on_order(body: &Body, run: &Run) -> bool {
 }
 
 /// LangRef leaves the direction to the machine, which may well keep to one. Every choice of one bit is made alike here.
-fn needs_mixed_rounding(rewrite: &Rewrite, inputs: &[Vec<Datum>], world: &mut dyn Chooser) -> bool {
+fn needs_mixed_rounding(rewrite: &Rewrite, given: Given, callees: &mut dyn Chooser) -> bool {
     let agrees_at = |direction: u8| {
         let mut chooser = |site: ChoiceId, freedom: Freedom, width: u32| match (freedom, width) {
             (Freedom::Live | Freedom::Once, 1) => direction.into(),
-            _ => world.choose(site, freedom, width),
+            _ => callees.choose(site, freedom, width),
         };
-        let [source, target] = [&rewrite.source, &rewrite.target]
-            .map(|body| Machine::new(body, inputs, rewrite.big_endian, &mut chooser).run());
+        let [source, target] = [Side::Source, Side::Target]
+            .map(|side| Machine::of(rewrite, side, given.inputs, given.world, &mut chooser).run());
         eval::allows(&source, &target)
     };
     let rounds = |body: &Body| body.contains(&|node| matches!(node.op, Op::Lane(LaneOp::MulFix { .. })));
@@ -157,34 +174,35 @@ fn needs_mixed_rounding(rewrite: &Rewrite, inputs: &[Vec<Datum>], world: &mut dy
 /// Whether some once-made choices of the source leave it able to match each use of the target.
 fn source_can_match(
     rewrite: &Rewrite,
-    inputs: &[Vec<Datum>],
+    given: Given,
     targets: &[Run],
     hints: &[BigUint],
-    world: &mut dyn Chooser,
+    callees: &mut dyn Chooser,
 ) -> bool {
     let matches_all = |committed: &mut dyn Chooser| {
         let outcomes = each_way(Freedom::Live, hints, committed, |chooser| {
-            let mut machine = Machine::new(&rewrite.source, inputs, rewrite.big_endian, chooser);
+            let mut machine = Machine::of(rewrite, Side::Source, given.inputs, given.world, chooser);
             rewrite.precondition.is_none_or(|precondition| machine.satisfies(precondition)).then(|| machine.run())
         });
         targets.iter().all(|target| {
             outcomes.iter().any(|outcome| outcome.as_ref().is_none_or(|source| eval::allows(source, &target.outcome)))
         })
     };
-    each_way(Freedom::Once, hints, world, matches_all).contains(&true)
+    each_way(Freedom::Once, hints, callees, matches_all).contains(&true)
 }
 
 /// Whether each lane that the target shows, taken alone, is one that the source can show.
 fn each_lane_can_match(
     rewrite: &Rewrite,
-    inputs: &[Vec<Datum>],
+    given: Given,
     target: &Run,
     hints: &[BigUint],
-    world: &mut dyn Chooser,
+    callees: &mut dyn Chooser,
 ) -> bool {
-    let once =
-        |chooser: &mut dyn Chooser| observed(&Machine::new(&rewrite.source, inputs, rewrite.big_endian, chooser).run());
-    let runs = each_way(Freedom::Once, hints, world, once);
+    let once = |chooser: &mut dyn Chooser| {
+        observed(&Machine::of(rewrite, Side::Source, given.inputs, given.world, chooser).run())
+    };
+    let runs = each_way(Freedom::Once, hints, callees, once);
     let is_shown = |(position, lane): (usize, &Option<BigUint>)| {
         runs.iter().any(|run| run.get(position).is_some_and(|own| own.is_none() || own == lane))
     };

@@ -3,8 +3,9 @@
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use crate::encode::{Given, Obligation};
-use crate::eval::{self, Datum};
+use super::world;
+use crate::encode::{Given, Obligation, Question};
+use crate::eval::{self, Datum, World};
 use crate::ir::{ChoiceId, Scalar, Side};
 use crate::prove::reduce::choices::Witness;
 use crate::term::{Assignment, Program, Term};
@@ -16,7 +17,8 @@ pub struct Scene {
     pub inputs: Vec<Vec<Datum>>,
     pub answers: Vec<(Datum, Scalar)>,
     /// What the callees do.
-    pub world: Table,
+    pub callees: Table,
+    pub world: World,
     /// That, and what the target chooses.
     pub first_use: Table,
     pub second_use: Option<Table>,
@@ -28,11 +30,13 @@ impl Scene {
         let inputs = obligation.inputs.iter().map(|lanes| lanes.iter().map(|lane| values.datum(lane)).collect());
         let answers = obligation.answers.iter().map(|answer| (values.datum(&answer.given), answer.scalar.clone()));
         let (inputs, answers): (_, Vec<_>) = (inputs.collect(), answers.collect());
-        let mut world: Table = obligation.returns.iter().map(|&(site, var)| values.entry(site, var)).collect();
+        let mut callees: Table = obligation.returns.iter().map(|&(site, var)| values.entry(site, var)).collect();
         for (answer, (datum, scalar)) in obligation.answers.iter().zip(&answers) {
-            world.extend(eval::answers_for(answer.site, datum, scalar.width().fixed()));
+            let site = answer.question.as_ref().map_or(answer.site, |question| values.site_of(question));
+            callees.extend(eval::answers_for(site, datum, scalar));
         }
-        let first_use = values.with_targets_choices(&world);
+        let world = world::world_of(&obligation.world, &obligation.terms, &values.program);
+        let first_use = values.with_targets_choices(&callees);
 
         let second_use = (!witness.second_use.is_empty()).then(|| {
             let var = |term: Term| obligation.terms.as_var(term).expect("a choice is a variable");
@@ -41,9 +45,9 @@ impl Scene {
                 model.insert(var(first), witness.model.get(&var(second)).cloned().unwrap_or_default());
             }
             values.program.run_on(&model);
-            values.with_targets_choices(&world)
+            values.with_targets_choices(&callees)
         });
-        Scene { inputs, answers, world, first_use, second_use }
+        Scene { inputs, answers, callees, world, first_use, second_use }
     }
 }
 
@@ -59,6 +63,9 @@ impl<'o> Values<'o> {
         roots.extend(obligation.listed_reads.iter().flat_map(|read| read.given.terms().chain([read.bits])));
         roots.extend(obligation.returns.iter().chain(&obligation.aliases).map(|(_, var)| var));
         roots.extend(obligation.choices_of(Side::Target).map(|choice| choice.var));
+        let questions = obligation.answers.iter().filter_map(|answer| answer.question.as_ref());
+        roots.extend(questions.flat_map(|question| &question.args).flat_map(|(lane, _)| [lane.bits, lane.poison]));
+        roots.extend(world::terms_of(&obligation.world));
         let mut program = Program::new(&obligation.terms, &roots);
         program.run_on(model);
         Values { obligation, program }
@@ -66,6 +73,14 @@ impl<'o> Values<'o> {
 
     fn entry(&self, site: ChoiceId, var: Term) -> ((ChoiceId, u32), BigUint) {
         ((site, self.obligation.terms.bits(var)), self.program.value(var).clone())
+    }
+
+    fn site_of(&self, question: &Question) -> ChoiceId {
+        let lanes = question
+            .args
+            .iter()
+            .map(|(lane, scalar)| ((!self.program.holds(lane.poison)).then(|| self.program.value(lane.bits)), scalar));
+        eval::site_of_query(&question.callee, lanes).lane(question.lane)
     }
 
     fn datum(&self, given: &Given) -> Datum {
@@ -78,8 +93,8 @@ impl<'o> Values<'o> {
         }
     }
 
-    fn with_targets_choices(&self, world: &Table) -> Table {
-        let (obligation, mut table) = (self.obligation, world.clone());
+    fn with_targets_choices(&self, callees: &Table) -> Table {
+        let (obligation, mut table) = (self.obligation, callees.clone());
         let chosen = obligation.choices_of(Side::Target).map(|choice| (choice.site, choice.var));
         table.extend(obligation.aliases.iter().copied().chain(chosen).map(|(site, var)| self.entry(site, var)));
         for read in &obligation.listed_reads {

@@ -122,9 +122,9 @@ impl Annotation {
         self.change == Change::Drop && self.name.starts_with('"') && self.name.contains("fp")
     }
 
-    /// Whether it promises something of what is done with a parameter. `dereferenceable` speaks only of the entry.
+    /// Whether it promises something of what is done with a parameter.
     pub fn binds_uses(&self) -> bool {
-        self.change == Change::Drop && !self.name.starts_with("dereferenceable") && self.name != "returned"
+        self.change == Change::Drop && self.name != "returned"
     }
 
     /// Whether it stands for a pointer to a copy on the stack, or to memory that the ABI provides.

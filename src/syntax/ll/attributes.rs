@@ -1,10 +1,12 @@
 //! Reads attributes. Those with a meaning here become restrictions; the others are kept, to be compared.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use num_bigint::BigInt;
 
 use super::annotations::{self, Annotation, Change, Section};
+use super::memory::Layout;
 use super::opcodes::is_opcode;
 use super::spelling::word;
 use super::type_syntax::starts_type;
@@ -21,6 +23,12 @@ pub struct ValueAttributes {
     pub is_noundef: bool,
     /// With the width that a `range` is written at.
     pub restrictions: Vec<(Restriction, Option<Type>, Span)>,
+    /// So many bytes, each with whether null will do instead.
+    pub dereferenceable: Vec<(u64, bool)>,
+    /// The type of `byval`, `sret` and their like, if memory is modelled.
+    pub pointee: Option<Parsed<Arc<Layout>>>,
+    /// What `align` means beside those.
+    pub slot_alignment: Option<u64>,
     pub others: Vec<Annotation>,
     /// The value's type, as [`TypeReader::spell`] gives it.
     pub spelled: String,
@@ -37,11 +45,27 @@ impl ValueAttributes {
     pub fn merge(&mut self, other: &ValueAttributes) {
         self.is_noundef |= other.is_noundef;
         self.restrictions.extend(other.restrictions.iter().cloned());
+        self.dereferenceable.extend(&other.dereferenceable);
+        if self.pointee.is_none() {
+            (self.pointee, self.slot_alignment) = (other.pointee.clone(), other.slot_alignment);
+            self.others.extend(other.others.iter().filter(|it| it.is_in_memory()).cloned());
+        }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.others.iter().any(|annotation| annotation.name == name)
+    }
+
+    pub fn promise_bytes(&mut self, bytes: BigInt, may_be_null: bool, span: Span) -> Parsed<()> {
+        let bytes = u64::try_from(bytes).map_err(|_| Diagnostic::error(span, "this is not a number of bytes"))?;
+        self.is_noundef = true;
+        self.dereferenceable.push((bytes, may_be_null));
+        Ok(())
     }
 
     /// What `dereferenceable` implies, unless null is a valid address.
     pub fn rule_out_null(&mut self, span: Span) {
-        if self.spelled == "ptr" && self.others.iter().any(|it| it.name == "dereferenceable") {
+        if self.spelled == "ptr" && self.dereferenceable.iter().any(|(_, may_be_null)| !may_be_null) {
             self.restrictions.push((Restriction::NonNull, None, span));
         }
     }
@@ -53,7 +77,7 @@ impl ValueAttributes {
                     matches!(ty.element(), Some(Scalar::Int(_)))
                         && written.as_ref().and_then(Type::element) == ty.element()
                 }
-                Restriction::NonNull | Restriction::Aligned(_) => ty.element() == Some(&Scalar::Pointer),
+                Restriction::NonNull | Restriction::Aligned(_) => ty.space().is_some(),
                 Restriction::NoFloatClass(_) => {
                     ty.leaves().iter().all(|leaf| leaf.element().and_then(Scalar::format).is_some())
                 }
@@ -186,7 +210,18 @@ impl<'a> TypeReader<'_, 'a> {
             let span = cursor.since(first.span);
             written.push((annotation.name.clone(), annotation.text.clone()));
             match first.text {
-                "noundef" | "dereferenceable" | "dereferenceable_or_null" => attributes.is_noundef = true,
+                "noundef" => attributes.is_noundef = true,
+                "dereferenceable" | "dereferenceable_or_null" => {
+                    let bytes = arguments.expect("(").and_then(|()| arguments.integer())?;
+                    attributes.promise_bytes(bytes, first.text != "dereferenceable", span)?;
+                }
+                _ if annotation.is_in_memory()
+                    && let Some(layouts) = &mut self.layouts =>
+                {
+                    let untyped = Diagnostic::unsupported(span, format_args!("`{}` with no type", first.text));
+                    attributes.pointee =
+                        Some(if arguments.eat("(") { layouts.read(self.module, &mut arguments) } else { Err(untyped) });
+                }
                 "nonnull" => attributes.restrictions.push((Restriction::NonNull, None, span)),
                 "align" => alignment = Some((aligned(&mut arguments)?, span)),
                 "nofpclass" => {
@@ -205,6 +240,7 @@ impl<'a> TypeReader<'_, 'a> {
         }
         match alignment {
             Some((bits, _)) if attributes.others.iter().any(Annotation::is_in_memory) => {
+                attributes.slot_alignment = Some(1 << bits);
                 attributes.others.push(Annotation::equal(format!("align({})", 1u64 << bits)));
             }
             Some((bits, span)) => attributes.restrictions.push((Restriction::Aligned(bits), None, span)),
@@ -252,7 +288,7 @@ impl<'a> TypeReader<'_, 'a> {
     }
 
     /// A metadata node of typed integers, in line or by name.
-    fn numbers(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Vec<(Type, BigInt)>> {
+    pub fn numbers(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Vec<(Type, BigInt)>> {
         let name = cursor.peek();
         if name.kind != Kind::Metadata {
             cursor.expect("!")?;
@@ -268,7 +304,7 @@ impl<'a> TypeReader<'_, 'a> {
 }
 
 /// How many low bits an alignment clears.
-fn aligned(cursor: &mut Cursor) -> Parsed<u32> {
+pub fn aligned(cursor: &mut Cursor) -> Parsed<u32> {
     cursor.eat("(");
     let (span, bytes) = (cursor.peek().span, cursor.integer()?);
     let bytes = u64::try_from(bytes).ok().filter(|bytes| bytes.is_power_of_two() && *bytes <= 1 << 32);

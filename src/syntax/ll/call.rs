@@ -5,15 +5,18 @@ use std::collections::BTreeSet;
 use super::annotations::{self, Annotation, Change, Doubt, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::header::placed;
-use super::library;
+use super::memory::effects_of;
 use super::names::key;
 use super::reader::{OpenCall, Reader};
 use super::spelling::word;
 use super::type_syntax::skip_base;
+use super::value_syntax::starts_value;
+use super::{intrinsics, library};
+use crate::ir::memory::{ArgumentEffects, Permit};
 use crate::ir::{Callee, Flags, LaneOp, Node, Op, Span, Type, Value};
 use crate::syntax::cursor::{Cursor, check_flags};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
-use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::lexer::Kind;
 use crate::syntax::opt::expand_builtin;
 
 /// Intrinsics that say something to a debugger or an optimiser, and nothing about values.
@@ -30,12 +33,16 @@ const NO_EFFECT: [&str; 8] = [
 const TRAPS: [&str; 2] = ["llvm.trap", "llvm.ubsantrap"];
 /// It does nothing, but lets a caller's loop be endless, so it is kept as a call.
 const SIDE_EFFECT: &str = "llvm.sideeffect";
+/// The name of a callee that is called by address.
+const BY_ADDRESS: &str = " indirect";
 /// The name of the annotation that stands for an operand bundle.
 const BUNDLE: &str = "bundle";
 
 struct CallSite {
     name: String,
     args: Vec<Value>,
+    /// The operands of its bundles, and the address of its callee.
+    hidden: Vec<Value>,
     result: Type,
     flags: Flags,
     /// All that is not modelled: on the call, its result and its arguments, and on the callee.
@@ -44,37 +51,45 @@ struct CallSite {
     is_as_declared: bool,
     /// The call's ABI or type is not its callee's, which may be UB.
     may_mismatch: bool,
+    is_tail: bool,
+    is_invoked: bool,
     span: Span,
 }
 
 impl<'t, 'a> Reader<'t, 'a> {
     pub fn call(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<Value> {
+        Ok(self.call_or_invoke(cursor, start)?.0)
+    }
+
+    /// For an `invoke`, it also gives whether the callee has unwound.
+    pub fn call_or_invoke(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span) -> Parsed<(Value, Option<Value>)> {
         let marker = cursor.next();
-        if !marker.is("call") {
+        if !marker.is("call") && !marker.is("invoke") {
             cursor.expect("call")?;
         }
         let (flags, (result, mut returned)) = (cursor.flags(), self.types.returned(cursor)?);
-        let name = key(&callee(cursor)?).into_owned();
+        let (name, address) = self.callee(cursor)?;
         let has_no_effect = NO_EFFECT.contains(&name.as_str());
         let mut arguments = if has_no_effect { idle_arguments(cursor)? } else { self.arguments(cursor)? };
         let mut attributes = self.types.function_attributes(cursor, true);
         attributes.all.extend(placed(&returned, arguments.iter().map(|(_, it)| it), "argument"));
-        // `tail` promises that the callee leaves the caller's stack alone, where a `byval` parameter lives.
-        let has_stack = || self.function.header.annotations("").iter().any(Annotation::is_in_memory);
-        if !marker.is("call") && (!marker.is("tail") || has_stack()) {
+        if marker.is("musttail") || marker.is("notail") {
             attributes.all.insert(Annotation::new(&[Section::Function], marker.text, ""));
         }
         let bundled = self.bundles(cursor, &name, &mut attributes)?;
-
         let span = cursor.since(start);
+
         let mut site = CallSite {
             name,
             args: Vec::new(),
+            hidden: bundled.into_iter().chain(address).collect(),
             result,
             flags,
             attributes,
             is_as_declared: true,
             may_mismatch: false,
+            is_tail: marker.is("tail") || marker.is("musttail"),
+            is_invoked: marker.is("invoke"),
             span,
         };
         if !site.name.starts_with("llvm.") {
@@ -83,21 +98,47 @@ impl<'t, 'a> Reader<'t, 'a> {
         returned.check(&site.result)?;
         for (value, attributes) in &arguments {
             attributes.check(&self.body[*value].ty)?;
-            site.args.push(self.restrict(*value, attributes, span));
+            let value = self.restrict(*value, attributes, span)?;
+            site.args.push(self.passed_in_memory(value, attributes, None, span)?);
         }
         // Without it, alias scopes hold of more accesses.
         if site.name.ends_with(".scope.decl") {
             self.promises.own.insert(Annotation { change: Change::Add, ..Annotation::equal(site.name.clone()) });
         }
+        let first = self.body.nodes.len();
         let known = match has_no_effect {
             true => Some(self.push(Op::Aggregate, Vec::new(), Type::Void, span)),
             false => self.known_call(&site)?,
         };
-        let value = match known {
-            Some(value) => self.annotate_known(site).map(|()| value)?,
-            None => self.unknown_call(site, bundled)?,
+        let (value, unwound) = match known {
+            Some(value) => {
+                let unwound = site.is_invoked.then(|| self.number(0, 1, span));
+                self.annotate_known(site, first, value).map(|()| (value, unwound))?
+            }
+            None => self.unknown_call(site)?,
         };
-        Ok(self.restrict(value, &returned, span))
+        Ok((self.restrict_unless(value, &returned, unwound, span)?, unwound))
+    }
+
+    /// Its name and, if it is called by address, that. Assembly has a name that starts with a space, as an event does.
+    fn callee(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<(String, Option<Value>)> {
+        let token = cursor.peek();
+        if token.text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Diagnostic::error(token.span, "this name is not UTF-8").hint("save the file as UTF-8"));
+        } else if token.is("asm") {
+            self.need_memory(token.span, "inline assembly")?;
+            let mut name = String::new();
+            while !cursor.peek().is("(") && !cursor.is_done() {
+                name += &format!(" {}", word(&cursor.next()));
+            }
+            return Ok((name, None));
+        } else if token.kind == Kind::Global {
+            return Ok((key(&cursor.next()).into_owned(), None));
+        } else if token.kind != Kind::Local && !starts_value(cursor) {
+            return Err(cursor.unexpected("a function's name"));
+        }
+        self.need_memory(token.span, "an indirect call")?;
+        Ok((BY_ADDRESS.to_owned(), Some(self.function_address(cursor)?)))
     }
 
     fn arguments(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<Vec<(Value, ValueAttributes)>> {
@@ -182,17 +223,14 @@ impl<'t, 'a> Reader<'t, 'a> {
         let mut number = 0;
         let bundles = cursor.list("]", |cursor| {
             let tag = cursor.take(Kind::String, "an operand bundle")?;
-            if callee.starts_with("llvm.") && (callee != "llvm.assume" || tag.name() != "noundef") {
+            if callee.starts_with("llvm.") && callee != "llvm.assume" && !callee.starts_with("llvm.experimental.") {
                 return Err(Diagnostic::unsupported(tag.span, format_args!("the operand bundle {}", tag.text)));
             }
             cursor.expect("(")?;
             let operands = cursor.list(")", |cursor| Ok((self.types.spell(cursor), self.typed_operand(cursor)?)))?;
             let (types, values): (Vec<String>, Vec<Value>) = operands.into_iter().unzip();
             if callee == "llvm.assume" {
-                values
-                    .iter()
-                    .for_each(|&value| _ = self.push(Op::NoUndef, vec![value], Type::Void, cursor.since(tag.span)));
-                return Ok(Vec::new());
+                return self.assume_bundle(tag.name(), &values, cursor.since(tag.span)).map(|()| Vec::new());
             }
             number += 1;
             let bundle = Annotation::equal(format!("{}({})", word(&tag), types.join(", ")));
@@ -205,14 +243,25 @@ impl<'t, 'a> Reader<'t, 'a> {
     }
 
     /// A function whose meaning is known keeps any promise about its effects, and its ABI has been checked.
-    fn annotate_known(&mut self, site: CallSite) -> Parsed<()> {
+    /// The call has become the nodes from `first` on.
+    fn annotate_known(&mut self, mut site: CallSite, first: usize, result: Value) -> Parsed<()> {
         if site.attributes.has("noreturn") {
             return Err(Diagnostic::unsupported(site.span, "`noreturn` on a function that returns"));
+        }
+        if self.body.nodes[first..].iter().any(|node| node.ty.has_pointer() || node.op.memory().is_some()) {
+            let [kept, broken] = self.sort_promises(first, (&site.args, result), &site.attributes.all);
+            site.attributes.all.retain(|it| !kept.contains(it));
+            self.promises.of_body.extend(broken);
+        }
+        for node in self.body.nodes[first..].iter_mut().filter(|_| site.is_tail) {
+            if let Op::Memory(op) = &mut node.op {
+                op.access_mut().into_iter().for_each(|access| access.is_tail = true);
+            }
         }
         let is_library = !site.name.starts_with("llvm.");
         let is_moot = |it: &Annotation| match it.change {
             Change::Equal => is_library && it.name != "strictfp" && !it.name.contains("denormal"),
-            Change::Drop => ["speculatable", "tail", "builtin"].contains(&it.name.as_str()),
+            Change::Drop => ["speculatable", "builtin"].contains(&it.name.as_str()),
             Change::Add | Change::Unknown => false,
             Change::Modelled | Change::Inherit | Change::Either => true,
         };
@@ -224,6 +273,10 @@ impl<'t, 'a> Reader<'t, 'a> {
         let CallSite { name, result, flags, span, .. } = site;
         let types: Vec<Type> = site.args.iter().map(|&arg| self.body[arg].ty.clone()).collect();
         let Some(intrinsic) = name.strip_prefix("llvm.") else {
+            if self.linker.as_ref().is_some_and(|linker| linker.is_in_library) {
+                let primitive = self.primitive(name, &site.args, result, *span)?;
+                return primitive.map_or_else(|| self.library_call(name, &site.args, result, *span), |it| Ok(Some(it)));
+            }
             let forbids = |it: &Annotation| it.name == "nobuiltin" || it.name.starts_with("\"no-builtin");
             let has_other_abi = |it: &Annotation| {
                 it.name == BUNDLE || annotations::is_known(Section::Convention, &it.name) && it.name != "ccc"
@@ -234,6 +287,9 @@ impl<'t, 'a> Reader<'t, 'a> {
                 && !site.attributes.all.iter().any(|it| forbids(it) || has_other_abi(it))
                 && !self.function.header.attributes.all.iter().any(forbids)
                 && !self.types.module.definitions.contains_key(name.as_str());
+            if is_builtin && let Some(value) = self.library_call(name, &site.args, result, *span)? {
+                return Ok(Some(value));
+            }
             let op = is_builtin
                 .then(|| expand_builtin(&format!("libc.{name}"), &types, result, self.types.domain, *span)?.ok())
                 .flatten();
@@ -243,6 +299,9 @@ impl<'t, 'a> Reader<'t, 'a> {
             return Ok(None);
         }
         let (base, mut args) = (stems(intrinsic).last().unwrap_or(intrinsic), site.args.clone());
+        if let Some(value) = self.memory_intrinsic(base, &args, result, *span) {
+            return value.map(Some);
+        }
         let reduction = base
             .strip_prefix("vector.reduce.")
             .or(base.strip_prefix("experimental.vector.reduce.").map(|old| old.trim_start_matches("v2.")));
@@ -269,8 +328,14 @@ impl<'t, 'a> Reader<'t, 'a> {
                 None => {
                     let mut defined = stems(intrinsic).filter(|name| name.contains('.'));
                     let op = defined.find_map(|name| expand_builtin(name, &types, result, self.types.domain, *span));
-                    let op =
-                        op.ok_or_else(|| Diagnostic::unsupported(*span, format_args!("the intrinsic `{name}`")))??;
+                    let Some(op) = op.transpose()? else {
+                        let is_unknown = self.linker.is_some() && intrinsics::is_like_a_function(intrinsic);
+                        return if is_unknown {
+                            Ok(None)
+                        } else {
+                            Err(Diagnostic::unsupported(*span, format_args!("the intrinsic `{name}`")))
+                        };
+                    };
                     let args = args.into_iter().map(|arg| self.with_flags(arg, *flags, *span)).collect();
                     let value = self.push(op, args, result.clone(), *span);
                     return Ok(Some(self.with_flags(value, *flags, *span)));
@@ -295,9 +360,18 @@ impl<'t, 'a> Reader<'t, 'a> {
         self.body.push(Node { flags, ..Node::new(Op::Lane(LaneOp::FCopy), vec![value], ty, span) })
     }
 
-    fn unknown_call(&mut self, site: CallSite, bundled: Vec<Value>) -> Parsed<Value> {
-        if !site.flags.is_empty() {
-            return Err(Diagnostic::unsupported(site.span, "fast-math flags on a call to an unknown function"));
+    /// For an `invoke`, it also gives whether the callee has unwound.
+    fn unknown_call(&mut self, mut site: CallSite) -> Parsed<(Value, Option<Value>)> {
+        if let Some(intrinsic) = site.name.strip_prefix("llvm.") {
+            site.attributes.all.extend(intrinsics::attributes(stems(intrinsic)));
+        }
+        // The flags that approximate would let each call answer otherwise.
+        if site.flags.intersects(Flags::APPROXIMATE) {
+            self.promises.of_body.insert(Annotation {
+                change: Change::Either,
+                doubt: Doubt::Always,
+                ..Annotation::equal(format!("{} on a call", site.flags.words().join(" ")))
+            });
         }
         // Which threads make the call together depends on the branches around it, and only branches can copy it.
         if let Some(name) = ["convergent", "noduplicate"]
@@ -324,18 +398,53 @@ impl<'t, 'a> Reader<'t, 'a> {
             || has("willreturn") != always_returns
             || self.function.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
             || self.types.module.definitions.contains_key(site.name.as_str())
-            || self.types.module.aliases.contains(site.name.as_str())
+            || self.types.module.global(&site.name).is_some()
+            || site.name.starts_with(' ') && site.name != BY_ADDRESS
+            || site.name.starts_with("llvm.") && !TRAPS.contains(&site.name.as_str()) && site.name != SIDE_EFFECT
             || site.may_mismatch
             || is_bound;
-        let callee = Callee { name: site.name, never_returns, always_returns, partly_known };
+        // A bundle may read and write memory, whatever the callee does.
+        let has_bundle = site.attributes.has(BUNDLE);
+        let mut effects =
+            effects_of(site.attributes.all.iter().filter(|it| !has_bundle || it.name == "nounwind"), site.args.len());
+        for (effects, _) in
+            effects.arguments.iter_mut().zip(&site.args).filter(|(_, arg)| !self.body[**arg].ty.has_pointer())
+        {
+            effects.permit = Permit::empty();
+        }
+        effects.arguments.resize(site.args.len() + site.hidden.len(), ArgumentEffects::default());
+        (effects.is_tail, effects.never_unwinds) =
+            (site.is_tail, effects.never_unwinds || has("nounwind") && !site.is_invoked);
+        let always_returns = always_returns && effects.never_unwinds || site.name == SIDE_EFFECT;
+        let is_speculatable = site.attributes.has("speculatable");
+        let mut name = site.name.clone();
+        name.extend((site.flags & Flags::APPROXIMATE).words().into_iter().map(|flag| format!(" {flag}")));
+        let callee = Callee {
+            name,
+            never_returns,
+            always_returns,
+            partly_known,
+            effects,
+            is_invoked: site.is_invoked,
+            is_speculatable,
+            metadata: Vec::new(),
+        };
+
         let types = site.args.iter().map(|&arg| &self.body[arg].ty).chain([&site.result]);
         let types = Vec::from_iter(types.map(|ty| self.render(ty))).join(", ");
-        let node = self.push(Op::Call(Box::new(callee)), [site.args, bundled].concat(), site.result, site.span);
-        self.open_call = Some(OpenCall { node, types, annotations: site.attributes.all });
-        Ok(node)
+        let returned = (1..).zip(&site.args).find(|(number, _)| {
+            site.attributes.all.iter().any(|it| it.name == "returned" && it.place == format!("argument {number}"))
+        });
+        let returned = returned.map(|(_, &arg)| arg).filter(|&arg| self.body[arg].ty == site.result);
+        let args = Vec::from_iter(site.args.iter().map(|&arg| self.with_flags(arg, site.flags, site.span)));
+        let node = self.push(Op::Call(Box::new(callee)), [args, site.hidden].concat(), site.result.clone(), site.span);
+        let unwound = site.is_invoked.then(|| self.push(Op::Unwound, Vec::new(), Type::int(1), site.span));
+        self.open_call = Some(OpenCall { node, types, annotations: site.attributes.all, is_event: false });
+        let value = returned.map_or(node, |arg| self.push(Op::Copy, vec![arg], site.result, site.span));
+        Ok((self.with_flags(value, site.flags, site.span), unwound))
     }
 
-    pub fn close_call(&mut self, OpenCall { node, types, mut annotations }: OpenCall, metadata: Vec<Annotation>) {
+    pub fn close_call(&mut self, OpenCall { node, types, mut annotations, .. }: OpenCall, metadata: Vec<Annotation>) {
         annotations.extend(metadata);
         // A bundle may read and write memory, whatever the callee does.
         if annotations.iter().any(|it| it.name == BUNDLE) {
@@ -345,23 +454,12 @@ impl<'t, 'a> Reader<'t, 'a> {
                 .collect();
         }
         let Op::Call(callee) = &mut self.body.nodes[node.0].op else { return };
-        let is_telling = |it: &Annotation| it.doubt != Doubt::Never && !(callee.never_returns && it.name == "memory");
+        let is_modelled = |it: &Annotation| {
+            (callee.never_returns || callee.is_query()) && (it.change == Change::Inherit || it.name == "speculatable")
+        };
+        let is_telling = |it: &Annotation| it.doubt != Doubt::Never && !is_modelled(it);
         callee.partly_known |= annotations.iter().any(is_telling);
         self.promises.calls.entry((callee.name.clone(), types)).or_default().push(annotations);
-    }
-}
-
-fn callee<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Token<'a>> {
-    match cursor.peek() {
-        token if token.is("asm") => Err(Diagnostic::unsupported(token.span, "inline assembly")),
-        token if token.kind == Kind::Local || token.kind == Kind::Word => {
-            Err(Diagnostic::unsupported(token.span, "an indirect call"))
-        }
-        // Bytes that are not UTF-8 all read alike, so two callees could pass for one.
-        token if token.text.contains(char::REPLACEMENT_CHARACTER) => {
-            Err(Diagnostic::error(token.span, "this name is not UTF-8").hint("save the file as UTF-8"))
-        }
-        _ => cursor.take(Kind::Global, "a function's name"),
     }
 }
 
@@ -388,7 +486,7 @@ fn split_function_type(spelled: &str) -> Option<String> {
 }
 
 /// The name, and then the name with one type after another taken off its end: `ctpop.v4i32` and `ctpop`.
-fn stems(name: &str) -> impl Iterator<Item = &str> {
+fn stems(name: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::successors(Some(name), |name| {
         let (stem, last) = name.rsplit_once('.')?;
         let scalar = last

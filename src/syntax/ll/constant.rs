@@ -30,14 +30,14 @@ impl<'t, 'a> Reader<'t, 'a> {
         }
         let op = match (token.kind, token.text, ty) {
             (Kind::Local, ..) => return self.register(cursor.next(), ty),
-            (Kind::Global, ..) => return Err(Diagnostic::unsupported(token.span, "the address of a global")),
-            (Kind::Word, "blockaddress" | "dso_local_equivalent", _) => {
+            (Kind::Global, ..) => return self.global(cursor.next(), ty),
+            (Kind::Word, "blockaddress" | "dso_local_equivalent" | "no_cfi" | "ptrauth", _) => {
                 return Err(Diagnostic::unsupported(token.span, format_args!("`{}`", token.text)));
             }
             (Kind::Word, "undef", _) => Op::Undef,
             (Kind::Word, "poison", _) => Op::Poison,
-            (Kind::Word, "zeroinitializer", _) | (Kind::Word, "null", Type::Scalar(Scalar::Pointer)) => {
-                Op::Literal(0.into())
+            (Kind::Word, "zeroinitializer", _) | (Kind::Word, "null", Type::Scalar(Scalar::Pointer(_))) => {
+                return self.null(ty, cursor.next().span);
             }
             (Kind::Word, "true" | "false", _) if *ty == Type::int(1) => Op::Literal(token.is("true").into()),
             (Kind::Number, _, Type::Scalar(Scalar::Float(format))) => Op::Literal(float(token, *format)?.into()),

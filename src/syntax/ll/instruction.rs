@@ -5,10 +5,10 @@ use std::sync::PoisonError;
 
 use num_traits::ToPrimitive;
 
-use super::opcodes::{OPCODES, UNSUPPORTED, is_opcode};
+use super::opcodes::{ON_MEMORY, OPCODES, is_opcode};
 use super::reader::Reader;
 use super::type_syntax::starts_type;
-use crate::ir::{BlockId, Flags, Inference, LaneOp, Node, Op, Scalar, Span, Type, Value};
+use crate::ir::{BlockId, Flags, Inference, LaneOp, Node, Op, Span, Type, Value};
 use crate::syntax::cursor::{Cursor, check_flags};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 use crate::syntax::lexer::Kind;
@@ -47,6 +47,9 @@ impl<'t, 'a> Reader<'t, 'a> {
     }
 
     fn operation(&mut self, cursor: &mut Cursor<'t, 'a>, start: Span, in_parentheses: bool) -> Parsed<Value> {
+        if ON_MEMORY.contains(&cursor.peek().text) {
+            return self.memory_instruction(cursor, start, in_parentheses);
+        }
         let (opcode, flags) = (cursor.next(), cursor.flags());
         let mut op = match opcode.text {
             "icmp" | "fcmp" => Op::Lane(comparison(opcode.text, cursor.take(Kind::Word, "a predicate")?.into())?),
@@ -57,9 +60,6 @@ impl<'t, 'a> Reader<'t, 'a> {
             "shufflevector" => Op::Shuffle(Vec::new()),
             "extractvalue" => Op::ExtractValue(Vec::new()),
             "insertvalue" => Op::InsertValue(Vec::new()),
-            name if UNSUPPORTED.contains(&name) => {
-                return Err(Diagnostic::unsupported(opcode.span, format_args!("`{name}`")));
-            }
             name => Op::Lane(
                 LaneOp::in_llvm(name)
                     .ok_or_else(|| Diagnostic::error(opcode.span, format!("`{name}` cannot be used here")))?,
@@ -101,8 +101,18 @@ impl<'t, 'a> Reader<'t, 'a> {
         }
 
         let span = cursor.since(start);
-        if matches!(op, Op::Lane(LaneOp::ICmp(_))) && self.body[args[0]].ty.element() == Some(&Scalar::Pointer) {
-            return Err(Diagnostic::unsupported(span, "comparing pointers"));
+        match (&op, self.body[args[0]].ty.space()) {
+            (&Op::Lane(LaneOp::ICmp(predicate)), Some(_)) => {
+                return self.compare_pointers(predicate, [args[0], args[1]], flags, span);
+            }
+            (Op::Bitcast, Some(space))
+                if let Some(ty) = result
+                    .clone()
+                    .filter(|ty| ty.space() == Some(space) && ty.lanes() == self.body[args[0]].ty.lanes()) =>
+            {
+                return Ok(self.push(Op::Copy, args, ty, span));
+            }
+            _ => {}
         }
         let regroups =
             op == Op::Bitcast && result.as_ref().is_some_and(|ty| ty.lanes() != self.body[args[0]].ty.lanes());

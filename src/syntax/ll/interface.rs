@@ -72,7 +72,7 @@ impl Module<'_> {
     /// The function with this key, if it is called in a way that is known.
     pub fn with_interface(&self, key: &str) -> Parsed<(Interface, Body)> {
         let (mut domain, span) = (Domain::default(), self.definitions[key].name_span);
-        let Lowered { header, body, promises } = Lowered::read(self, key, &mut domain)?;
+        let Lowered { header, body, promises } = Lowered::read(self, key, &mut domain, None)?;
         let unsupported = |what: &str| Err(Diagnostic::unsupported(span, what));
         if !domain.vars.is_empty() {
             return unsupported("a scalable vector");

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::annotations::Annotation;
 use super::function::Function;
 use super::header::Header;
+use super::memory::{Layouts, Linker};
 use super::module::Module;
 use super::promises::Promises;
 use super::reader::Reader;
@@ -22,18 +23,9 @@ pub struct Lowered {
 }
 
 impl Lowered {
-    pub fn read(module: &Module, name: &str, domain: &mut Domain) -> Parsed<Lowered> {
-        let mut types = TypeReader::new(module, domain);
-        let mut function = Function::read(&mut types, name)?;
-        function.header.rule_out_null(module.definitions[name].name_span);
-        if let Some((block, branch)) = function.cfg.back_edge() {
-            let label = function.branches(block).nth(branch).expect("each successor has its label");
-            return Err(Diagnostic::unsupported(label.span, "a loop"));
-        }
-        let mut reader = Reader::new(types, function);
-        let parameters = reader.parameters()?;
-        reader.blocks()?;
-
+    /// With no `linker`, all that needs memory is unsupported.
+    pub fn read(module: &Module, name: &str, domain: &mut Domain, linker: Option<&mut Linker>) -> Parsed<Lowered> {
+        let reader = Reader::whole(module, name, domain, linker)?;
         let Reader { function: Function { header, .. }, body, mut promises, always_returned, .. } = reader;
         if let Some(span) = header.attributes.odd_floats.filter(|_| body.computes_floats()) {
             return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
@@ -41,11 +33,8 @@ impl Lowered {
         promises.has_branches = body.blocks.len() > 1;
         promises.own.extend(header.annotations("parameter"));
         promises.own.insert(Annotation::equal(header.function_type()).on("the function"));
-        let is_kept = |it: &Annotation| {
-            (1..)
-                .zip(&parameters)
-                .any(|(number, value)| it.place == format!("parameter {number}") && always_returned.contains(value))
-        };
+        let is_kept =
+            |it: &Annotation| always_returned.iter().any(|(number, _)| it.place == format!("parameter {}", number + 1));
         // These say something of what the body computes, and nothing of a body that keeps them by its form.
         for annotation in promises.own.extract_if(.., |it| it.name == "returned" || it.is_fast_math()) {
             let is_open = if annotation.name == "returned" { !is_kept(&annotation) } else { body.computes_floats() };
@@ -76,14 +65,36 @@ impl Lowered {
 }
 
 impl<'m, 'a> Reader<'m, 'a> {
-    fn parameters(&mut self) -> Parsed<Vec<Value>> {
+    pub fn whole(
+        module: &'m Module<'a>,
+        name: &str,
+        domain: &'m mut Domain,
+        linker: Option<&'m mut Linker>,
+    ) -> Parsed<Self> {
+        let mut types = TypeReader::new(module, domain);
+        types.layouts = linker.as_ref().map(|linker| Layouts::new(linker.layout.clone()));
+        let mut function = Function::read(&mut types, name)?;
+        function.header.rule_out_null(module.definitions[name].name_span);
+        if let Some((block, branch)) = function.cfg.back_edge() {
+            let label = function.branches(block).nth(branch).expect("each successor has its label");
+            return Err(Diagnostic::unsupported(label.span, "a loop"));
+        }
+        let mut reader = Reader::new(types, function);
+        reader.linker = linker;
+        reader.parameters()?;
+        reader.blocks()?;
+        Ok(reader)
+    }
+
+    fn parameters(&mut self) -> Parsed<()> {
         for (index, parameter) in self.function.header.parameters.clone().into_iter().enumerate() {
             let input = self.push(Op::Input(index), Vec::new(), parameter.ty, parameter.span);
-            let value = self.restrict(input, &parameter.attributes, parameter.span);
+            let value = self.passed_in_memory(input, &parameter.attributes, Some(index), parameter.span)?;
+            let value = self.restrict(value, &parameter.attributes, parameter.span)?;
             self.define(parameter.key, parameter.name, value, parameter.span)?;
-            self.always_returned.push(value);
+            self.always_returned.push((index, value));
         }
-        Ok(self.always_returned.clone())
+        Ok(())
     }
 
     fn blocks(&mut self) -> Parsed<()> {
@@ -112,21 +123,35 @@ impl<'m, 'a> Reader<'m, 'a> {
             }
             Role::Debug | Role::Instruction => {}
         }
+        let first = self.body.nodes.len();
         if let Some(exit) = self.terminator(cursor)? {
             self.body.end_block(exit, cursor.since(whole));
-            self.attachments(cursor)?;
+            self.attachments(cursor, first)?;
             cursor.finish()?;
             return self.name(number, None, numbers);
         }
-        let value = self.instruction(cursor, whole)?;
+        let invoked =
+            (cursor.peek().is("invoke") && self.linker.is_some()).then(|| self.invoke(cursor, whole)).transpose()?;
+        let value = invoked.as_ref().map_or_else(|| self.instruction(cursor, whole), |(value, _)| Ok(*value))?;
         let span = cursor.since(whole);
-        let attributes = self.attachments(cursor)?;
+        let attributes = self.attachments(cursor, first)?;
         if !cursor.is_done() {
             return Err(cursor.misplaced("the end of the instruction"));
         }
         attributes.check(&self.body[value].ty)?;
-        let value = self.restrict(value, &attributes, span);
-        self.name(number, (self.body[value].ty != Type::Void).then_some(value), numbers)
+        let unwound = invoked.as_ref().map(|(_, exit)| exit.operands()[0]);
+        let value = self.restrict_unless(value, &attributes, unwound, span)?;
+        self.name(number, (self.body[value].ty != Type::Void).then_some(value), numbers)?;
+        invoked.into_iter().for_each(|(_, exit)| self.body.end_block(exit, span));
+        Ok(())
+    }
+
+    /// Its result, and the branch on whether it has unwound.
+    fn invoke(&mut self, cursor: &mut Cursor<'m, 'a>, start: Span) -> Parsed<(Value, Exit)> {
+        let (value, unwound) = self.call_or_invoke(cursor, start)?;
+        let default = cursor.expect("to").and_then(|()| self.label(cursor))?;
+        let pad = cursor.expect("unwind").and_then(|()| self.label(cursor))?;
+        Ok((value, Exit::Switch { on: unwound.expect("it is an `invoke`"), cases: vec![(1.into(), pad)], default }))
     }
 
     fn name(&mut self, number: usize, value: Option<Value>, numbers: &FxHashSet<usize>) -> Parsed<()> {
@@ -161,8 +186,8 @@ impl<'m, 'a> Reader<'m, 'a> {
                 ));
             }
             let value = (ty != Type::Void).then(|| self.operand(cursor, &ty)).transpose()?;
-            self.always_returned.retain(|parameter| Some(*parameter) == value);
-            let value = value.map(|value| self.restrict(value, &attributes, cursor.since(start)));
+            self.always_returned.retain(|(_, parameter)| Some(*parameter) == value);
+            let value = value.map(|value| self.restrict(value, &attributes, cursor.since(start))).transpose()?;
             if self.function.header.attributes.has("noreturn") {
                 Exit::Unreachable
             } else {
@@ -179,6 +204,8 @@ impl<'m, 'a> Reader<'m, 'a> {
                 cursor.expect(",").and_then(|()| self.label(cursor))?,
             ];
             Exit::Switch { on, cases: vec![(1.into(), then)], default }
+        } else if cursor.eat("resume") {
+            self.resume(cursor, start).map(|()| Exit::Unreachable)?
         } else if cursor.eat("switch") {
             self.switch(cursor)?
         } else {

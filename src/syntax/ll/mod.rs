@@ -4,14 +4,15 @@ mod annotations;
 mod attributes;
 mod call;
 mod constant;
-mod escapes;
 mod function;
 mod header;
 mod instruction;
 mod interface;
+mod intrinsics;
 mod library;
 mod lower;
 mod machine;
+mod memory;
 mod module;
 mod names;
 mod opcodes;
@@ -42,6 +43,7 @@ use super::diagnostic::Parsed;
 use super::{Diagnostic, Entry, Excerpt, Source};
 use crate::ir::{Claim, Domain, Input, InputKind, Rewrite, Side, Span};
 use lower::Lowered;
+use memory::Linker;
 
 /// Each `@src`/`@tgt` pair with a shared suffix.
 pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
@@ -155,15 +157,19 @@ pub fn function(file: &Source, name: &str) -> Parsed<Rewrite> {
             .suggest(name, names));
     };
     let mut domain = Domain::default();
-    let source = Lowered::read(&module, key, &mut domain)?;
-    Ok(Rewrite {
+    let mut linker = Linker::new([module.machine; 2]);
+    linker.reads_variables = true;
+    let source = Lowered::read(&module, key, &mut domain, Some(&mut linker))?;
+    let mut rewrite = Rewrite {
         inputs: inputs(&source),
         domain,
         source: source.body,
         big_endian: module.machine.is_big_endian() == Some(true),
         results: vec!["the result".to_owned()],
         ..Rewrite::default()
-    })
+    };
+    memory::link_alone(&mut rewrite, &source.header, linker, module.definitions[key].name_span)?;
+    Ok(rewrite)
 }
 
 fn entry<'a>(sides: [(&Arc<Module<'a>>, &str); 2], on_signatures: fn(Span, String) -> Diagnostic) -> Entry<'a> {
@@ -184,8 +190,11 @@ fn rewrite(
     on_signatures: fn(Span, String) -> Diagnostic,
 ) -> Parsed<Rewrite> {
     let mut domain = Domain::default();
-    let source = Lowered::read(before, old, &mut domain)?;
-    let mut target = Lowered::read(after, new, &mut domain).map_err(|fault| fault.on(Side::Target))?;
+    let mut linker = Linker::new([before.machine, after.machine]);
+    let source = Lowered::read(before, old, &mut domain, Some(&mut linker))?;
+    linker.side = Side::Target;
+    let mut target =
+        Lowered::read(after, new, &mut domain, Some(&mut linker)).map_err(|fault| fault.on(Side::Target))?;
     let span = after.definitions[new.as_str()].name_span;
     let (old_machine, new_machine) = (before.machine, after.machine);
     if old_machine.is_big_endian().zip(new_machine.is_big_endian()).is_some_and(|(old, new)| old != new) {
@@ -210,10 +219,7 @@ fn rewrite(
         {
             Some("changing the `target datalayout` of values that are passed in memory".to_owned())
         }
-        _ => target.promises.forbidden_change(&source.promises, is_same_body).or_else(|| {
-            let promise = escapes::broken_promise(&source, &target).filter(|_| !is_same_body)?;
-            Some(format!("a new way for a pointer with {promise} to escape"))
-        }),
+        _ => target.promises.forbidden_change(&source.promises, is_same_body, |it| memory::shows(&target.body, it)),
     };
     if let Some(change) = change {
         return Err(Diagnostic::unsupported(span, change).on(Side::Target));
@@ -223,7 +229,7 @@ fn rewrite(
         target.body.drop_idle_rewrite_flags();
     }
     let (inputs, results) = (inputs(&source), vec!["the result".to_owned()]);
-    Ok(Rewrite {
+    let mut rewrite = Rewrite {
         domain,
         inputs,
         source: source.body,
@@ -232,7 +238,10 @@ fn rewrite(
         big_endian: old_machine.is_big_endian().or(new_machine.is_big_endian()) == Some(true),
         doubt: source.promises.doubt(),
         ..Rewrite::default()
-    })
+    };
+    memory::link(&mut rewrite, [&source.header, &target.header], linker, span)
+        .map_err(|fault| fault.on(Side::Target))?;
+    Ok(rewrite)
 }
 
 /// The source has UB on an undef or poison `noundef` argument, so there is none to consider.

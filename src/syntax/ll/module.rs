@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{OnceLock, RwLock};
 
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::machine::Machine;
@@ -48,8 +48,8 @@ pub struct Module<'a> {
     /// By their keys, as are the declarations.
     pub definitions: IndexMap<Cow<'a, str>, Definition<'a>>,
     declarations: FxHashMap<Cow<'a, str>, Range<usize>>,
-    /// Global names that are no function's, and so may stand for one.
-    pub(super) aliases: FxHashSet<Cow<'a, str>>,
+    /// Variables and aliases.
+    globals: FxHashMap<Cow<'a, str>, Range<usize>>,
     /// Attribute groups, named types and metadata. A group may be written in several parts.
     named: FxHashMap<(Kind, Cow<'a, str>), Parts>,
     pub machine: Machine<'a>,
@@ -67,7 +67,7 @@ impl<'a> Module<'a> {
             tokens,
             definitions: IndexMap::new(),
             declarations: FxHashMap::default(),
-            aliases: FxHashSet::default(),
+            globals: FxHashMap::default(),
             named: FxHashMap::default(),
             machine: Machine::default(),
             mentions_resuming: OnceLock::new(),
@@ -92,8 +92,8 @@ impl<'a> Module<'a> {
                         module.faults.push(("", fault));
                     }
                 }
-                [name, equals, ..] if name.kind == Kind::Global && equals.is("=") => {
-                    _ = module.aliases.insert(key(name))
+                &[name, equals, ..] if name.kind == Kind::Global && equals.is("=") => {
+                    module.add_global(name, start + 2..end)
                 }
                 [name, equals, ..] if name.text.starts_with('$') && equals.is("=") => {}
                 [dollar, _quoted_comdat, equals, ..] if dollar.is("$") && equals.is("=") => {}
@@ -165,6 +165,17 @@ impl<'a> Module<'a> {
             self.definitions
                 .insert(key(&name), Definition { name: name.name(), tokens: range, span, name_span: name.span });
         }
+    }
+
+    fn add_global(&mut self, name: Token<'a>, range: Range<usize>) {
+        if self.globals.insert(key(&name), range.clone()).is_some_and(|earlier| !self.is_alike(&earlier, &range)) {
+            self.faults.push(("", Diagnostic::error(name.span, format!("`{}` is defined in two ways", name.text))));
+        }
+    }
+
+    /// What follows the `=` of a variable or an alias.
+    pub(super) fn global(&self, name: &str) -> Option<Cursor<'_, 'a>> {
+        Some(Cursor::new(&self.tokens[self.globals.get(name)?.clone()]))
     }
 
     fn add_named(&mut self, name: Token<'a>, range: Range<usize>) {

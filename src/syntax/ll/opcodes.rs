@@ -41,7 +41,8 @@ pub const OPCODES: [&str; 18] = [
     "switch",
     "unreachable",
 ];
-pub const UNSUPPORTED: [&str; 22] = [
+/// They act on memory, or unwind.
+pub const ON_MEMORY: [&str; 22] = [
     "load",
     "store",
     "alloca",
@@ -67,6 +68,6 @@ pub const UNSUPPORTED: [&str; 22] = [
 ];
 
 pub fn is_opcode(token: Token) -> bool {
-    static OTHERS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| OPCODES.into_iter().chain(UNSUPPORTED).collect());
+    static OTHERS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| OPCODES.into_iter().chain(ON_MEMORY).collect());
     token.kind == Kind::Word && (OTHERS.contains(token.text) || LaneOp::in_llvm(token.text).is_some())
 }

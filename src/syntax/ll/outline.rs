@@ -10,13 +10,13 @@ use super::function::Function;
 use super::header::Parameter;
 use super::module::Module;
 use super::names::key;
-use super::opcodes::UNSUPPORTED;
+use super::opcodes::ON_MEMORY;
 use super::operands;
 use super::reader::Reader;
 use super::statements::Role;
 use super::type_syntax::starts_type;
 use super::types::TypeReader;
-use crate::ir::{Body, Domain, Node, Op, Scalar, Span, Type, Value};
+use crate::ir::{Body, Domain, Node, Op, Span, Type, Value};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed, Severity};
 use crate::syntax::lexer::{Kind, Token};
@@ -98,7 +98,7 @@ impl<'m, 'a> Outline<'m, 'a> {
         let callee = || tokens.iter().find(|token| token.kind == Kind::Global).map(key).unwrap_or_default();
         let takes_numbers = || !tokens.iter().any(|token| token.is("ptr") || token.is("*") || token.is("void"));
         if UNMODELLED.contains(&opcode.text)
-            || UNSUPPORTED.contains(&opcode.text)
+            || ON_MEMORY.contains(&opcode.text)
             || is_call && !(callee().starts_with("llvm.") && takes_numbers())
         {
             return Ok(None);
@@ -115,12 +115,12 @@ impl<'m, 'a> Outline<'m, 'a> {
             return Err(cursor.unexpected("the end of the instruction"));
         }
         let metadata = cursor.rest();
-        let Ok(attributes) = self.reader.attachments(&mut cursor) else { return Ok(None) };
+        let Ok(attributes) = self.reader.attachments(&mut cursor, 0) else { return Ok(None) };
         let is_valid = attributes.check(&self.reader.body[result].ty).is_ok();
         if !is_valid || !self.reader.promises.of_body.iter().all(Annotation::may_be_dropped) {
             return Ok(None);
         }
-        let result = self.reader.restrict(result, &attributes, self.reader.body[result].span);
+        let result = self.reader.restrict(result, &attributes, self.reader.body[result].span)?;
         let (body, has_odd_floats) = (&self.reader.body, self.function().header.attributes.odd_floats.is_some());
         // `llvm.expect` is a copy, but one that tells a later pass something.
         let is_plain = |node: &Node| match node.op {
@@ -176,8 +176,8 @@ impl<'m, 'a> Outline<'m, 'a> {
 
 fn is_numeric(ty: &Type) -> bool {
     match ty {
-        Type::Scalar(scalar) => *scalar != Scalar::Pointer,
-        Type::Vector(lanes, scalar) => *scalar != Scalar::Pointer && lanes.as_constant().is_some(),
+        Type::Scalar(scalar) => scalar.space().is_none(),
+        Type::Vector(lanes, scalar) => scalar.space().is_none() && lanes.as_constant().is_some(),
         Type::Struct(fields) => fields.iter().all(|field| field.element().is_some() && is_numeric(field)),
         Type::Void | Type::Array(..) => false,
     }

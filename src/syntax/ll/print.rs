@@ -174,6 +174,7 @@ impl Printer {
             Op::Holds => {
                 self.call(&format!("llvm.vector.reduce.and.{}", mangle(&args[0].ty)), Flags::empty(), ty, args, "")
             }
+            Op::Memory(_) | Op::Unwound => return Err(format!("`{}` cannot be printed", node.op.name())),
             Op::Call(callee) => {
                 let attributes = [(callee.never_returns, " noreturn"), (callee.always_returns, " willreturn nounwind")];
                 let suffix: String = attributes.iter().filter(|(has, _)| *has).map(|(_, text)| *text).collect();

@@ -35,7 +35,13 @@ impl Promises {
     }
 
     /// The first thing that a target with these may not do to `source`, in words.
-    pub fn forbidden_change(&self, source: &Promises, is_same_body: bool) -> Option<String> {
+    /// `shows` tells of a promise about memory whether the target's runs check it.
+    pub fn forbidden_change(
+        &self,
+        source: &Promises,
+        is_same_body: bool,
+        shows: impl Fn(&Annotation) -> Option<bool>,
+    ) -> Option<String> {
         if is_same_body && self == source {
             return None;
         }
@@ -47,20 +53,16 @@ impl Promises {
             })
         };
         (unknown.map(Annotation::to_string))
-            .or_else(|| difference(&source.own, &self.own, |added| self.inherits(added)))
+            .or_else(|| {
+                difference(&source.own, &self.own, |added| shows(added).unwrap_or_else(|| self.inherits(added)))
+            })
             .or_else(|| self.change_to_calls(source))
             .or_else(in_body)
     }
 
-    /// With no loops and no memory accesses, only a call could break such a promise.
+    /// With no loops, only a call could break such a promise.
     fn inherits(&self, promise: &Annotation) -> bool {
-        // A callee's argument need not be based on any of the function's own.
-        let passes_on = |call: &Annotations| {
-            // It is the caller that reads what is passed by copy.
-            let copies = promise.doubt != Doubt::Never && call.iter().any(Annotation::is_in_memory);
-            call.contains(promise) && !promise.text.contains("argmem") && !copies
-        };
-        promise.change == Change::Inherit && self.calls.values().flatten().all(passes_on)
+        promise.change == Change::Inherit && self.calls.values().flatten().all(|call| call.contains(promise))
     }
 
     /// Among branches, which calls stand for each other depends on the run, so each must be able to stand for any.

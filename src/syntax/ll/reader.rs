@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::annotations::{self, Annotation, Change};
 use super::attributes::ValueAttributes;
 use super::function::Function;
+use super::memory::Linker;
 use super::names::key;
 use super::promises::Promises;
 use super::types::TypeReader;
-use crate::ir::{BlockId, Body, Node, Op, Restriction, Span, Type, Value};
+use crate::ir::{BlockId, Body, LaneOp, Node, Op, Restriction, Span, Type, Value};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::{Kind, Token};
@@ -19,11 +20,13 @@ pub struct Reader<'m, 'a> {
     pub types: TypeReader<'m, 'a>,
     pub function: Function<'m, 'a>,
     pub body: Body,
+    /// `None` if memory is not modelled.
+    pub linker: Option<&'m mut Linker>,
     pub promises: Promises,
     /// The call to an unknown function that was read last, until its metadata has been.
     pub open_call: Option<OpenCall>,
-    /// The parameters that each `ret` so far has returned.
-    pub always_returned: Vec<Value>,
+    /// The parameters that each `ret` so far has returned, with their positions.
+    pub always_returned: Vec<(usize, Value)>,
     registers: FxHashMap<String, (Value, BlockId)>,
     /// The block in which an operand must be available: for a phi, the predecessor.
     pub user: BlockId,
@@ -37,6 +40,8 @@ pub struct OpenCall {
     /// Of its arguments and its result, without the operands of bundles.
     pub types: String,
     pub annotations: BTreeSet<Annotation>,
+    /// It stands for an instruction, such as a volatile load.
+    pub is_event: bool,
 }
 
 impl<'m, 'a> Reader<'m, 'a> {
@@ -45,6 +50,7 @@ impl<'m, 'a> Reader<'m, 'a> {
             types,
             function,
             body: Body::default(),
+            linker: None,
             promises: Promises::default(),
             open_call: None,
             always_returned: Vec::new(),
@@ -58,15 +64,34 @@ impl<'m, 'a> Reader<'m, 'a> {
         self.body.push(Node::new(op, args, ty, span))
     }
 
-    /// Applies the attributes that have a meaning: those that make poison, then `noundef`.
-    pub fn restrict(&mut self, mut value: Value, attributes: &ValueAttributes, span: Span) -> Value {
+    /// Applies the attributes that have a meaning: those that make poison, then those that give UB.
+    pub fn restrict(&mut self, value: Value, attributes: &ValueAttributes, span: Span) -> Parsed<Value> {
+        self.restrict_unless(value, attributes, None, span)
+    }
+
+    /// There is no value, and so no UB, if `unless` holds.
+    pub fn restrict_unless(
+        &mut self,
+        mut value: Value,
+        attributes: &ValueAttributes,
+        unless: Option<Value>,
+        span: Span,
+    ) -> Parsed<Value> {
+        let ty = self.body[value].ty.clone();
         for (restriction, ..) in &attributes.restrictions {
-            value = self.push(Op::Restrict(restriction.clone()), vec![value], self.body[value].ty.clone(), span);
+            value = self.push(Op::Restrict(restriction.clone()), vec![value], ty.clone(), span);
         }
         if attributes.is_noundef {
-            self.push(Op::NoUndef, vec![value], Type::Void, span);
+            let checked = unless.map_or(value, |unless| {
+                let zero = self.push(Op::Literal(0.into()), Vec::new(), ty.clone(), span);
+                self.push(Op::Lane(LaneOp::Select), vec![unless, zero, value], ty, span)
+            });
+            self.push(Op::NoUndef, vec![checked], Type::Void, span);
         }
-        value
+        if self.linker.is_some() {
+            self.require_dereferenceable(value, attributes, unless, span)?;
+        }
+        Ok(value)
     }
 
     pub fn define(&mut self, key: String, name: String, value: Value, span: Span) -> Parsed<()> {
@@ -99,7 +124,8 @@ impl<'m, 'a> Reader<'m, 'a> {
     }
 
     /// The metadata after an instruction. That which has a meaning acts as an attribute does.
-    pub fn attachments(&mut self, cursor: &mut Cursor<'m, 'a>) -> Parsed<ValueAttributes> {
+    /// The instruction has become the nodes from `first` on.
+    pub fn attachments(&mut self, cursor: &mut Cursor<'m, 'a>, first: usize) -> Parsed<ValueAttributes> {
         let (mut attributes, mut others, mut written) = (ValueAttributes::default(), Vec::new(), Vec::new());
         while cursor.peek().is(",") && cursor.ahead(1).kind == Kind::Metadata {
             cursor.next();
@@ -114,6 +140,20 @@ impl<'m, 'a> Reader<'m, 'a> {
                     attributes.restrictions.push((Restriction::Ranges(ranges), Some(ty), kind.span));
                 }
                 "!noundef" => attributes.is_noundef = true,
+                "!nonnull" => attributes.restrictions.push((Restriction::NonNull, None, kind.span)),
+                "!align" | "!dereferenceable" | "!dereferenceable_or_null" => {
+                    let fault = |what: &str| Diagnostic::error(kind.span, format!("`{}` needs {what}", kind.text));
+                    let [(_, number)] =
+                        self.types.numbers(&mut operand)?.try_into().map_err(|_| fault("one number"))?;
+                    if kind.text == "!align" {
+                        let bits = number.trailing_zeros().filter(|bits| bits + 1 == number.bits() && *bits <= 32);
+                        let bits = bits.ok_or_else(|| fault("a power of two, up to 2^32"))?;
+                        attributes.restrictions.push((Restriction::Aligned(bits as u32), None, kind.span));
+                    } else {
+                        attributes.promise_bytes(number, kind.text != "!dereferenceable", kind.span)?;
+                    }
+                }
+                _ if self.promise_of_accesses(first, &annotation, operand.peek()) => {}
                 _ => others.extend((annotation.change != Change::Either).then_some(annotation)),
             }
         }

@@ -18,6 +18,7 @@ pub struct Speller {
     types: FxHashMap<String, String>,
     /// The metadata nodes that have been met, in order. Which of them are the same node can matter.
     nodes: FxHashMap<String, usize>,
+    operands: FxHashMap<String, String>,
     depth: usize,
 }
 
@@ -86,6 +87,15 @@ impl Speller {
 
     /// An operand of an attachment, followed by each node that it leads to.
     pub fn metadata(&mut self, module: &Module, operand: &[Token]) -> String {
+        let [name] = operand else { return self.written_out(module, operand) };
+        if !self.operands.contains_key(name.text) {
+            let text = self.written_out(module, operand);
+            self.operands.insert(name.text.to_owned(), text);
+        }
+        self.operands[name.text].clone()
+    }
+
+    fn written_out(&mut self, module: &Module, operand: &[Token]) -> String {
         let (mut text, mut pending) = (String::new(), vec![operand]);
         let mut seen: FxHashMap<String, usize> = FxHashMap::default();
         while let Some(tokens) = pending.pop() {

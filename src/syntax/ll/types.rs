@@ -1,9 +1,10 @@
 //! Types.
 
+use super::memory::Layouts;
 use super::module::Module;
 use super::spelling::Speller;
-use super::type_syntax::{skip_type, starts_type};
-use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Span, Type, limits};
+use super::type_syntax::{pointer_space, skip_type, starts_type};
+use crate::ir::{Domain, FloatFormat, Scalar, Size, SizeKind, SizeVar, Space, Span, Type, limits};
 use crate::syntax::cursor::{self, Cursor};
 use crate::syntax::diagnostic::{Diagnostic, Parsed, Severity};
 use crate::syntax::lexer::{Kind, Token};
@@ -14,6 +15,8 @@ pub struct TypeReader<'m, 'a> {
     pub domain: &'m mut Domain,
     /// A type that is not modelled reads as a pointer, which can only be passed along.
     pub is_lenient: bool,
+    /// `None` if memory is not modelled, and so pointers are opaque.
+    pub layouts: Option<Layouts>,
     pub speller: Speller,
     /// The named types being expanded.
     expanding: Vec<&'a str>,
@@ -28,6 +31,7 @@ impl<'m, 'a> TypeReader<'m, 'a> {
             module,
             domain,
             is_lenient: false,
+            layouts: None,
             speller: Speller::default(),
             expanding: Vec::new(),
             depth: 0,
@@ -47,7 +51,7 @@ impl<'m, 'a> TypeReader<'m, 'a> {
     pub fn read(&mut self, cursor: &mut Cursor<'_, 'a>) -> Parsed<Type> {
         match self.read_exactly(cursor) {
             Err(fault) if self.is_lenient && fault.severity == Severity::Unsupported => {
-                Ok(Type::Scalar(Scalar::Pointer))
+                Ok(Type::Scalar(Scalar::Pointer(Space::OPAQUE)))
             }
             read => read,
         }
@@ -59,8 +63,12 @@ impl<'m, 'a> TypeReader<'m, 'a> {
             return Err(cursor.unexpected("a type"));
         }
         // What an old typed pointer points to does not matter, and may be recursive.
-        if skip_type(cursor) {
-            return Ok(Type::Scalar(Scalar::Pointer));
+        match &self.layouts {
+            None if skip_type(cursor) => return Ok(Type::Scalar(Scalar::Pointer(Space::OPAQUE))),
+            Some(layouts) if let Some(space) = pointer_space(cursor)? => {
+                return Ok(Type::Scalar(Scalar::Pointer(layouts.data().space(space))));
+            }
+            _ => {}
         }
         let span = cursor.since(start.peek().span);
         let ty = self.part(start, span)?;

@@ -204,7 +204,7 @@ impl<'a> Elaborator<'a, '_> {
         }
         let (never_returns, partly_known) =
             (attributes.iter().any(|it| it == "noreturn"), attributes.iter().any(|it| it != "noreturn"));
-        let callee = Callee { name: name.to_owned(), never_returns, always_returns: false, partly_known };
+        let callee = Callee { name: name.to_owned(), never_returns, partly_known, ..Callee::default() };
         let args = self.values(&instruction.operands)?;
         let slot = match &instruction.result {
             Some(ty) => self.type_slot(ty)?,

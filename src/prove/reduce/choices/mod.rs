@@ -12,5 +12,5 @@ mod problem;
 mod shortcut;
 
 pub use obligation::{decide, decide_in_one_query, eliminate};
-pub use problem::{Problem, Witness};
+pub use problem::{Problem, Violation, Witness};
 pub use shortcut::{reads_inputs_once, undef_indices_are_harmless, undef_is_harmless};

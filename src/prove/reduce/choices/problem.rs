@@ -34,6 +34,12 @@ pub struct Witness {
     pub second_use: Vec<(Term, Term)>,
 }
 
+/// A model of an obligation that no choice of the source avoids.
+pub struct Violation {
+    pub obligation: Obligation,
+    pub witness: Witness,
+}
+
 impl Problem {
     pub fn whole(obligation: &Obligation) -> Problem {
         Problem::new(obligation, obligation.violation)

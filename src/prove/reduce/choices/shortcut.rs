@@ -57,6 +57,8 @@ pub fn reads_inputs_once(rewrite: &Rewrite) -> bool {
             // A scalable shuffle is a splat.
             Op::Shuffle(_) if node.ty.lanes().as_constant().is_none() => 2,
             Op::Shuffle(_) if node.repeats().iter().any(|repeat| *repeat > 0) => 2,
+            // Its answer is not one for each read of its operands.
+            Op::Call(ref callee) if callee.is_query() => 2,
             Op::Freeze | Op::Call(_) => 1,
             _ => reads[index].max(node.has_effect().into()),
         };

@@ -1,0 +1,86 @@
+//! Uses that are UB unless their value is defined, such as a branch or an address.
+
+use super::execute::Run;
+use super::{Encoder, Lane, TooLarge};
+use crate::ir::memory::MemoryOp;
+use crate::ir::{ChoiceId, LaneOp, Op, Side, Value};
+use crate::term::{FALSE, Term};
+
+/// How far back a value is followed to where it comes from.
+const MOST_STEPS: u32 = 8;
+
+impl Run<'_> {
+    /// One of the reads that a value allows. It is the same term at each use, and on both sides.
+    pub fn read_steadily(&mut self, encoder: &mut Encoder, value: Value) -> Result<Vec<Lane>, TooLarge> {
+        let was_steady = std::mem::replace(&mut self.is_steady, true);
+        let lanes = self.read(encoder, value, ChoiceId::ONCE.again(), false);
+        self.is_steady = was_steady;
+        lanes
+    }
+
+    /// If `is_used`, it is UB if the value is poison, or if two reads of it can differ.
+    pub fn read_defined_if(
+        &mut self,
+        encoder: &mut Encoder,
+        value: Value,
+        path: ChoiceId,
+        is_used: Term,
+    ) -> Result<Vec<Lane>, TooLarge> {
+        // Where there is memory, a choice in an address or a branch would spread to all that is loaded later.
+        let steady = self.history.is_some().then(|| self.read_steadily(encoder, value)).transpose()?;
+        let is_replayed = encoder.side == Side::Target && encoder.outside.worlds.are_replayable();
+        let varies =
+            steady.as_ref().filter(|_| !is_replayed).and_then(|_| self.plainly_varies(encoder, value, MOST_STEPS));
+        let (first, second) = match (&steady, varies) {
+            (Some(steady), Some(_)) => (steady.clone(), steady.clone()),
+            (Some(steady), None) if !is_replayed => (self.read(encoder, value, path, true)?, steady.clone()),
+            _ => (self.read(encoder, value, path, true)?, self.read(encoder, value, path.again(), true)?),
+        };
+        for (lane, (first, second)) in first.iter().zip(&second).enumerate() {
+            let causes =
+                [first.poison, second.poison, encoder.terms.ne(first.bits, second.bits), varies.unwrap_or(FALSE)];
+            let is_undefined = encoder.terms.any(causes);
+            let ub = encoder.terms.and(is_used, is_undefined);
+            self.add_ub(encoder, ub);
+            // The interpreter goes on with what it has read.
+            if let Some(steady) = steady.as_ref().filter(|_| is_replayed) {
+                let is_steady = encoder.terms.eq(first.bits, steady[lane].bits);
+                encoder.outside.facts.push(encoder.terms.or(is_undefined, is_steady));
+            }
+        }
+        Ok(steady.unwrap_or(first))
+    }
+
+    /// Exactly when some read of a scalar is not its steady one, if that can be told without making a choice.
+    fn plainly_varies(&mut self, encoder: &mut Encoder, value: Value, steps: u32) -> Option<Term> {
+        let node = &self.body[value];
+        if self.is_settled(value) {
+            return Some(FALSE);
+        } else if steps == 0 || node.ty.lane_count() != 1 {
+            return None;
+        }
+        let are_others_settled = node.args.iter().skip(1).all(|&arg| self.is_settled(arg));
+        match &node.op {
+            Op::Input(index) => Some(self.inputs[*index][0].undef),
+            Op::Call(_) => Some(self.call_results[&value][0].undef),
+            Op::Copy | Op::Restrict(_) => self.plainly_varies(encoder, node.args[0], steps - 1),
+            Op::Memory(op) if matches!(**op, MemoryOp::Offset { .. }) && are_others_settled => {
+                self.plainly_varies(encoder, node.args[0], steps - 1)
+            }
+            Op::Phi(sources) => {
+                let each = node
+                    .args
+                    .iter()
+                    .map(|&arg| Some(vec![Lane::defined(self.plainly_varies(encoder, arg, steps / 2)?)]));
+                let each = each.collect::<Option<_>>()?;
+                Some(self.merge(encoder, value, sources, each)[0].bits)
+            }
+            Op::Lane(LaneOp::Select) if self.is_settled(node.args[0]) && node.flags.is_empty() => {
+                let condition = self.read(encoder, node.args[0], ChoiceId::ROOT, true).ok()?[0].bits;
+                let [then, otherwise] = [1, 2].map(|arm| self.plainly_varies(encoder, node.args[arm], steps / 2));
+                Some(encoder.terms.ite(condition, then?, otherwise?))
+            }
+            _ => None,
+        }
+    }
+}

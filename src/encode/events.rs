@@ -1,0 +1,70 @@
+//! The record of the calls that a run makes.
+
+use rustc_hash::FxHashMap;
+
+use super::memory::View;
+use super::{Given, Lane};
+use crate::ir::{Callee, Scalar, Side, Type, Value};
+use crate::term::Term;
+
+/// A call that is made if `happens`, as the run's call number `index`.
+pub struct Call<'a> {
+    pub node: Value,
+    pub index: usize,
+    pub happens: Term,
+    pub returns: Term,
+    pub callee: &'a Callee,
+    /// Of the arguments, and then of the result.
+    pub types: Vec<&'a Type>,
+    pub args: Vec<Lane>,
+    pub view: Option<View>,
+}
+
+/// A call that only asks something.
+#[derive(Clone)]
+pub struct Query {
+    pub side: Side,
+    pub happens: Term,
+    pub callee: String,
+    pub types: Vec<Type>,
+    pub args: Vec<Lane>,
+    /// Of the memory that it may read.
+    pub version: Term,
+    pub is_tail: bool,
+    pub is_speculatable: bool,
+    pub results: Vec<Given>,
+    /// For a `tail` call of the target: whether it may access the stack.
+    pub sees_stack: Term,
+}
+
+/// What two calls must share for one to stand for the other.
+type Identity<'c> = (usize, &'c str, &'c [&'c Type]);
+
+impl Call<'_> {
+    fn identity(&self) -> Identity<'_> {
+        (self.index, &self.callee.name, &self.types)
+    }
+}
+
+/// Each call of the first list with each of the second that may stand for it.
+pub fn pairs<'c, 'a>(own: &'c [Call<'a>], others: &'c [Call<'a>]) -> Vec<[&'c Call<'a>; 2]> {
+    let mut alike: FxHashMap<Identity, Vec<&Call>> = FxHashMap::default();
+    others.iter().for_each(|call| alike.entry(call.identity()).or_default().push(call));
+    own.iter()
+        .flat_map(|call| alike.get(&call.identity()).into_iter().flatten().map(move |&other| [call, other]))
+        .collect()
+}
+
+/// What a query asks, by which the interpreter finds one lane of its answer.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub callee: String,
+    pub args: Vec<(Lane, Scalar)>,
+    pub lane: usize,
+}
+
+impl Query {
+    pub fn is_like(&self, other: &Query) -> bool {
+        (&self.callee, &self.types) == (&other.callee, &other.types)
+    }
+}

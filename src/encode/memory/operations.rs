@@ -1,0 +1,403 @@
+//! The operations that act on memory, each run where it is written.
+
+use std::rc::Rc;
+
+use super::access::narrowed;
+use super::address::{Location, Pointer, id_term, is_local, known_id};
+use super::chunk::{Provenances, Request};
+use super::extent::{CALL_NUMBER, Extent};
+use super::fetch::Reader;
+use super::history::{Allocated, Clobber, Contents, Flag, Loaded, State, View, Write};
+use super::packing::shape_of;
+use super::reach::Reach;
+use super::table::Function;
+use crate::encode::execute::Run;
+use crate::encode::{Encoder, Lane, Place, TooLarge};
+use crate::ir::memory::{Access, Effects, Local, MemoryOp, Permit, Storage};
+use crate::ir::{ChoiceId, Side, Type, Value};
+use crate::term::{FALSE, TRUE, Term, Width};
+
+/// How many earlier addresses each new one is held apart from.
+const MOST_OBSERVED: usize = 8;
+
+type Done = Result<(), TooLarge>;
+
+impl<'a> Run<'a> {
+    /// An operand that is UB unless it is defined, or unless `is_enabled` is false.
+    pub(super) fn defined_operand(
+        &mut self,
+        encoder: &mut Encoder,
+        value: Value,
+        position: usize,
+        is_enabled: Term,
+    ) -> Result<Term, TooLarge> {
+        let site = ChoiceId::ROOT.node(value.0).operand(position);
+        Ok(self.read_defined_if(encoder, self.body[value].args[position], site, is_enabled)?[0].bits)
+    }
+
+    pub(super) fn pointer_operand(
+        &mut self,
+        encoder: &mut Encoder,
+        value: Value,
+        position: usize,
+        is_enabled: Term,
+    ) -> Result<Pointer, TooLarge> {
+        let space = self.body[self.body[value].args[position]].ty.space().expect("the operand is a pointer");
+        let bits = self.defined_operand(encoder, value, position, is_enabled)?;
+        Ok(Pointer::of(&mut encoder.terms, bits, space))
+    }
+
+    /// A length, and whether it is more than 0.
+    pub(super) fn length_operand(
+        &mut self,
+        encoder: &mut Encoder,
+        value: Value,
+        position: usize,
+    ) -> Result<(Term, Term), TooLarge> {
+        let length = self.defined_operand(encoder, value, position, TRUE)?;
+        Ok((length, encoder.terms.is_nonzero(length)))
+    }
+
+    fn condition_operand(&mut self, encoder: &mut Encoder, value: Value, position: usize) -> Result<Term, TooLarge> {
+        if position < self.body[value].args.len() {
+            self.defined_operand(encoder, value, position, TRUE)
+        } else {
+            Ok(TRUE)
+        }
+    }
+
+    /// Where the pointers in a value point, at one of its reads.
+    fn pointers_in(&mut self, encoder: &mut Encoder, value: Value) -> Result<Vec<Pointer>, TooLarge> {
+        let ty = &self.body[value].ty;
+        let lanes = if ty.has_pointer() { self.read_steadily(encoder, value)? } else { Vec::new() };
+        let typed = lanes.iter().zip(ty.scalars());
+        Ok(typed
+            .filter_map(|(lane, scalar)| Some(Pointer::of(&mut encoder.terms, lane.bits, scalar.space()?)))
+            .collect())
+    }
+
+    pub(in crate::encode) fn step_in_memory(&mut self, encoder: &mut Encoder, value: Value, op: &'a MemoryOp) -> Done {
+        let node = &self.body[value];
+        match op {
+            MemoryOp::Allocate(local) => return self.allocate(encoder, value, *local),
+            MemoryOp::StartLifetime | MemoryOp::EndLifetime => {
+                return self.mark_lifetime(encoder, value, *op == MemoryOp::StartLifetime);
+            }
+            MemoryOp::Free => return self.free(encoder, value),
+            MemoryOp::Store(access) => return self.store(encoder, value, access),
+            MemoryOp::Fill(access) => {
+                let (length, is_enabled) = self.length_operand(encoder, value, 2)?;
+                let pointer = self.pointer_operand(encoder, value, 0, is_enabled)?;
+                self.write(encoder, (pointer, length), is_enabled, access, Contents::Filled(value));
+                return Ok(());
+            }
+            MemoryOp::Copy { access, may_overlap } => return self.copy(encoder, value, access, *may_overlap),
+            MemoryOp::Scan(scan, access) => return self.scan(encoder, value, *scan, access),
+            MemoryOp::Dereferenceable { is_writable } => {
+                let (length, is_enabled) = self.length_operand(encoder, value, 1)?;
+                let at = self.pointer_operand(encoder, value, 0, is_enabled)?.at;
+                let is_out_of_reach = self.is_out_of_reach(encoder, at, length, *is_writable);
+                let ub = encoder.terms.and(is_enabled, is_out_of_reach);
+                self.add_ub(encoder, ub);
+                return Ok(());
+            }
+            MemoryOp::Load(access) => self.load(encoder, value, access)?,
+            MemoryOp::Address { exposes } => {
+                for pointer in self.pointers_in(encoder, node.args[0])? {
+                    let observed = self.history().observed.clone();
+                    observed
+                        .iter()
+                        .rev()
+                        .take(MOST_OBSERVED)
+                        .for_each(|&earlier| self.separate(encoder, [earlier, pointer.at]));
+                    self.history().observed.push(pointer.at);
+                    self.capture(encoder, pointer, if *exposes { TRUE } else { FALSE });
+                }
+            }
+            MemoryOp::Compare(_) => {
+                let (left, right) =
+                    (self.pointers_in(encoder, node.args[0])?, self.pointers_in(encoder, node.args[1])?);
+                left.into_iter().zip(right).for_each(|(left, right)| self.separate(encoder, [left.at, right.at]));
+            }
+            MemoryOp::FromAddress => {
+                let (addresses, space) =
+                    (self.read_steadily(encoder, node.args[0])?, node.ty.space().expect("it gives pointers"));
+                let history = self.history();
+                let owners =
+                    addresses.iter().map(|lane| encoder.owner_of(lane.bits, space, &history.now.flags)).collect();
+                history.provenances.insert(value, owners);
+            }
+            MemoryOp::Global(_) | MemoryOp::Offset { .. } => {}
+        }
+        // A value that varies is evaluated only where it is used.
+        if matches!(op, MemoryOp::Load(_)) || node.args.iter().all(|arg| self.is_settled(*arg)) {
+            self.read(encoder, value, ChoiceId::ROOT, true)?;
+        }
+        Ok(())
+    }
+
+    fn allocate(&mut self, encoder: &mut Encoder, value: Value, local: Local) -> Done {
+        let (size, space) =
+            (self.defined_operand(encoder, value, 0, TRUE)?, self.body[value].ty.space().expect("it gives a pointer"));
+        let [start, has_no_room] = encoder.placement(local.id, local.alignment, space);
+        let at = Location { id: id_term(&mut encoder.terms, local.id), address: start, space };
+        let (is_too_large, size) = narrowed(&mut encoder.terms, size, at);
+        let mut extent = Extent::plain(&mut encoder.terms, start, size);
+        let is_shared = encoder.side == Side::Target || encoder.outside.targets_locals.contains(&local.id);
+        let mut fails = FALSE;
+        if local.storage == Storage::Heap {
+            // An allocation that is removed is taken to have succeeded.
+            fails = if is_shared { has_no_room } else { FALSE };
+            let fresh = |encoder: &mut Encoder| vec![encoder.fresh_bits(1), encoder.terms.fresh(CALL_NUMBER)];
+            let fate = encoder.look_up(Function::Fate, &[at.id], fresh);
+            (extent.is_heap, extent.is_freed, extent.freed_by) = (TRUE, fate[0], fate[1]);
+        } else {
+            self.add_ub(encoder, is_too_large);
+        }
+        encoder.assume_room(&extent, is_too_large, space, is_shared);
+        encoder.note_allocation(at.id, &extent, fails);
+        encoder.outside.targets_locals.extend((encoder.side == Side::Target).then_some(local.id));
+        let (terms, history) = (&mut encoder.terms, self.history());
+        history.locals.insert(local.id, Allocated { local, extent, size, has_started: false });
+        history.now.flags.raise(terms, Flag::Ended(at.id), if local.storage == Storage::Scoped { TRUE } else { FALSE });
+        let mut pointer = Pointer::untagged(terms, at);
+        if let Storage::Incoming(position) = local.storage {
+            pointer.tag = terms
+                .constant_like(encoder.outside.memory.contract(encoder.side).parameters[position].tag, pointer.tag);
+        }
+        let mut bits = pointer.bits(terms);
+        if local.storage == Storage::Heap {
+            let (is_null, null) = (terms.or(fails, is_too_large), terms.constant_like(0, bits));
+            bits = terms.ite(is_null, null, bits);
+        }
+        self.settle(value, vec![Lane::defined(bits)]);
+        Ok(())
+    }
+
+    fn mark_lifetime(&mut self, encoder: &mut Encoder, value: Value, starts: bool) -> Done {
+        let (pointer, happens) = (self.pointer_operand(encoder, value, 0, TRUE)?, self.reached);
+        let (id, history) =
+            (known_id(&encoder.terms, pointer.at.id).expect("the operand is an `alloca`"), self.history());
+        history.now.flags.0.insert(Flag::Ended(pointer.at.id), if starts { FALSE } else { TRUE });
+        let own = &mut history.locals[&id];
+        // Before its first start, nothing can have written it.
+        if starts && std::mem::replace(&mut own.has_started, true) {
+            let write = Write {
+                pointer,
+                length: own.size,
+                alignment_bits: 0,
+                is_enabled: TRUE,
+                happens,
+                contents: Contents::Blank,
+            };
+            history.advance(State::Write(history.now.state, write));
+        }
+        Ok(())
+    }
+
+    fn free(&mut self, encoder: &mut Encoder, value: Value) -> Done {
+        let pointer = self.pointer_operand(encoder, value, 0, TRUE)?;
+        let (at, extent) = (pointer.at, self.extent(encoder, pointer.at));
+        let promises =
+            [encoder.forbids(Permit::WRITE, pointer, &extent), encoder.is_based_on(pointer, |it| it.is_never_freed)];
+        let terms = &mut encoder.terms;
+        let is_local = is_local(terms, at.id);
+        let faults = [
+            terms.not(extent.is_heap),
+            terms.ne(at.address, extent.start),
+            Run::is_dead(terms, &self.history().now, at.id, &extent),
+            if encoder.outside.memory.contract(encoder.side).never_frees { terms.not(is_local) } else { FALSE },
+        ];
+        let (is_not_null, is_wrong) = (terms.is_nonzero(at.address), terms.any(faults.into_iter().chain(promises)));
+        self.history().now.flags.raise(terms, Flag::Ended(at.id), is_not_null);
+        let ub = terms.and(is_not_null, is_wrong);
+        self.add_ub(encoder, ub);
+        Ok(())
+    }
+
+    fn load(&mut self, encoder: &mut Encoder, value: Value, access: &'a Access) -> Done {
+        let is_enabled = self.condition_operand(encoder, value, 1)?;
+        let pointer = self.pointer_operand(encoder, value, 0, is_enabled)?;
+        let loaded = self.start_load(encoder, pointer, &self.body[value].ty, is_enabled, access);
+        self.history().loads.insert(value, loaded);
+        Ok(())
+    }
+
+    pub(super) fn start_load(
+        &mut self,
+        encoder: &mut Encoder,
+        pointer: Pointer,
+        ty: &Type,
+        is_enabled: Term,
+        access: &'a Access,
+    ) -> Loaded {
+        let length = ty.stored_bits().div_ceil(8);
+        let bytes = encoder.terms.constant(length, Width::Fixed(64));
+        self.touch(encoder, (pointer, bytes), is_enabled, false, access);
+        let request = Request {
+            provenances: ty.space().map_or(Provenances::None, Provenances::Every),
+            shape: if encoder.outside.worlds.are_replayable() { 0 } else { shape_of(ty) },
+            shield: Run::shield_of(encoder, pointer),
+            ..Request::plain(pointer.at, length, access.alignment_bits)
+        };
+        let is_hidden = self.hidden_bytes(encoder, pointer, length);
+        let now = &self.history().now;
+        Loaded { state: now.state, request, flags: now.flags.clone(), is_hidden }
+    }
+
+    /// One use of what a load has found.
+    pub(in crate::encode) fn loaded(
+        &mut self,
+        encoder: &mut Encoder,
+        value: Value,
+        place: Place,
+    ) -> Result<Vec<Lane>, TooLarge> {
+        let loaded = self.history().loads[&value].clone();
+        self.finish_load(encoder, &loaded, &self.body[value].ty, place)
+    }
+
+    pub(super) fn finish_load(
+        &mut self,
+        encoder: &mut Encoder,
+        loaded: &Loaded,
+        ty: &Type,
+        place: Place,
+    ) -> Result<Vec<Lane>, TooLarge> {
+        let mut chunk = self.fetch(encoder, &mut Reader::at(place.read, place.live), loaded.state, loaded.request)?;
+        if !self.is_steady {
+            let width = encoder.terms.width(chunk.bits);
+            chunk =
+                encoder.settled(&chunk, |encoder| encoder.choice(place.read.blank(), place.live, width, None), place);
+        }
+        for (marks, &is_hidden) in chunk.marks.iter_mut().zip(&loaded.is_hidden) {
+            marks.poison = encoder.terms.or(marks.poison, is_hidden);
+        }
+        Ok(encoder.unpacked(&chunk, ty, loaded.request.shape, &loaded.flags))
+    }
+
+    fn write(
+        &mut self,
+        encoder: &mut Encoder,
+        (pointer, length): (Pointer, Term),
+        is_enabled: Term,
+        access: &'a Access,
+        contents: Contents,
+    ) {
+        let length = self.touch(encoder, (pointer, length), is_enabled, true, access);
+        let (happens, history) = (encoder.terms.and(self.reached, is_enabled), self.history());
+        // A range of no bytes covers none anyway.
+        let is_enabled = if matches!(contents, Contents::Stored(_)) { is_enabled } else { TRUE };
+        let write = Write { pointer, length, alignment_bits: access.alignment_bits, is_enabled, happens, contents };
+        if happens != FALSE {
+            history.advance(State::Write(history.now.state, write));
+        }
+    }
+
+    fn store(&mut self, encoder: &mut Encoder, value: Value, access: &'a Access) -> Done {
+        let (args, is_enabled) = (&self.body[value].args, self.condition_operand(encoder, value, 2)?);
+        let pointer = self.pointer_operand(encoder, value, 0, is_enabled)?;
+        let length = encoder.terms.constant(self.body[args[1]].ty.stored_bits().div_ceil(8), Width::Fixed(64));
+        self.write(encoder, (pointer, length), is_enabled, access, Contents::Stored(value));
+        if !self.history().private.contains(&args[0]) {
+            self.pointers_in(encoder, args[1])?
+                .into_iter()
+                .for_each(|stored| self.capture(encoder, stored, is_enabled));
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, encoder: &mut Encoder, value: Value, access: &'a Access, may_overlap: bool) -> Done {
+        let (length, is_enabled) = self.length_operand(encoder, value, 2)?;
+        let (to, from) = (
+            self.pointer_operand(encoder, value, 0, is_enabled)?,
+            self.pointer_operand(encoder, value, 1, is_enabled)?,
+        );
+        self.touch(encoder, (from, length), is_enabled, false, access);
+        let read = *self.history().touches.last().expect("it has just been made");
+        self.suspect_hidden_read(encoder, &read);
+        self.write(encoder, (to, length), is_enabled, access, Contents::Copied(from.at));
+        if !may_overlap {
+            let (terms, written) = (&mut encoder.terms, self.history().touches.last().expect("it has just been made"));
+            let is_same = to.at.distance_from(terms, from.at).equals(terms, 0);
+            let conditions = [is_enabled, written.overlaps(terms, &read), terms.not(is_same)];
+            let ub = terms.all(conditions);
+            self.add_ub(encoder, ub);
+        }
+        Ok(())
+    }
+
+    /// What a callee can get at, before it has done anything.
+    pub(in crate::encode) fn view_of_callee(
+        &mut self,
+        encoder: &mut Encoder,
+        call: Value,
+        effects: &Effects,
+    ) -> Result<View, TooLarge> {
+        let mut passed = Vec::new();
+        for (&arg, &argument) in self.body[call].args.iter().zip(&effects.arguments) {
+            passed.extend(self.pointers_in(encoder, arg)?.into_iter().map(|pointer| (pointer, argument)));
+        }
+        let moment = self.history().now.clone();
+        let captured = moment
+            .flags
+            .0
+            .iter()
+            .filter_map(|(flag, &holds)| if let Flag::Captured(id) = flag { Some((*id, holds)) } else { None });
+        let reach = Rc::new(Reach {
+            other: effects.other,
+            inaccessible: effects.inaccessible,
+            captured: captured.collect(),
+            passed,
+        });
+        Ok(View { moment, reach })
+    }
+
+    /// `numbers` has each number that the call may have, from 1, with its condition. A query has none.
+    pub(in crate::encode) fn let_callee_act(
+        &mut self,
+        encoder: &mut Encoder,
+        view: &View,
+        effects: &Effects,
+        numbers: Vec<(Term, usize)>,
+    ) {
+        for &(pointer, argument) in &view.reach.passed {
+            self.capture(encoder, pointer, if argument.is_not_captured { FALSE } else { TRUE });
+            for parameter in encoder
+                .outside
+                .memory
+                .contract(encoder.side)
+                .tagged()
+                .filter(|_| argument.permit.contains(Permit::WRITE))
+            {
+                let is_it = encoder.terms.equals(pointer.tag, parameter.tag);
+                self.history().now.flags.raise(&mut encoder.terms, Flag::TagPassed(parameter.tag), is_it);
+            }
+        }
+        let (terms, history) = (&mut encoder.terms, self.history());
+        let each =
+            Vec::from_iter(numbers.iter().map(|&(condition, number)| (condition, terms.constant(number, CALL_NUMBER))));
+        if let Some(&(_, last)) = each.last() {
+            let number =
+                each.iter().rev().fold(last, |other, &(condition, number)| terms.ite(condition, number, other));
+            if effects.may_free() {
+                history.now.last_free = number;
+            }
+            if effects.inaccessible.contains(Permit::WRITE) {
+                history.now.last_hidden_write = number;
+            }
+        }
+        if effects.visible().contains(Permit::WRITE) {
+            let clobber = Clobber { reach: view.reach.clone(), numbers, flags: Rc::new(history.now.flags.clone()) };
+            history.advance(State::Call(history.now.state, clobber));
+        }
+    }
+
+    pub(in crate::encode) fn return_from_memory(&mut self, encoder: &mut Encoder, values: &[Value]) -> Done {
+        for &value in values {
+            self.pointers_in(encoder, value)?.into_iter().for_each(|pointer| self.capture(encoder, pointer, TRUE));
+        }
+        let reached = self.reached;
+        self.history().note_return(reached);
+        Ok(())
+    }
+}

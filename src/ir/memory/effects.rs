@@ -1,0 +1,56 @@
+//! What a callee may do to memory, by its attributes.
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Permit: u8 {
+        const READ = 1;
+        const WRITE = 1 << 1;
+    }
+}
+
+impl Default for Permit {
+    fn default() -> Permit {
+        Permit::all()
+    }
+}
+
+/// By default it may do anything.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Effects {
+    /// To all that is not local or has been captured.
+    pub other: Permit,
+    /// To memory that the module cannot see.
+    pub inaccessible: Permit,
+    /// One for each operand.
+    pub arguments: Vec<ArgumentEffects>,
+    pub never_frees: bool,
+    pub never_unwinds: bool,
+    /// It promises to leave the caller's stack alone.
+    pub is_tail: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ArgumentEffects {
+    pub permit: Permit,
+    /// The pointer cannot be used for an access once the call is over.
+    pub is_not_captured: bool,
+    /// Nor does anything that the callee does depend on its address.
+    pub is_address_hidden: bool,
+    /// The permit is for only so many bytes at the pointer, and not for all of its allocation.
+    pub extent: Option<u64>,
+}
+
+impl Effects {
+    /// To all the memory that the module can see.
+    pub fn visible(&self) -> Permit {
+        self.arguments.iter().fold(self.other, |all, argument| all | argument.permit)
+    }
+
+    pub fn may_write(&self) -> bool {
+        (self.visible() | self.inaccessible).contains(Permit::WRITE)
+    }
+
+    pub fn may_free(&self) -> bool {
+        !self.never_frees && self.may_write()
+    }
+}

@@ -1,0 +1,91 @@
+//! A rewrite with memory. A proof is of all worlds, and a counterexample is looked for in the plainest first.
+
+use super::schedule::{self, Effort, Settings};
+use crate::encode::{self, Obligation, TooLarge, Worlds};
+use crate::ir::{Rewrite, Undef};
+use crate::prove::answer::{Answer, GaveUp, Provers};
+use crate::prove::budget::Budget;
+use crate::prove::reduce::choices::{self, Violation};
+use crate::term::Program;
+
+const NO_COUNTEREXAMPLE: &str = "the sides may differ, but not in any memory in which a counterexample was looked for";
+
+type Decided = Answer<Box<Violation>>;
+
+/// All sizes must be fixed.
+pub fn decide(rewrite: &Rewrite, settings: Settings, effort: Effort, budget: &Budget) -> Decided {
+    let whole = in_stages(rewrite, settings.undef.min(Undef::Lanes), schedule::MEMORY, effort, budget);
+    let may_be_partial = |provers: &Provers| settings.undef == Undef::Bits && provers.assumes_whole_lanes;
+    match whole {
+        Answer::Unsat(provers) if may_be_partial(&provers) => {
+            let budget = &budget.slice(schedule::PARTIAL_UNDEF);
+            match budget.enforce(|| in_stages(rewrite, Undef::Bits, schedule::PARTIAL_UNDEF_IN_MEMORY, effort, budget))
+            {
+                Ok(Answer::Unsat(more)) => Answer::Unsat((provers | more).without_assumption()),
+                Ok(refuted @ Answer::Sat(_)) => refuted,
+                _ => Answer::Unsat(provers),
+            }
+        }
+        Answer::Unsat(provers) => Answer::Unsat(provers.without_assumption()),
+        answer => answer,
+    }
+}
+
+fn in_stages(
+    rewrite: &Rewrite,
+    undef: Undef,
+    stages: &[schedule::MemoryStage],
+    effort: Effort,
+    budget: &Budget,
+) -> Decided {
+    let mut encoded: Vec<((Worlds, Undef), Result<Obligation, TooLarge>)> = Vec::new();
+    let (mut decided, mut gave_up) = (Vec::new(), GaveUp::Time);
+    for stage in stages.iter().filter(|stage| stage.effort <= effort.max(Effort::Quick)) {
+        let key @ (worlds, undef) = (stage.worlds, if stage.is_plain { Undef::None } else { undef });
+        if decided.contains(&key) || budget.is_spent() {
+            continue;
+        }
+        if encoded.iter().all(|(own, _)| *own != key) {
+            encoded.push((key, budget.traced("encoding", || encode::encode_in(rewrite, undef, worlds))));
+        }
+        let position = encoded.iter().position(|(own, _)| *own == key).expect("it has been encoded");
+        let obligation = match &mut encoded[position].1 {
+            Ok(obligation) => obligation,
+            Err(too_large) => {
+                gave_up = if worlds == Worlds::Loose { (*too_large).into() } else { gave_up };
+                continue;
+            }
+        };
+        let slice = budget.slice(stage.slice);
+        match slice
+            .enforce(|| choices::decide(obligation, stage.effort.min(effort), &slice))
+            .unwrap_or_else(Answer::Unknown)
+        {
+            Answer::Unsat(provers) if !worlds.are_replayable() => {
+                // Only under `--undef bits` may a byte from outside be undef.
+                return Answer::Unsat(provers | Provers::whole_lanes_if(obligation.reads_given_bytes));
+            }
+            Answer::Sat(witness) if worlds.are_replayable() => {
+                let obligation = encoded.swap_remove(position).1.expect("it has been decided");
+                return Answer::Sat(Box::new(Violation { obligation, witness }));
+            }
+            Answer::Sat(witness) if worlds == Worlds::All => gave_up = suspicion(obligation, &witness),
+            Answer::Sat(_) | Answer::Unsat(_) => {}
+            Answer::Unknown(reason) => {
+                gave_up = if worlds == Worlds::All { reason } else { gave_up };
+                continue;
+            }
+        }
+        decided.push(key);
+    }
+    Answer::Unknown(gave_up)
+}
+
+/// Why a model that stands in the way of a proof may be no counterexample.
+fn suspicion(obligation: &Obligation, witness: &choices::Witness) -> GaveUp {
+    let mut program =
+        Program::new(&obligation.terms, &Vec::from_iter(obligation.suspicions.iter().map(|(term, _)| *term)));
+    program.run_on(&witness.model);
+    let found = obligation.suspicions.iter().find(|(term, _)| program.holds(*term));
+    GaveUp::Other(found.map_or(NO_COUNTEREXAMPLE.to_owned(), |(_, what)| format!("the target {what}")))
+}

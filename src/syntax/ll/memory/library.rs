@@ -1,0 +1,136 @@
+//! The C library's functions on strings and memory, which `data/libc.ll` defines. A call is replaced by the body.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use super::effects::{Permits, permit_of};
+use super::uses::Uses;
+use crate::ir::memory::{Access, MemoryOp, Permit, Scan, Storage};
+use crate::ir::{Body, Op, Span, Type, Value};
+use crate::syntax::Source;
+use crate::syntax::diagnostic::Parsed;
+use crate::syntax::ll::annotations::Annotation;
+use crate::syntax::ll::module::Module;
+use crate::syntax::ll::reader::Reader;
+
+const DEFINITIONS: &str = include_str!("../../../../data/libc.ll");
+/// What describes an allocator.
+const OF_ALLOCATORS: [&str; 6] =
+    ["allockind", "allocsize", "allocptr", "allocalign", "\"alloc-family\"", "\"alloc-variant-zeroed\""];
+
+/// The definitions, with these widths of `size_t` and `int`. Machines have few.
+fn module(widths: [u32; 2]) -> &'static Module<'static> {
+    static MODULES: Mutex<Vec<([u32; 2], &'static Module<'static>)>> = Mutex::new(Vec::new());
+    let mut modules = MODULES.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, module)) = modules.iter().find(|(own, _)| *own == widths) {
+        return module;
+    }
+    let text = format!("{DEFINITIONS}\n%size = type i{}\n%int = type i{}\n", widths[0], widths[1]);
+    let module = Box::leak(Box::new(Module::read(Box::leak(Box::new(Source::new("libc.ll", &text))))));
+    modules.push((widths, module));
+    module
+}
+
+impl Reader<'_, '_> {
+    /// `None` unless the library defines `name` with these types.
+    pub fn library_call(&mut self, name: &str, args: &[Value], result: &Type, span: Span) -> Parsed<Option<Value>> {
+        let Some(linker) =
+            self.linker.as_mut().filter(|it| it.layout_doubt.is_none() && DEFINITIONS.contains(&format!(" @{name}(")))
+        else {
+            return Ok(None);
+        };
+        let layout = crate::ir::DataLayout::read(&linker.layout).unwrap_or_default();
+        let library = module([layout.space(0).index_width, self.types.module.machine.int_width()]);
+        if !library.definitions.contains_key(name)
+            || name.starts_with('.') && !linker.is_in_library
+            || layout.space(0).width > 64
+        {
+            return Ok(None);
+        }
+        let was_in_library = std::mem::replace(&mut linker.is_in_library, true);
+        let mut domain = self.types.domain.clone();
+        let definition =
+            Reader::whole(library, name, &mut domain, Some(linker)).map(|it| (it.function.header, it.body));
+        self.linker().is_in_library = was_in_library;
+        let (header, body) = definition?;
+        let has_prototype = header.result.0 == *result
+            && header.parameters.iter().map(|it| &it.ty).eq(args.iter().map(|&arg| &self.body[arg].ty));
+        Ok(has_prototype.then(|| self.inline(body, args, span)))
+    }
+
+    fn inline(&mut self, body: Body, args: &[Value], span: Span) -> Value {
+        let (mut values, result): (Vec<Value>, _) = (Vec::new(), body.results().first().copied());
+        for mut node in body.nodes {
+            node.args.iter_mut().for_each(|arg| *arg = values[arg.0]);
+            (node.name, node.span) = (None, span);
+            values.push(if let Op::Input(position) = node.op { args[position] } else { self.body.push(node) });
+        }
+        match result.map(|result| values[result.0]) {
+            Some(result) => self.push(Op::Copy, vec![result], self.body[result].ty.clone(), span),
+            None => self.push(Op::Aggregate, Vec::new(), Type::Void, span),
+        }
+    }
+
+    /// What the definitions are made of, besides LLVM's own instructions.
+    pub fn primitive(&mut self, name: &str, args: &[Value], result: &Type, span: Span) -> Parsed<Option<Value>> {
+        let scan = |stops_at_nul: bool, is_backward: bool| {
+            MemoryOp::Scan(Scan { stops_at_nul, is_backward }, Access::default())
+        };
+        let op = match name {
+            _ if !self.linker.as_ref().is_some_and(|it| it.is_in_library) => return Ok(None),
+            "resize" => {
+                return Ok(Some(self.push(
+                    Op::Lane(crate::ir::LaneOp::ZExtOrTrunc),
+                    args.to_vec(),
+                    result.clone(),
+                    span,
+                )));
+            }
+            "allocate" => {
+                return self.allocate(args[0], 1, Storage::Heap, self.layouts().data().space(0), span).map(Some);
+            }
+            "deallocate" => MemoryOp::Free,
+            "require" => MemoryOp::Dereferenceable { is_writable: false },
+            "scan" => scan(false, false),
+            "scan.string" => scan(true, false),
+            "scan.backward" => scan(false, true),
+            _ => return Ok(None),
+        };
+        self.memory_node(op, args.to_vec(), result.clone(), span).map(Some)
+    }
+
+    /// Of the promises on a call that has become the nodes from `first` on, those about memory that the nodes keep,
+    /// and those that they may break.
+    pub fn sort_promises(
+        &self,
+        first: usize,
+        (args, result): (&[Value], Value),
+        promises: &BTreeSet<Annotation>,
+    ) -> [Vec<Annotation>; 2] {
+        let has =
+            |test: fn(&MemoryOp) -> bool| self.body.nodes[first..].iter().filter_map(|node| node.op.memory()).any(test);
+        let (allocates, frees) = (has(|op| matches!(op, MemoryOp::Allocate(_))), has(|op| *op == MemoryOp::Free));
+        let has_pointer = |arg: &Value| self.body[*arg].ty.has_pointer();
+        let uses = Vec::from_iter(args.iter().map(|arg| has_pointer(arg).then(|| Uses::of(&self.body, *arg, first))));
+        let accessed = uses.iter().flatten().fold(Permit::empty(), |all, it| all | it.own);
+        let is_kept = |promise: &Annotation| {
+            let position = promise.place.strip_prefix("argument ").and_then(|number| number.parse::<usize>().ok());
+            let own = position.and_then(|number| Some((args[number - 1], uses.get(number - 1)?.as_ref()?)));
+            Some(match (promise.name.as_str(), own) {
+                (name, _) if OF_ALLOCATORS.contains(&name) => allocates || frees,
+                ("captures", Some((_, uses))) => uses.keep(promise, [result].into_iter()) || frees,
+                ("readnone" | "readonly" | "writeonly", Some((_, uses))) => permit_of([promise]).contains(uses.own),
+                ("nofree", _) => !frees,
+                ("noalias", Some(_)) => !has(|op| matches!(op, MemoryOp::Copy { may_overlap: true, .. })),
+                ("noalias", None) => allocates,
+                ("returned", Some((arg, _))) => self.body[result].op == Op::Copy && self.body[result].args[0] == arg,
+                _ if promise.place.is_empty() && !Permits::of([promise]).is_all() => {
+                    let permits = Permits::of([promise]);
+                    permits.arguments.contains(accessed) && (permits.inaccessible.is_all() || !allocates && !frees)
+                }
+                _ => return None,
+            })
+        };
+        [true, false].map(|wanted| promises.iter().filter(|it| is_kept(it) == Some(wanted)).cloned().collect())
+    }
+}

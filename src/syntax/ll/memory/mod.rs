@@ -1,0 +1,20 @@
+//! Pointers, memory and what is promised of them, in a function that is to be run or compared with another.
+
+mod contract;
+mod effects;
+mod events;
+mod globals;
+mod instructions;
+mod intrinsics;
+mod layout;
+mod library;
+mod link;
+mod linker;
+mod locals;
+mod metadata;
+mod uses;
+
+pub use effects::effects_of;
+pub use layout::{Layout, Layouts};
+pub use link::{link, link_alone, shows};
+pub use linker::Linker;
