@@ -8,7 +8,6 @@
 ;   @scan.backward                                    starts at the last byte, and counts from there
 ;   void @require(ptr, %size)                         UB unless so many bytes can be accessed
 ;   ptr @allocate(%size), void @deallocate(ptr)       on the heap
-;   @resize                                           zero-extends or truncates
 
 %stop = type { %size, i8, i8 }
 

@@ -163,6 +163,9 @@ impl Encoder {
         for [call, other] in pairs(source, target) {
             let both_happen = self.terms.and(call.happens, other.happens);
             faults.push(self.differ(both_happen, [&call.args, &other.args], &call.types));
+            if call.callee.pin.is_some() && call.callee.pin != other.callee.pin {
+                self.suspect(both_happen, "splits or merges a `convergent` or `noduplicate` call");
+            }
             if !other.callee.metadata.iter().all(|promise| call.callee.metadata.contains(promise)) {
                 self.suspect(both_happen, "has a volatile or atomic access with metadata that the source's lacks");
             }

@@ -18,11 +18,15 @@ pub struct Callee {
     pub always_returns: bool,
     /// LLVM may know more of this callee than is modelled, so no refutation may rest on it.
     pub partly_known: bool,
+    /// Attributes limit what it does to memory, and allow more than is modelled to be done with it.
+    pub is_limited: bool,
     pub effects: Effects,
     /// It is an `invoke`, so the run goes on if the callee unwinds.
     pub is_invoked: bool,
     /// No arguments give it UB.
     pub is_speculatable: bool,
+    /// For a `convergent` or `noduplicate` call, how many such are written before it. It stands only for that one.
+    pub pin: Option<usize>,
     /// What a volatile or atomic access promises, as [`Metadata`](super::memory::Metadata) numbers it.
     pub metadata: Vec<usize>,
 }
@@ -35,7 +39,7 @@ impl Callee {
 
     /// Whether a call only asks something, so that it may be moved, repeated or left out.
     pub fn is_query(&self) -> bool {
-        self.always_returns && !self.never_returns && !self.effects.may_write()
+        self.always_returns && !self.never_returns && !self.effects.may_write() && self.pin.is_none()
     }
 }
 

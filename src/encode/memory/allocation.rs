@@ -145,7 +145,10 @@ impl Encoder {
         let [is_constant, is_heap, is_freed] = [(); 3].map(|()| self.fresh_bits(1));
         let is_heap = self.terms.or(is_heap, is_freed);
         let freed_by = self.terms.fresh(CALL_NUMBER);
-        let extent = Extent { start, end, is_constant, is_heap, is_freed, freed_by, may_be_merged: is_constant };
+        // It may be one of the named globals.
+        let may_be_merged =
+            if self.outside.memory.globals.iter().any(|it| it.may_be_merged) { is_constant } else { FALSE };
+        let extent = Extent { start, end, is_constant, is_heap, is_freed, freed_by, may_be_merged };
         if !self.is_small(space) {
             self.assume_valid(&extent, space);
             let is_not_null =

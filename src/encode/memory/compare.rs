@@ -129,11 +129,6 @@ fn view_of_caller(encoder: &mut Encoder, history: &mut History) -> View {
 }
 
 impl Comparison<'_, '_> {
-    /// In a proof, a callee replaces all that it may write. It may also leave that alone, so that must agree too.
-    fn wanted(&self) -> Permit {
-        if self.encoder.outside.worlds.are_replayable() { Permit::READ } else { Permit::all() }
-    }
-
     /// `has` tells whether one side's reach has the thing, which is in the allocation `id`.
     fn is_seen(&mut self, observation: &Observation, id: Term, has: impl Fn(&mut Encoder, &Reach) -> Term) -> Term {
         let [old, new] = observation.views.each_ref().map(|view| has(self.encoder, &view.reach));
@@ -146,8 +141,7 @@ impl Comparison<'_, '_> {
         terms.and(observation.happens, is_seen)
     }
 
-    fn sees_part_of(&mut self, observation: &Observation, id: Term) -> Term {
-        let wanted = self.wanted();
+    fn sees_part_of(&mut self, observation: &Observation, id: Term, wanted: Permit) -> Term {
         self.is_seen(observation, id, |encoder, reach| reach.has_part_of(&mut encoder.terms, wanted, id))
     }
 
@@ -158,7 +152,7 @@ impl Comparison<'_, '_> {
             if let Flag::Ended(id) = flag
                 && holds != observation.views[0].moment.flags.get(flag)
             {
-                let is_seen = self.sees_part_of(observation, id);
+                let is_seen = self.sees_part_of(observation, id, Permit::all());
                 let own = self.encoder.terms.and(is_seen, holds);
                 differ = self.encoder.terms.or(differ, own);
             }
@@ -169,7 +163,7 @@ impl Comparison<'_, '_> {
             .filter_map(|(&id, old)| Some((id, old.size, new.get(&id)?.size)).filter(|(_, old, new)| old != new));
         for (id, old, new) in Vec::from_iter(sizes) {
             let id = id_term(&mut self.encoder.terms, id);
-            let conditions = [self.sees_part_of(observation, id), self.encoder.terms.ult(new, old)];
+            let conditions = [self.sees_part_of(observation, id, Permit::all()), self.encoder.terms.ult(new, old)];
             let is_smaller = self.encoder.terms.all(conditions);
             self.encoder.suspect(is_smaller, "hands on an allocation that is smaller than the source's");
         }
@@ -212,27 +206,28 @@ impl Comparison<'_, '_> {
     }
 
     fn bytes_differ(&mut self, observation: &Observation) -> Result<Vec<Term>, TooLarge> {
-        let mut readers = observation.sites.map(|site| Reader::at(site.observed(), true));
+        let mut target_reader = Reader::at(observation.sites[1].observed(), true);
         let mut faults = Vec::new();
-        for (range, when) in self.written(observation) {
-            if self.sees_part_of(observation, range.0.id) == FALSE {
+        for (number, (range, when)) in self.written(observation).into_iter().enumerate() {
+            if self.sees_part_of(observation, range.0.id, Permit::READ) == FALSE {
                 continue;
             }
             let (request, is_within) = self.request_for(range);
-            let new = self.seen_by(observation, Side::Target, &mut readers[1], request)?;
-            let old = self.seen_by(observation, Side::Source, &mut readers[0], request)?;
+            let new = self.seen_by(observation, Side::Target, &mut target_reader, request)?;
+            let site = observation.sites[0].observed().slot(number);
+            let old = self.seen_in_source(observation, site, request)?;
             if old == new {
                 continue;
             }
-            let (when, wanted) = (self.encoder.terms.and(when, is_within), self.wanted());
+            let when = self.encoder.terms.and(when, is_within);
             let is_seen = (0..request.length).map(|byte| {
                 let at = request.at.plus(&mut self.encoder.terms, byte.into());
                 let is_seen =
-                    self.is_seen(observation, at.id, |encoder, reach| reach.has(&mut encoder.terms, wanted, at));
+                    self.is_seen(observation, at.id, |encoder, reach| reach.has(&mut encoder.terms, Permit::READ, at));
                 self.encoder.terms.and(when, is_seen)
             });
             let is_seen = Vec::from_iter(is_seen);
-            faults.extend(self.encoder.chunks_differ([&old, &new], &is_seen, [&readers[0], &readers[1]], request));
+            faults.extend(self.encoder.chunks_differ([&old, &new], &is_seen, [site, target_reader.site], request));
         }
         Ok(faults)
     }
@@ -257,6 +252,25 @@ impl Comparison<'_, '_> {
         let provenances = if self.has_pointers { Provenances::All } else { Provenances::None };
         let shape = if self.has_odd_sizes && !encoder.outside.worlds.are_replayable() { u32::MAX } else { 0 };
         (Request { provenances, shape, ..request }, is_within)
+    }
+
+    /// Each byte is seen on its own. A proof may hold the source to one read for all, and a counterexample may not.
+    fn seen_in_source(
+        &mut self,
+        observation: &Observation,
+        site: ChoiceId,
+        request: Request,
+    ) -> Result<Chunk, TooLarge> {
+        let whole = self.seen_by(observation, Side::Source, &mut Reader::at(site, true), request)?;
+        if !self.encoder.outside.worlds.are_replayable() || whole.marks.iter().all(|marks| marks.varies == FALSE) {
+            return Ok(whole);
+        }
+        let bytes = (0..request.length).map(|byte| {
+            let part = request.part(&mut self.encoder.terms, byte..byte + 1);
+            self.seen_by(observation, Side::Source, &mut Reader::at(site.lane(byte as usize), true), part)
+        });
+        let bytes = bytes.collect::<Result<Vec<_>, _>>()?;
+        Ok(self.encoder.joined(&bytes))
     }
 
     fn seen_by(
@@ -298,23 +312,23 @@ impl Encoder {
         &mut self,
         [old, new]: [&Chunk; 2],
         is_seen: &[Term],
-        readers: [&Reader; 2],
+        sites: [ChoiceId; 2],
         request: Request,
     ) -> Vec<Term> {
-        let place = |reader: &Reader| {
-            let read = reader.site.slot(request.at.address.number()).slot(request.at.id.number());
+        let place = |site: ChoiceId| {
+            let read = site.slot(request.at.address.number()).slot(request.at.id.number());
             Place { read, once: ChoiceId::ONCE, live: true }
         };
         self.side = Side::Target;
         let any = |encoder: &mut Encoder| {
-            let byte = encoder.choice(readers[1].site.blank(), true, Width::Fixed(8), None);
+            let byte = encoder.choice(sites[1].blank(), true, Width::Fixed(8), None);
             encoder.terms.concat_all(&vec![byte; request.length as usize])
         };
-        let read_new = self.settled(new, any, place(readers[1]));
+        let read_new = self.settled(new, any, place(sites[1]));
         self.side = Side::Source;
         // A blank byte of the source needs no read, as it allows any.
         let unblank = Chunk { marks: old.marks.iter().map(|&it| Marks { is_blank: FALSE, ..it }).collect(), ..*old };
-        let read_old = self.settled(&unblank, |_| FALSE, place(readers[0]));
+        let read_old = self.settled(&unblank, |_| FALSE, place(sites[0]));
         self.compared.push((read_old.bits, read_new.bits));
 
         let mut faults = Vec::new();

@@ -6,10 +6,11 @@ use super::Worlds;
 use super::address::{Location, Sum, is_local, known_id};
 use super::chunk::{Chunk, Request};
 use super::history::{Clobber, Contents, Flag, Flags, State, StateId, Write};
+use super::table::Function;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, TooLarge};
 use crate::ir::memory::{Permit, Storage};
-use crate::ir::{ChoiceId, Value};
+use crate::ir::{ChoiceId, Op, Value};
 use crate::term::{FALSE, TRUE, Term};
 
 /// How many times a read is split on a choice between allocations.
@@ -115,7 +116,9 @@ impl Run<'_> {
     /// What `store` writes, or the byte that it fills with.
     pub(super) fn stored(&mut self, encoder: &mut Encoder, reader: &mut Reader, store: Value) -> Fetched {
         let value = self.body[store].args[1];
-        if !reader.stored.contains_key(&store) {
+        if self.body[value].op == Op::Undef {
+            return Ok(Chunk::blank(&mut encoder.terms, self.body[value].ty.stored_bits().div_ceil(8)));
+        } else if !reader.stored.contains_key(&store) {
             let lanes = self.read(encoder, value, reader.site.stored(store.0), reader.live)?;
             reader.stored.extend([(store, encoder.packed(&lanes, &self.body[value].ty))]);
         }
@@ -217,7 +220,7 @@ impl Run<'_> {
         }
         let covered = (0..request.length).map(|byte| {
             let at = request.at.plus(&mut encoder.terms, byte.into());
-            let is_reached = clobber.reach.has(&mut encoder.terms, Permit::WRITE, at);
+            let is_reached = clobber.replaces(encoder, at);
             encoder.terms.and_not(is_reached, is_spared)
         });
         let covered = Vec::from_iter(covered);
@@ -297,6 +300,24 @@ impl Run<'_> {
         }
         encoder.work += state;
         is_written[state]
+    }
+}
+
+impl Clobber {
+    /// What a callee may also read is the same on both sides, so to leave it alone is one way to replace it.
+    fn replaces(&self, encoder: &mut Encoder, at: Location) -> Term {
+        let [may_read, may_write] = [Permit::READ, Permit::WRITE].map(|it| self.reach.has(&mut encoder.terms, it, at));
+        if may_write == FALSE || may_read == may_write || encoder.outside.worlds.are_replayable() {
+            return may_write;
+        }
+        let mut writes = may_read;
+        for &(condition, number) in &self.numbers {
+            let is_written =
+                encoder.look_up(Function::Written(number), &[at.id, at.address], |it| vec![it.fresh_bits(1)])[0];
+            let own = encoder.terms.and(condition, is_written);
+            writes = encoder.terms.or(writes, own);
+        }
+        encoder.terms.and(may_write, writes)
     }
 }
 

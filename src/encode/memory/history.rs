@@ -122,10 +122,12 @@ pub struct History<'a> {
     /// The touches by which a copy may read what the function has promised not to, each with its condition.
     pub(super) hidden_reads: Vec<(usize, Term)>,
     pub(super) loads: FxHashMap<Value, Loaded>,
-    /// For each `inttoptr`, the provenance of each lane.
-    pub(super) provenances: FxHashMap<Value, Vec<Term>>,
+    /// For each `inttoptr`, what had been captured by then.
+    pub(super) casts: FxHashMap<Value, Flags>,
     /// Those whose addresses have become numbers.
     pub(super) observed: Vec<Location>,
+    /// The results of the heap's allocations.
+    pub(super) births: Vec<Location>,
     /// What every reader finds alike.
     pub(super) fetched: FxHashMap<(StateId, Request), Chunk>,
     /// The pointers into locals from which only this function ever takes a pointer, and only by a `load`.
@@ -173,8 +175,9 @@ impl History<'_> {
             touches: Vec::new(),
             hidden_reads: Vec::new(),
             loads: FxHashMap::default(),
-            provenances: FxHashMap::default(),
+            casts: FxHashMap::default(),
             observed: Vec::new(),
+            births: Vec::new(),
             fetched: FxHashMap::default(),
             private: private_pointers(body),
             block_ends: Vec::new(),

@@ -120,14 +120,10 @@ impl<'a> Run<'a> {
                 left.into_iter().zip(right).for_each(|(left, right)| self.separate(encoder, [left.at, right.at]));
             }
             MemoryOp::FromAddress => {
-                let (addresses, space) =
-                    (self.read_steadily(encoder, node.args[0])?, node.ty.space().expect("it gives pointers"));
                 let history = self.history();
-                let owners =
-                    addresses.iter().map(|lane| encoder.owner_of(lane.bits, space, &history.now.flags)).collect();
-                history.provenances.insert(value, owners);
+                history.casts.insert(value, history.now.flags.clone());
             }
-            MemoryOp::Global(_) | MemoryOp::Offset { .. } => {}
+            MemoryOp::Global(_) | MemoryOp::Offset { .. } | MemoryOp::Remaining => {}
         }
         // A value that varies is evaluated only where it is used.
         if matches!(op, MemoryOp::Load(_)) || node.args.iter().all(|arg| self.is_settled(*arg)) {
@@ -150,7 +146,9 @@ impl<'a> Run<'a> {
             fails = if is_shared { has_no_room } else { FALSE };
             let fresh = |encoder: &mut Encoder| vec![encoder.fresh_bits(1), encoder.terms.fresh(CALL_NUMBER)];
             let fate = encoder.look_up(Function::Fate, &[at.id], fresh);
-            (extent.is_heap, extent.is_freed, extent.freed_by) = (TRUE, fate[0], fate[1]);
+            let is_by_callee = encoder.terms.is_nonzero(fate[1]);
+            (extent.is_heap, extent.is_freed, extent.freed_by) =
+                (TRUE, encoder.terms.and(fate[0], is_by_callee), fate[1]);
         } else {
             self.add_ub(encoder, is_too_large);
         }
@@ -171,6 +169,15 @@ impl<'a> Run<'a> {
             bits = terms.ite(is_null, null, bits);
         }
         self.settle(value, vec![Lane::defined(bits)]);
+        // By the time that two are compared, a callee may have freed one.
+        if local.storage == Storage::Heap
+            && self.body.contains(&|node| matches!(node.op.memory(), Some(MemoryOp::Compare(_))))
+        {
+            let earlier = self.history().births.clone();
+            let own = Pointer::of(&mut encoder.terms, bits, space).at;
+            earlier.iter().rev().take(MOST_OBSERVED).for_each(|&earlier| self.separate(encoder, [earlier, own]));
+            self.history().births.push(own);
+        }
         Ok(())
     }
 

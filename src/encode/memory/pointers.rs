@@ -1,6 +1,6 @@
 //! The operations that compute pointers and addresses, and what becomes of a provenance.
 
-use super::address::{Location, Pointer, Sum, is_local, number};
+use super::address::{Distance, Location, Pointer, Sum, is_local, number};
 use super::chunk::{Chunk, Request};
 use super::history::{Flag, Flags};
 use super::table::Function;
@@ -174,7 +174,15 @@ impl Run<'_> {
                 }
                 MemoryOp::Address { .. } => (pointer(0).at.address, FALSE),
                 MemoryOp::FromAddress => {
-                    (encoder.terms.concat(self.history().provenances[&value][lane], operands[0].bits), FALSE)
+                    let owner = encoder.owner_of(operands[0].bits, space, &self.history().casts[&value]);
+                    (encoder.terms.concat(owner, operands[0].bits), FALSE)
+                }
+                MemoryOp::Remaining => {
+                    let at = pointer(0).at;
+                    let (extent, terms) = (self.extent(encoder, at), &mut encoder.terms);
+                    let (is_inside, none) = (extent.holds(terms, at.address), terms.constant_like(0, at.address));
+                    let remaining = Distance::between(terms, extent.end, at.address).term(terms);
+                    (terms.ite(is_inside, remaining, none), FALSE)
                 }
                 MemoryOp::Compare(predicate) => {
                     let addresses = [pointer(0), pointer(1)]

@@ -54,8 +54,8 @@ impl Reach {
         any
     }
 
-    /// Whether it may overwrite all that is not local.
+    /// Whether it may read and overwrite all that is not local.
     pub fn is_barrier(&self) -> bool {
-        self.other.contains(Permit::WRITE)
+        self.other.is_all()
     }
 }

@@ -20,6 +20,8 @@ pub enum Function {
     /// Of what the call with this number, or else the caller, has left at a location.
     Provenance(usize),
     Shape(usize),
+    /// Whether the call with this number has written a location that it may not read.
+    Written(usize),
     /// Of an address that is made a pointer.
     Owner,
     Version,

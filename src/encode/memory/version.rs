@@ -51,7 +51,11 @@ impl Run<'_> {
             vec![self.version_at(encoder, &mut Reader::at(site.observed(), true), versions, view.moment.state)?];
         key.extend(reach.inaccessible.contains(Permit::READ).then_some(view.moment.last_hidden_write));
         // What has been freed is part of it.
-        key.push(view.moment.last_free);
+        let mortal = Vec::from_iter(reach.passed.iter().map(|(pointer, _)| self.extent(encoder, pointer.at).is_freed));
+        key.extend(
+            (reach.other.contains(Permit::READ) || mortal.iter().any(|it| *it != FALSE))
+                .then_some(view.moment.last_free),
+        );
         for (flag, &holds) in &view.moment.flags.0 {
             if let Flag::Ended(id) = *flag {
                 let is_seen = reach.has_part_of(&mut encoder.terms, Permit::READ, id);
@@ -78,6 +82,13 @@ impl Run<'_> {
             &State::Write(before, write) => self.version_after(encoder, reader, versions, before, &write),
             State::Call(before, clobber) => {
                 let (before, clobber) = (*before, clobber.clone());
+                let mut written = clobber.reach.passed.iter().filter(|(_, it)| it.permit.contains(Permit::WRITE));
+                let is_apart = |reach: &Reach| {
+                    written.all(|(it, _)| reach.has_part_of(&mut encoder.terms, Permit::READ, it.at.id) == FALSE)
+                };
+                if !clobber.reach.other.contains(Permit::WRITE) && versions.reach.is_some_and(is_apart) {
+                    return self.version_at(encoder, reader, versions, before);
+                }
                 let mut key = Vec::new();
                 for &(condition, number) in &clobber.numbers {
                     key.extend([condition, encoder.terms.constant(number, WIDTH)]);
@@ -124,7 +135,9 @@ impl Run<'_> {
             Contents::Stored(store) | Contents::Filled(store) => {
                 let chunk = self.stored(encoder, reader, store)?;
                 key.push(chunk.bits);
-                key.extend(chunk.marks.iter().flat_map(|it| [it.poison, it.provenance, it.is_number, it.shape]));
+                key.extend(
+                    chunk.marks.iter().flat_map(|it| [it.poison, it.is_blank, it.provenance, it.is_number, it.shape]),
+                );
                 2
             }
             Contents::Copied(from) => {

@@ -8,7 +8,7 @@ use super::state::{Caveats, Cell, State};
 use crate::eval::machine::{Halt, Machine};
 use crate::eval::{Freedom, Lane, Position};
 use crate::ir::memory::{AllocationId, ArgumentEffects, Effects, Permit, Storage};
-use crate::ir::{ChoiceId, Node, Type};
+use crate::ir::{ChoiceId, Node, Side, Type};
 
 /// Each pointer among a call's arguments, with what the callee may do through it.
 pub type Passed = Vec<(Pointer, ArgumentEffects)>;
@@ -136,7 +136,14 @@ impl Machine<'_> {
         let ended = state.ended.clone();
         let first = Vec::from_iter(cells.keys().map(|&at| state.first_cell(at)));
         let at = Position { use_site: site.observed(), run_site: ChoiceId::ONCE, frozen: false };
-        let (mut now, mut first) = (self.see(&Vec::from_iter(cells.values().cloned()), at)?, self.see(&first, at)?);
+        let (now, mut first) = (Vec::from_iter(cells.values().cloned()), self.see(&first, at)?);
+        // Each byte is seen on its own, so the source may read afresh for each. For the target, one read is a case of that.
+        let together = if self.state().side == Side::Source { 1 } else { now.len().max(1) };
+        let reads = now
+            .chunks(together)
+            .enumerate()
+            .map(|(number, cells)| self.see(cells, if together == 1 && number > 0 { at.lane(number) } else { at }));
+        let mut now = reads.collect::<Result<Vec<_>, _>>()?.concat();
         for byte in now.iter_mut().chain(&mut first).filter(|byte| byte.is_blank) {
             byte.bits = self.chooser.choose(at.use_site.blank(), Freedom::Live, 8).try_into().ok();
         }

@@ -10,7 +10,7 @@ mod state;
 mod world;
 
 pub use pointer::{Location, Pointer};
-pub use snapshot::{Mismatch, Seen, Snapshot};
+pub use snapshot::{Mismatch, Origin, Seen, Snapshot};
 pub(super) use state::State;
 pub use state::{Caveats, Footprint};
 pub use world::{Allocation, Byte, World};

@@ -9,13 +9,28 @@ use super::world::{Allocation, Byte};
 use crate::eval::machine::{Halt, Machine};
 use crate::eval::{Datum, Ending, Lane, Position};
 use crate::ir::memory::{Access, AllocationId, Local, MemoryOp, Scan, Storage};
-use crate::ir::{Body, ChoiceId, Flags, IntPredicate, Node, Op, Space, Type, Value, word};
+use crate::ir::{Body, ChoiceId, Flags, IntPredicate, LaneOp, Node, Op, Space, Type, Value, word};
 
 /// The most bytes that one operation may go through.
 const LONGEST: u128 = 1 << 16;
 
 fn space_of(ty: &Type) -> Space {
     ty.space().expect("the operand is a pointer")
+}
+
+fn is_only_tested_for_null(body: &Body, address: &Node) -> bool {
+    let is_it = |value: &Value| std::ptr::eq(&body[*value], address);
+    let is_test = |user: &Node| {
+        matches!(user.op, Op::Lane(LaneOp::ICmp(IntPredicate::Eq | IntPredicate::Ne)))
+            && body[user.args[1]].op == Op::Literal(0.into())
+            && user.flags.is_empty()
+    };
+    body.nodes.iter().all(|user| is_test(user) || !user.args.iter().any(is_it))
+        && !body.blocks.iter().flat_map(|block| block.exit.operands()).any(is_it)
+}
+
+fn stored(body: &Body, store: Value, position: usize) -> Cell {
+    if body[body[store].args[1]].op == Op::Undef { Cell::Blank } else { Cell::Stored(store, position) }
 }
 
 impl<'a> Machine<'a> {
@@ -58,6 +73,9 @@ impl<'a> Machine<'a> {
         op: &MemoryOp,
         args: &[Vec<Lane>],
     ) -> Vec<Lane> {
+        if node.ty.lane_count() > 1 && args.iter().any(|arg| matches!(&arg[..], [only] if only.varies)) {
+            self.state().note(Caveats::BROADCASTS_UNDEF);
+        }
         let each = |lane: usize| {
             let operands = Vec::from_iter(args.iter().map(|arg| &arg[lane % arg.len()]));
             let varies = operands.iter().any(|operand| operand.varies);
@@ -93,7 +111,7 @@ impl<'a> Machine<'a> {
             }
             MemoryOp::Address { exposes } => {
                 let state = self.state();
-                if pointer(0).at.allocation.is_local() {
+                if pointer(0).at.allocation.is_local() && !is_only_tested_for_null(body, node) {
                     state.note(Caveats::SEES_LOCAL_ADDRESS);
                 }
                 if exposes {
@@ -103,6 +121,10 @@ impl<'a> Machine<'a> {
             }
             MemoryOp::FromAddress => {
                 self.pointer_at(args[0].to_u64().expect("an address is narrow"), space).bits(space)
+            }
+            MemoryOp::Remaining => {
+                let (at, allocation) = (pointer(0).at, self.state().allocation(pointer(0).at.allocation));
+                if allocation.holds(at.address, 0) { allocation.end() - u128::from(at.address) } else { 0 }.into()
             }
             MemoryOp::Compare(predicate) => {
                 self.compare(predicate, node.flags, [pointer(0), pointer(1)], space)?.into()
@@ -214,7 +236,7 @@ impl<'a> Machine<'a> {
                 if let length @ 1.. = self.length_operand(value, 2)? {
                     let pointer = self.pointer_operand(value, 0)?;
                     self.touch(pointer, length, true, access)?;
-                    self.write_cells(pointer.at, (0..length).map(|_| Cell::Stored(value, 0)));
+                    self.write_cells(pointer.at, (0..length).map(|_| stored(self.body, value, 0)).collect::<Vec<_>>());
                 }
             }
             MemoryOp::Copy { access, may_overlap } => self.copy(value, access, *may_overlap)?,
@@ -298,13 +320,16 @@ impl<'a> Machine<'a> {
     }
 
     fn store(&mut self, value: Value, access: &'a Access) -> Result<(), Halt> {
-        let (pointer, stored) = (self.pointer_operand(value, 0)?, self.body[value].args[1]);
-        let ty = &self.body[stored].ty;
+        let (pointer, operand) = (self.pointer_operand(value, 0)?, self.body[value].args[1]);
+        let ty = &self.body[operand].ty;
         let length = ty.stored_bits().div_ceil(8) as usize;
         self.touch(pointer, length as u128, true, access)?;
-        self.write_cells(pointer.at, (0..length).map(|position| Cell::Stored(value, position)));
+        self.write_cells(
+            pointer.at,
+            (0..length).map(|position| stored(self.body, value, position)).collect::<Vec<_>>(),
+        );
         if let Some(space) = ty.space() {
-            let lanes = self.read(stored, ChoiceId::ROOT.node(value.0).operand(1), false)?;
+            let lanes = self.read(operand, ChoiceId::ROOT.node(value.0).operand(1), false)?;
             for bits in lanes.iter().filter_map(|lane| lane.bits.as_ref()) {
                 self.state().capture(Pointer::of(bits, space));
             }

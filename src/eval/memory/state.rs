@@ -25,6 +25,7 @@ bitflags::bitflags! {
         const HAS_INTERNAL_GLOBAL_WRITTEN = 1 << 7;
         const HAS_PROMISED_MEMORY_FREED = 1 << 8;
         const IS_IMPOSSIBLE = 1 << 9;
+        const BROADCASTS_UNDEF = 1 << 10;
     }
 }
 
@@ -58,6 +59,7 @@ pub(super) struct Touch<'a> {
 pub struct State<'a> {
     pub(super) memory: &'a Memory,
     pub(super) contract: &'a Contract,
+    pub(super) side: Side,
     pub(super) world: &'a World,
     pub footprint: Footprint,
     pub(super) cells: BTreeMap<Location, Cell>,
@@ -79,6 +81,7 @@ impl<'a> State<'a> {
         let mut state = State {
             memory,
             contract: memory.contract(side),
+            side,
             world,
             footprint: Footprint { allocations: given.map(|(id, it)| (*id, *it)).collect(), ..Footprint::default() },
             cells: BTreeMap::new(),

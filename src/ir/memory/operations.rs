@@ -25,6 +25,8 @@ pub enum MemoryOp {
     /// `inttoptr`, from an integer of the pointer's width.
     FromAddress,
     Compare(IntPredicate),
+    /// The bytes from a pointer to the end of its allocation, or 0 if it is outside that.
+    Remaining,
     /// Takes a pointer, and perhaps a condition without which it does nothing. Its type is a scalar or a vector.
     Load(Access),
     /// Takes a pointer and a value, and perhaps such a condition.
@@ -115,7 +117,7 @@ impl Storage {
 impl MemoryOp {
     /// Whether it must run where it is written, whatever becomes of its result.
     pub fn has_effect(&self) -> bool {
-        !matches!(self, MemoryOp::Global(_) | MemoryOp::Offset { .. })
+        !matches!(self, MemoryOp::Global(_) | MemoryOp::Offset { .. } | MemoryOp::Remaining)
     }
 
     pub fn access_mut(&mut self) -> Option<&mut Access> {
@@ -139,6 +141,7 @@ impl MemoryOp {
             MemoryOp::Address { exposes: false } => "ptrtoaddr",
             MemoryOp::FromAddress => "inttoptr",
             MemoryOp::Compare(_) => "icmp",
+            MemoryOp::Remaining => "objectsize",
             MemoryOp::Load(_) => "load",
             MemoryOp::Store(_) => "store",
             MemoryOp::Fill(_) => "memset",

@@ -1,9 +1,9 @@
 //! Why two runs that differ in or through memory may be no counterexample.
 
 use super::counterexample::Run;
-use crate::eval::{Caveats, Difference, Ending, Lane, Mismatch, Outcome, Pointer};
+use crate::eval::{Caveats, Difference, Ending, Lane, Mismatch, Origin, Outcome, Pointer, Seen};
 use crate::ir::memory::{AllocationId, Memory, MemoryOp, Storage};
-use crate::ir::{Op, Rewrite, Type};
+use crate::ir::{Callee, Op, Rewrite, Type};
 
 const OF_EITHER: [(Caveats, &str); 4] = [
     (Caveats::IS_IMPOSSIBLE, "the sides differ in a memory that cannot be laid out"),
@@ -17,7 +17,8 @@ const OF_EITHER: [(Caveats, &str); 4] = [
         "the sides differ if a callee writes an internal global, which LLVM may know that it does not",
     ),
 ];
-const OF_SOURCE: [(Caveats, &str); 5] = [
+const OF_SOURCE: [(Caveats, &str); 6] = [
+    (Caveats::BROADCASTS_UNDEF, "the sides differ only if all lanes must see one value of an undef scalar"),
     (
         Caveats::SEES_LOCAL_ADDRESS,
         "the sides differ, but the source depends on the address of a local, which it may choose otherwise",
@@ -39,11 +40,33 @@ pub fn doubt(rewrite: &Rewrite, [source, target]: [&Run; 2], difference: Differe
     if source.outcome.queries.iter().any(|query| query.args.iter().flatten().any(is_poison)) {
         return Some("the sides differ, but the source passes poison to a function that may then return it");
     }
+    if let Some(reason) = doubt_of_callees(rewrite, [source, target], difference) {
+        return Some(reason);
+    }
     let memory = rewrite.memory.as_ref()?;
     let (own, either) = (source.footprint.caveats, source.footprint.caveats | target.footprint.caveats);
     let noted = OF_EITHER.iter().find(|(caveat, _)| either.contains(*caveat));
     if let Some((_, reason)) = noted.or_else(|| OF_SOURCE.iter().find(|(caveat, _)| own.contains(*caveat))) {
         return Some(reason);
+    }
+    match bytes([&source.outcome, &target.outcome], difference) {
+        Some([old, new])
+            if old.is_blank
+                && new.bits.is_none()
+                && target.trace.iter().all(|(_, lanes, _)| !lanes.iter().any(is_poison)) =>
+        {
+            return Some(
+                "the sides differ only in that the source copies bytes which it has never written, and the target leaves poison",
+            );
+        }
+        Some([old, new])
+            if old.origin != new.origin && [old, new].iter().any(|it| matches!(it.origin, Origin::OddSized(_))) =>
+        {
+            return Some(
+                "the sides differ in a byte of a value that fills no whole bytes, which only that type can read",
+            );
+        }
+        _ => {}
     }
     let provenances = provenances([&source.outcome, &target.outcome], difference);
     let is_poison_or_ub =
@@ -63,6 +86,44 @@ pub fn doubt(rewrite: &Rewrite, [source, target]: [&Run; 2], difference: Differe
     provenances.and_then(|both| may_stand_for(rewrite, memory, both))
 }
 
+/// Where attributes limit a callee, LLVM may merge, move or drop its calls, and the function's own promises may keep it
+/// from memory that the model lets it have.
+fn doubt_of_callees(rewrite: &Rewrite, runs: [&Run; 2], difference: Difference) -> Option<&'static str> {
+    let [old, new] = [(&rewrite.source, runs[0]), (&rewrite.target, runs[1])].map(|(body, run)| {
+        let callees = run
+            .outcome
+            .calls
+            .iter()
+            .filter_map(|call| if let Op::Call(callee) = &body[call.node].op { Some(&**callee) } else { None });
+        Vec::from_iter(callees)
+    });
+    let count = |callees: &[&Callee], name: &str| callees.iter().filter(|it| it.name == name).count();
+    let is_lost =
+        |own: &[&Callee], other: &[&Callee]| own.iter().any(|it| it.effects.may_write() && count(other, &it.name) == 0);
+    let has_acted = |run: &Run| run.footprint.bytes.iter().any(|(writer, _)| *writer > 0);
+    let is_in_doubt = match difference {
+        Difference::Call(_) => !is_lost(&old, &new) && !is_lost(&new, &old),
+        _ => old.iter().any(|it| !it.effects.visible().is_all() && count(&old, &it.name) > 1),
+    };
+    let binds_callees =
+        |memory: &Memory| memory.contracts[0].tagged().next().is_some() || !memory.contracts[0].other.is_all();
+    let is_bound = rewrite.memory.as_deref().is_some_and(binds_callees);
+    let matters = if let Difference::Memory(Some(_), _) = difference {
+        is_bound
+    } else {
+        is_in_doubt || is_bound && runs.into_iter().any(has_acted)
+    };
+    (matters && old.iter().chain(&new).any(|it| it.is_limited))
+        .then_some("the sides differ, but what is promised of a callee's accesses may allow that")
+}
+
+/// The two bytes that differ, if it is bytes that do.
+fn bytes(outcomes: [&Outcome; 2], difference: Difference) -> Option<[Seen; 2]> {
+    let Difference::Memory(call, Mismatch::Byte(at)) = difference else { return None };
+    let [old, new] = outcomes.map(|it| call.map_or(&it.memory, |call| &it.calls[call].memory));
+    Some(old.both(new, at))
+}
+
 /// Those of the two pointers that differ, if it is pointers that do.
 fn provenances(outcomes: [&Outcome; 2], difference: Difference) -> Option<[AllocationId; 2]> {
     let of_lane = |lanes: &[Lane], ty: &Type, lane: usize| {
@@ -76,11 +137,7 @@ fn provenances(outcomes: [&Outcome; 2], difference: Difference) -> Option<[Alloc
             Ending::Returned(values) => of_lane(&values[result], &it.types[result], lane),
             _ => None,
         }),
-        Difference::Memory(call, Mismatch::Byte(at)) => {
-            let [old, new] = outcomes.map(|it| call.map_or(&it.memory, |call| &it.calls[call].memory));
-            old.both(new, at).map(|byte| byte.provenance())
-        }
-        _ => return None,
+        _ => bytes(outcomes, difference)?.map(|byte| byte.provenance()),
     };
     Some([old?, new.unwrap_or_default()])
 }

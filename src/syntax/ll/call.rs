@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::annotations::{self, Annotation, Change, Doubt, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::header::placed;
-use super::memory::effects_of;
+use super::memory::{Resolved, effects_of};
 use super::names::key;
 use super::reader::{OpenCall, Reader};
 use super::spelling::word;
@@ -34,7 +34,7 @@ const TRAPS: [&str; 2] = ["llvm.trap", "llvm.ubsantrap"];
 /// It does nothing, but lets a caller's loop be endless, so it is kept as a call.
 const SIDE_EFFECT: &str = "llvm.sideeffect";
 /// The name of a callee that is called by address.
-const BY_ADDRESS: &str = " indirect";
+pub const BY_ADDRESS: &str = " indirect";
 /// The name of the annotation that stands for an operand bundle.
 const BUNDLE: &str = "bundle";
 
@@ -51,6 +51,8 @@ struct CallSite {
     is_as_declared: bool,
     /// The call's ABI or type is not its callee's, which may be UB.
     may_mismatch: bool,
+    /// It has the name of a library function, and types that LLVM would not take for it.
+    is_unlike_library: bool,
     is_tail: bool,
     is_invoked: bool,
     span: Span,
@@ -68,7 +70,7 @@ impl<'t, 'a> Reader<'t, 'a> {
             cursor.expect("call")?;
         }
         let (flags, (result, mut returned)) = (cursor.flags(), self.types.returned(cursor)?);
-        let (name, address) = self.callee(cursor)?;
+        let (written, (name, address)) = (cursor.peek(), self.callee(cursor)?);
         let has_no_effect = NO_EFFECT.contains(&name.as_str());
         let mut arguments = if has_no_effect { idle_arguments(cursor)? } else { self.arguments(cursor)? };
         let mut attributes = self.types.function_attributes(cursor, true);
@@ -88,12 +90,15 @@ impl<'t, 'a> Reader<'t, 'a> {
             attributes,
             is_as_declared: true,
             may_mismatch: false,
+            is_unlike_library: false,
             is_tail: marker.is("tail") || marker.is("musttail"),
             is_invoked: marker.is("invoke"),
             span,
         };
         if !site.name.starts_with("llvm.") {
             self.meet_declaration(&mut site, &mut returned, &mut arguments)?;
+            // Its declaration is left out, as it is for a call that only turns out to be of that function.
+            site.may_mismatch |= site.name == BY_ADDRESS && written.kind == Kind::Global;
         }
         returned.check(&site.result)?;
         for (value, attributes) in &arguments {
@@ -108,7 +113,7 @@ impl<'t, 'a> Reader<'t, 'a> {
         let first = self.body.nodes.len();
         let known = match has_no_effect {
             true => Some(self.push(Op::Aggregate, Vec::new(), Type::Void, span)),
-            false => self.known_call(&site)?,
+            false => self.known_call(&mut site)?,
         };
         let (value, unwound) = match known {
             Some(value) => {
@@ -132,9 +137,11 @@ impl<'t, 'a> Reader<'t, 'a> {
                 name += &format!(" {}", word(&cursor.next()));
             }
             return Ok((name, None));
-        } else if token.kind == Kind::Global {
+        } else if token.kind == Kind::Global
+            && !self.linker.as_ref().is_some_and(|it| it.called_by_address.iter().any(|own| *own == key(&token)))
+        {
             return Ok((key(&cursor.next()).into_owned(), None));
-        } else if token.kind != Kind::Local && !starts_value(cursor) {
+        } else if !matches!(token.kind, Kind::Local | Kind::Global) && !starts_value(cursor) {
             return Err(cursor.unexpected("a function's name"));
         }
         self.need_memory(token.span, "an indirect call")?;
@@ -269,13 +276,15 @@ impl<'t, 'a> Reader<'t, 'a> {
         Ok(())
     }
 
-    fn known_call(&mut self, site: &CallSite) -> Parsed<Option<Value>> {
-        let CallSite { name, result, flags, span, .. } = site;
+    fn known_call(&mut self, site: &mut CallSite) -> Parsed<Option<Value>> {
+        let CallSite { name, result, flags, span, .. } = &*site;
         let types: Vec<Type> = site.args.iter().map(|&arg| self.body[arg].ty.clone()).collect();
         let Some(intrinsic) = name.strip_prefix("llvm.") else {
             if self.linker.as_ref().is_some_and(|linker| linker.is_in_library) {
-                let primitive = self.primitive(name, &site.args, result, *span)?;
-                return primitive.map_or_else(|| self.library_call(name, &site.args, result, *span), |it| Ok(Some(it)));
+                let Resolved::Value(value) = self.library_call(name, &site.args, result, *span)? else {
+                    return self.primitive(name, &site.args, result, *span).map(Some);
+                };
+                return Ok(Some(value));
             }
             let forbids = |it: &Annotation| it.name == "nobuiltin" || it.name.starts_with("\"no-builtin");
             let has_other_abi = |it: &Annotation| {
@@ -287,8 +296,13 @@ impl<'t, 'a> Reader<'t, 'a> {
                 && !site.attributes.all.iter().any(|it| forbids(it) || has_other_abi(it))
                 && !self.function.header.attributes.all.iter().any(forbids)
                 && !self.types.module.definitions.contains_key(name.as_str());
-            if is_builtin && let Some(value) = self.library_call(name, &site.args, result, *span)? {
-                return Ok(Some(value));
+            match is_builtin.then(|| self.library_call(name, &site.args, result, *span)).transpose()? {
+                Some(Resolved::Value(value)) => return Ok(Some(value)),
+                Some(Resolved::OtherWidths) => {
+                    site.is_unlike_library = true;
+                    return Ok(None);
+                }
+                Some(Resolved::Unknown) | None => {}
             }
             let op = is_builtin
                 .then(|| expand_builtin(&format!("libc.{name}"), &types, result, self.types.domain, *span)?.ok())
@@ -300,6 +314,11 @@ impl<'t, 'a> Reader<'t, 'a> {
         }
         let (base, mut args) = (stems(intrinsic).last().unwrap_or(intrinsic), site.args.clone());
         if let Some(value) = self.memory_intrinsic(base, &args, result, *span) {
+            return value.map(Some);
+        } else if self.linker.is_some()
+            && flags.is_empty()
+            && let Some(value) = self.lane_intrinsic(base, &args, result, *span)
+        {
             return value.map(Some);
         }
         let reduction = base
@@ -363,7 +382,11 @@ impl<'t, 'a> Reader<'t, 'a> {
     /// For an `invoke`, it also gives whether the callee has unwound.
     fn unknown_call(&mut self, mut site: CallSite) -> Parsed<(Value, Option<Value>)> {
         if let Some(intrinsic) = site.name.strip_prefix("llvm.") {
-            site.attributes.all.extend(intrinsics::attributes(stems(intrinsic)));
+            let has_pointers =
+                site.args.iter().map(|&arg| &self.body[arg].ty).chain([&site.result]).any(Type::has_pointer);
+            site.attributes
+                .all
+                .extend(intrinsics::attributes(stems(intrinsic), !has_pointers && site.result != Type::Void));
         }
         // The flags that approximate would let each call answer otherwise.
         if site.flags.intersects(Flags::APPROXIMATE) {
@@ -373,75 +396,79 @@ impl<'t, 'a> Reader<'t, 'a> {
                 ..Annotation::equal(format!("{} on a call", site.flags.words().join(" ")))
             });
         }
-        // Which threads make the call together depends on the branches around it, and only branches can copy it.
-        if let Some(name) = ["convergent", "noduplicate"]
-            .iter()
-            .find(|it| site.attributes.has(it))
-            .filter(|_| self.function.cfg.block_count() > 1)
-        {
-            return Err(Diagnostic::unsupported(
-                site.span,
-                format_args!("a `{name}` call in a function with branches"),
-            ));
-        }
         if site.attributes.has("returns_twice") {
             return Err(Diagnostic::unsupported(site.span, "a `returns_twice` call"));
         }
-        let has = |word: &str| site.attributes.has(word) || self.function.header.attributes.has(word);
-        let never_returns = site.attributes.has("noreturn") || TRAPS.contains(&site.name.as_str());
-        // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
-        let always_returns = has("willreturn") && has("nounwind") || site.name == SIDE_EFFECT;
-        // What the function promises of a pointer binds its callees too.
-        let is_bound = site.args.iter().any(|&arg| self.body[arg].ty.has_pointer())
-            && self.function.header.parameters.iter().flat_map(|it| &it.attributes.others).any(Annotation::binds_uses);
-        let partly_known = library::is_known_to_llvm(&site.name)
-            || has("willreturn") != always_returns
-            || self.function.header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
-            || self.types.module.definitions.contains_key(site.name.as_str())
-            || self.types.module.global(&site.name).is_some()
-            || site.name.starts_with(' ') && site.name != BY_ADDRESS
-            || site.name.starts_with("llvm.") && !TRAPS.contains(&site.name.as_str()) && site.name != SIDE_EFFECT
-            || site.may_mismatch
-            || is_bound;
+        let callee = self.described(&site);
+        let types = site.args.iter().map(|&arg| &self.body[arg].ty).chain([&site.result]);
+        let types = Vec::from_iter(types.map(|ty| self.render(ty))).join(", ");
+        let is_returned = |number: usize| {
+            site.attributes.all.iter().any(|it| it.name == "returned" && it.place == format!("argument {number}"))
+        };
+        let returned = (1..)
+            .zip(&site.args)
+            .find(|(number, arg)| is_returned(*number) && self.body[**arg].ty == site.result)
+            .map(|(_, &arg)| arg);
+        let args = Vec::from_iter(site.args.iter().map(|&arg| self.with_flags(arg, site.flags, site.span)));
+        let name = site.name.strip_prefix("llvm.").and_then(|name| stems(name).last()).unwrap_or_default();
+        let mut asked = args.clone();
+        self.without_sign(name, &mut asked, site.span)?;
+        let node = self.push(Op::Call(Box::new(callee)), [asked, site.hidden].concat(), site.result.clone(), site.span);
+        let unwound = site.is_invoked.then(|| self.push(Op::Unwound, Vec::new(), Type::int(1), site.span));
+        let value = match returned {
+            Some(arg) => self.push(Op::Copy, vec![arg], site.result, site.span),
+            None => self.with_exact_cases(name, &args, node, site.span)?,
+        };
+        self.open_call = Some(OpenCall { node, types, annotations: site.attributes.all, is_event: false });
+        Ok((self.with_flags(value, site.flags, site.span), unwound))
+    }
+
+    fn described(&self, site: &CallSite) -> Callee {
+        let (header, module) = (&self.function.header, self.types.module);
+        let has = |word: &str| site.attributes.has(word) || header.attributes.has(word);
         // A bundle may read and write memory, whatever the callee does.
         let has_bundle = site.attributes.has(BUNDLE);
         let mut effects =
             effects_of(site.attributes.all.iter().filter(|it| !has_bundle || it.name == "nounwind"), site.args.len());
-        for (effects, _) in
-            effects.arguments.iter_mut().zip(&site.args).filter(|(_, arg)| !self.body[**arg].ty.has_pointer())
-        {
-            effects.permit = Permit::empty();
-        }
         effects.arguments.resize(site.args.len() + site.hidden.len(), ArgumentEffects::default());
-        (effects.is_tail, effects.never_unwinds) =
-            (site.is_tail, effects.never_unwinds || has("nounwind") && !site.is_invoked);
-        let always_returns = always_returns && effects.never_unwinds || site.name == SIDE_EFFECT;
-        let is_speculatable = site.attributes.has("speculatable");
-        let mut name = site.name.clone();
-        name.extend((site.flags & Flags::APPROXIMATE).words().into_iter().map(|flag| format!(" {flag}")));
-        let callee = Callee {
-            name,
-            never_returns,
+        for (effects, &arg) in effects.arguments.iter_mut().zip(site.args.iter().chain(&site.hidden)) {
+            effects.permit &= if self.body[arg].ty.has_pointer() { Permit::all() } else { Permit::empty() };
+        }
+        effects.is_tail = site.is_tail;
+        effects.never_unwinds |= has("nounwind") && !site.is_invoked;
+        // With `willreturn` alone, a call that does not return may have thrown, or may be UB.
+        let always_returns = has("willreturn") && effects.never_unwinds;
+        let is_intrinsic =
+            site.name.starts_with("llvm.") && !TRAPS.contains(&site.name.as_str()) && site.name != SIDE_EFFECT;
+        let partly_known = library::is_known_to_llvm(&site.name) && !site.is_unlike_library
+            || has("willreturn") != always_returns
+            || module.definitions.contains_key(site.name.as_str())
+            || module.global(&site.name).is_some()
+            || site.name.starts_with(' ') && site.name != BY_ADDRESS
+            || is_intrinsic
+            || site.may_mismatch;
+        // What the function promises of memory binds its callees too.
+        let mut of_parameters = header.parameters.iter().flat_map(|it| &it.attributes.others);
+        let is_limited = header.attributes.all.iter().any(|it| it.doubt != Doubt::Never)
+            || of_parameters.any(Annotation::binds_uses);
+        // Which threads make such a call together depends on the branches around it, and only branches can copy it.
+        let is_pinned = site.attributes.has("convergent") || site.attributes.has("noduplicate");
+        let earlier = self.body.nodes.iter().filter(|node| matches!(&node.op, Op::Call(it) if it.pin.is_some()));
+        Callee {
+            name: (site.flags & Flags::APPROXIMATE)
+                .words()
+                .into_iter()
+                .fold(site.name.clone(), |name, flag| format!("{name} {flag}")),
+            never_returns: site.attributes.has("noreturn"),
             always_returns,
             partly_known,
+            is_limited,
             effects,
             is_invoked: site.is_invoked,
-            is_speculatable,
+            is_speculatable: site.attributes.has("speculatable"),
+            pin: is_pinned.then(|| earlier.count()),
             metadata: Vec::new(),
-        };
-
-        let types = site.args.iter().map(|&arg| &self.body[arg].ty).chain([&site.result]);
-        let types = Vec::from_iter(types.map(|ty| self.render(ty))).join(", ");
-        let returned = (1..).zip(&site.args).find(|(number, _)| {
-            site.attributes.all.iter().any(|it| it.name == "returned" && it.place == format!("argument {number}"))
-        });
-        let returned = returned.map(|(_, &arg)| arg).filter(|&arg| self.body[arg].ty == site.result);
-        let args = Vec::from_iter(site.args.iter().map(|&arg| self.with_flags(arg, site.flags, site.span)));
-        let node = self.push(Op::Call(Box::new(callee)), [args, site.hidden].concat(), site.result.clone(), site.span);
-        let unwound = site.is_invoked.then(|| self.push(Op::Unwound, Vec::new(), Type::int(1), site.span));
-        self.open_call = Some(OpenCall { node, types, annotations: site.attributes.all, is_event: false });
-        let value = returned.map_or(node, |arg| self.push(Op::Copy, vec![arg], site.result, site.span));
-        Ok((self.with_flags(value, site.flags, site.span), unwound))
+        }
     }
 
     pub fn close_call(&mut self, OpenCall { node, types, mut annotations, .. }: OpenCall, metadata: Vec<Annotation>) {
@@ -454,11 +481,9 @@ impl<'t, 'a> Reader<'t, 'a> {
                 .collect();
         }
         let Op::Call(callee) = &mut self.body.nodes[node.0].op else { return };
-        let is_modelled = |it: &Annotation| {
-            (callee.never_returns || callee.is_query()) && (it.change == Change::Inherit || it.name == "speculatable")
-        };
-        let is_telling = |it: &Annotation| it.doubt != Doubt::Never && !is_modelled(it);
-        callee.partly_known |= annotations.iter().any(is_telling);
+        let is_of_memory = |it: &Annotation| it.change == Change::Inherit || it.name == "speculatable";
+        callee.partly_known |= annotations.iter().any(|it| it.doubt != Doubt::Never && !is_of_memory(it));
+        callee.is_limited |= !callee.never_returns && annotations.iter().any(|it| it.doubt != Doubt::Never);
         self.promises.calls.entry((callee.name.clone(), types)).or_default().push(annotations);
     }
 }
@@ -494,6 +519,8 @@ fn stems(name: &str) -> impl Iterator<Item = &str> + Clone {
             .strip_prefix('v')
             .map_or(last, |rest| rest.trim_start_matches(char::is_numeric));
         let letters = scalar.trim_end_matches(char::is_numeric);
-        (letters.len() < scalar.len() && ["i", "f", "bf", "p"].contains(&letters)).then_some(stem)
+        // An older name has what a pointer points to, as in `p0i8`.
+        let is_pointer = scalar.strip_prefix('p').is_some_and(|rest| rest.starts_with(char::is_numeric));
+        (is_pointer || letters.len() < scalar.len() && ["i", "f", "bf"].contains(&letters)).then_some(stem)
     })
 }

@@ -35,10 +35,14 @@ pub fn is_like_a_function(name: &str) -> bool {
 }
 
 /// `names` has the name with ever fewer types. One that the table lacks may do anything.
-pub fn attributes<'n>(mut names: impl Iterator<Item = &'n str> + Clone) -> Vec<Annotation> {
-    let may_converge = names.clone().any(|name| CONVERGENT.iter().any(|start| name.starts_with(start)));
-    let written =
-        names.find_map(|name| TABLE.get(name).copied()).unwrap_or(if may_converge { "convergent" } else { "" });
+pub fn attributes<'n>(mut names: impl Iterator<Item = &'n str> + Clone, only_computes: bool) -> Vec<Annotation> {
+    let whole = names.clone().next().unwrap_or_default();
+    let mut families =
+        whole.rmatch_indices('.').filter(|_| only_computes).map(|(end, _)| format!("{}.*", &whole[..end]));
+    let known =
+        names.find_map(|name| TABLE.get(name)).or_else(|| families.find_map(|family| TABLE.get(family.as_str())));
+    let may_converge = CONVERGENT.iter().any(|start| whole.starts_with(start));
+    let written = known.copied().unwrap_or(if may_converge { "convergent" } else { "" });
     let each = written.split("; ").filter(|text| !text.is_empty()).map(|text| {
         let (name, arguments) = text.split_at(text.find('(').unwrap_or(text.len()));
         Annotation::new(&[Section::Function], name, arguments)

@@ -5,6 +5,7 @@ mod attributes;
 mod call;
 mod constant;
 mod function;
+mod generic;
 mod header;
 mod instruction;
 mod interface;
@@ -190,11 +191,22 @@ fn rewrite(
     on_signatures: fn(Span, String) -> Diagnostic,
 ) -> Parsed<Rewrite> {
     let mut domain = Domain::default();
-    let mut linker = Linker::new([before.machine, after.machine]);
-    let source = Lowered::read(before, old, &mut domain, Some(&mut linker))?;
-    linker.side = Side::Target;
-    let mut target =
-        Lowered::read(after, new, &mut domain, Some(&mut linker)).map_err(|fault| fault.on(Side::Target))?;
+    let mut read = |called_by_address: Vec<String>| {
+        let mut linker = Linker::new([before.machine, after.machine]);
+        linker.called_by_address = called_by_address;
+        let source = Lowered::read(before, old, &mut domain, Some(&mut linker))?;
+        linker.side = Side::Target;
+        let target =
+            Lowered::read(after, new, &mut domain, Some(&mut linker)).map_err(|fault| fault.on(Side::Target))?;
+        Parsed::Ok((source, target, linker))
+    };
+    let (mut source, mut target, mut linker) = read(Vec::new())?;
+    let calls = |side: &Lowered, name: &str| side.promises.calls.keys().any(|(own, _)| own == name);
+    let mut addressed = linker.addressed();
+    addressed.retain(|name| calls(&source, name) != calls(&target, name));
+    if !addressed.is_empty() && [&source, &target].iter().any(|side| calls(side, call::BY_ADDRESS)) {
+        (source, target, linker) = read(addressed)?;
+    }
     let span = after.definitions[new.as_str()].name_span;
     let (old_machine, new_machine) = (before.machine, after.machine);
     if old_machine.is_big_endian().zip(new_machine.is_big_endian()).is_some_and(|(old, new)| old != new) {

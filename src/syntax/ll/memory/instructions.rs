@@ -78,7 +78,7 @@ impl<'m, 'a> Reader<'m, 'a> {
         ty.space().ok_or_else(|| Diagnostic::error(span, format!("expected a pointer, found {}", self.render(ty))))
     }
 
-    pub(super) fn width_of(&self, value: Value, span: Span) -> Parsed<u32> {
+    pub fn width_of(&self, value: Value, span: Span) -> Parsed<u32> {
         match self.body[value].ty.element() {
             Some(Scalar::Int(width)) => Ok(width.fixed()),
             _ => Err(Diagnostic::error(

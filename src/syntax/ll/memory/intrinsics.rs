@@ -3,7 +3,7 @@
 use super::instructions::aligned_at;
 use super::uses::base_of;
 use crate::ir::memory::{Access, Effects, Local, MemoryOp, Permit, Storage};
-use crate::ir::{Callee, Flags, IntPredicate, LaneOp, Op, Restriction, Span, Type, Value};
+use crate::ir::{Callee, Flags, IntPredicate, LaneOp, Op, Restriction, Scalar, Span, Type, Value};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::ll::reader::Reader;
 
@@ -30,6 +30,7 @@ impl Reader<'_, '_> {
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => self.transfer(call),
             "lifetime.start" | "lifetime.end" => self.lifetime(call),
             "masked.load" | "masked.store" | "masked.gather" | "masked.scatter" => self.masked(call),
+            "objectsize" => self.object_size(call),
             "ptrmask" => self.mask_pointer(call),
             "launder.invariant.group" | "strip.invariant.group" | "threadlocal.address" => match *args {
                 [pointer] if self.body[pointer].ty == *result => {
@@ -96,6 +97,23 @@ impl Reader<'_, '_> {
         }
         let op = if call.name == "lifetime.start" { MemoryOp::StartLifetime } else { MemoryOp::EndLifetime };
         self.memory_node(op, vec![base], Type::Void, call.span)
+    }
+
+    /// Any lower bound, or any upper one.
+    fn object_size(&mut self, call: &Use) -> Parsed<Value> {
+        let (&[pointer, is_minimum, ..], Type::Scalar(Scalar::Int(width)), span) = (call.args, call.result, call.span)
+        else {
+            return Err(call.misuse());
+        };
+        let (own, width) = (self.space_of(self.scalar(pointer, span)?, span)?.width, width.fixed());
+        let remaining = self.memory_node(MemoryOp::Remaining, vec![pointer], Type::int(own), span)?;
+        let largest = self.number(crate::ir::word::ones(width.min(own)), own, span);
+        let remaining = self.checked(Op::Lane(LaneOp::UMin), vec![remaining, largest], Flags::empty(), None, span)?;
+        let (remaining, poison) =
+            (self.resized(remaining, width, span), self.push(Op::Poison, Vec::new(), call.result.clone(), span));
+        let any = self.push(Op::Freeze, vec![poison], call.result.clone(), span);
+        let bound = if self.body[is_minimum].op == Op::Literal(0.into()) { LaneOp::UMax } else { LaneOp::UMin };
+        self.checked(Op::Lane(bound), vec![any, remaining], Flags::empty(), None, span)
     }
 
     fn mask_pointer(&mut self, call: &Use) -> Parsed<Value> {

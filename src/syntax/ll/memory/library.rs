@@ -31,13 +31,19 @@ fn module(widths: [u32; 2]) -> &'static Module<'static> {
     module
 }
 
+pub enum Resolved {
+    Value(Value),
+    /// The library defines it, with other integers.
+    OtherWidths,
+    Unknown,
+}
+
 impl Reader<'_, '_> {
-    /// `None` unless the library defines `name` with these types.
-    pub fn library_call(&mut self, name: &str, args: &[Value], result: &Type, span: Span) -> Parsed<Option<Value>> {
+    pub fn library_call(&mut self, name: &str, args: &[Value], result: &Type, span: Span) -> Parsed<Resolved> {
         let Some(linker) =
             self.linker.as_mut().filter(|it| it.layout_doubt.is_none() && DEFINITIONS.contains(&format!(" @{name}(")))
         else {
-            return Ok(None);
+            return Ok(Resolved::Unknown);
         };
         let layout = crate::ir::DataLayout::read(&linker.layout).unwrap_or_default();
         let library = module([layout.space(0).index_width, self.types.module.machine.int_width()]);
@@ -45,7 +51,7 @@ impl Reader<'_, '_> {
             || name.starts_with('.') && !linker.is_in_library
             || layout.space(0).width > 64
         {
-            return Ok(None);
+            return Ok(Resolved::Unknown);
         }
         let was_in_library = std::mem::replace(&mut linker.is_in_library, true);
         let mut domain = self.types.domain.clone();
@@ -53,9 +59,15 @@ impl Reader<'_, '_> {
             Reader::whole(library, name, &mut domain, Some(linker)).map(|it| (it.function.header, it.body));
         self.linker().is_in_library = was_in_library;
         let (header, body) = definition?;
-        let has_prototype = header.result.0 == *result
-            && header.parameters.iter().map(|it| &it.ty).eq(args.iter().map(|&arg| &self.body[arg].ty));
-        Ok(has_prototype.then(|| self.inline(body, args, span)))
+        let defined = Vec::from_iter(header.parameters.iter().map(|it| &it.ty).chain([&header.result.0]));
+        let given = Vec::from_iter(args.iter().map(|&arg| &self.body[arg].ty).chain([result]));
+        // LLVM takes a pointer of any address space, whose `size_t` may be another.
+        let is_in_other_space = given.iter().any(|ty| ty.space().is_some_and(|space| space.number != 0));
+        Ok(match () {
+            _ if defined == given => Resolved::Value(self.inline(body, args, span)),
+            _ if is_in_other_space => Resolved::Unknown,
+            _ => Resolved::OtherWidths,
+        })
     }
 
     fn inline(&mut self, body: Body, args: &[Value], span: Span) -> Value {
@@ -72,31 +84,20 @@ impl Reader<'_, '_> {
     }
 
     /// What the definitions are made of, besides LLVM's own instructions.
-    pub fn primitive(&mut self, name: &str, args: &[Value], result: &Type, span: Span) -> Parsed<Option<Value>> {
+    pub fn primitive(&mut self, name: &str, args: &[Value], result: &Type, span: Span) -> Parsed<Value> {
         let scan = |stops_at_nul: bool, is_backward: bool| {
             MemoryOp::Scan(Scan { stops_at_nul, is_backward }, Access::default())
         };
         let op = match name {
-            _ if !self.linker.as_ref().is_some_and(|it| it.is_in_library) => return Ok(None),
-            "resize" => {
-                return Ok(Some(self.push(
-                    Op::Lane(crate::ir::LaneOp::ZExtOrTrunc),
-                    args.to_vec(),
-                    result.clone(),
-                    span,
-                )));
-            }
-            "allocate" => {
-                return self.allocate(args[0], 1, Storage::Heap, self.layouts().data().space(0), span).map(Some);
-            }
+            "allocate" => return self.allocate(args[0], 1, Storage::Heap, self.layouts().data().space(0), span),
             "deallocate" => MemoryOp::Free,
             "require" => MemoryOp::Dereferenceable { is_writable: false },
             "scan" => scan(false, false),
             "scan.string" => scan(true, false),
             "scan.backward" => scan(false, true),
-            _ => return Ok(None),
+            _ => unreachable!("the library uses only its primitives"),
         };
-        self.memory_node(op, args.to_vec(), result.clone(), span).map(Some)
+        self.memory_node(op, args.to_vec(), result.clone(), span)
     }
 
     /// Of the promises on a call that has become the nodes from `first` on, those about memory that the nodes keep,

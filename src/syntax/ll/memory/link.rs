@@ -41,8 +41,10 @@ pub fn link(rewrite: &mut Rewrite, headers: [&Header; 2], linker: Linker, span: 
     let reads_memory = |callee: &Callee| {
         callee.is_query() && (callee.effects.visible() | callee.effects.inaccessible).contains(Permit::READ)
     };
-    let needs_memory =
-        |node: &Node| matches!(&node.op, Op::Call(callee) if reads_memory(callee)) || node.op.memory().is_some();
+    let needs_memory = |node: &Node| {
+        matches!(&node.op, Op::Call(callee) if reads_memory(callee) || callee.pin.is_some())
+            || node.op.memory().is_some()
+    };
     let is_wide = |ty: &Type| ty.space().is_some_and(|space| space.width > 64);
     if !rewrite.contains(&needs_memory) && contracts[0].tagged().next().is_none() {
         let opaque = |ty: &Type| {

@@ -27,6 +27,8 @@ pub struct Linker {
     pub reads_variables: bool,
     /// What is being read is a definition from the library, which may use its primitives.
     pub is_in_library: bool,
+    /// The functions whose calls count as calls by address, since an indirect call may be to them.
+    pub called_by_address: Vec<String>,
     /// Each with the text of an initialiser that could not be read.
     pub(super) globals: Vec<(Global, String)>,
     pub(super) ids: FxHashMap<(Side, String), AllocationId>,
@@ -54,6 +56,11 @@ impl Machine<'_> {
 }
 
 impl Linker {
+    /// The keys of the globals and functions whose addresses have been taken.
+    pub fn addressed(&self) -> Vec<String> {
+        self.ids.keys().map(|(_, key)| key.clone()).collect()
+    }
+
     /// For a source and a target, or for one module twice.
     pub fn new([old, new]: [Machine; 2]) -> Linker {
         let sizes = |text: &str| {
@@ -82,6 +89,7 @@ impl Linker {
             side: Side::Source,
             reads_variables: false,
             is_in_library: false,
+            called_by_address: Vec::new(),
             globals: Vec::new(),
             ids: FxHashMap::default(),
             promises: IndexSet::new(),

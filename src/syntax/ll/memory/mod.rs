@@ -16,5 +16,6 @@ mod uses;
 
 pub use effects::effects_of;
 pub use layout::{Layout, Layouts};
+pub use library::Resolved;
 pub use link::{link, link_alone, shows};
 pub use linker::Linker;
