@@ -1,5 +1,5 @@
 ; The target refines poison by a pointer that it promises not to return.
-; expect-all: refuted or unsupported
+; expect-all: refuted or unknown
 define ptr @src(ptr captures(none) %p) {
   ret ptr poison
 }

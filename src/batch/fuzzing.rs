@@ -7,8 +7,8 @@ use num_bigint::BigUint;
 use super::{Options, Verifier, decide};
 use crate::encode::encode;
 use crate::engine::{self, Requests, RuleSet};
-use crate::eval::{Datum, Machine};
-use crate::ir::{Limit, Rewrite};
+use crate::eval::{Datum, Machine, World};
+use crate::ir::{Limit, Rewrite, Side};
 use crate::report::Outcome;
 use crate::syntax::{self, Source};
 
@@ -54,8 +54,8 @@ fn at_least_sizes(rewrite: &Rewrite) {
     }
     let ones = rewrite.inputs.iter().map(|input| vec![Datum::Bits(1u8.into()); input.ty.lane_count()]);
     let inputs: Vec<Vec<Datum>> = ones.collect();
-    for body in [&rewrite.source, &rewrite.target] {
-        Machine::new(body, &inputs, rewrite.big_endian, &mut |_, _, _| BigUint::from(1u8)).run();
+    for side in [Side::Source, Side::Target] {
+        Machine::of(&rewrite, side, &inputs, &World::default(), &mut |_, _, _| BigUint::from(1u8)).run();
     }
     syntax::ll::print(&rewrite).ok();
 }

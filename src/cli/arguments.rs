@@ -10,8 +10,10 @@ use regex_lite::Regex;
 
 use crate::batch::corpus::Shard;
 use crate::batch::{Options, options};
+use crate::ir::Span;
 use crate::ir::Undef;
 use crate::prove::schedule;
+use crate::report::Verdict;
 use crate::syntax::Entry;
 
 /// Proves compiler rewrites at every width, or shows the smallest counterexample.
@@ -161,6 +163,12 @@ pub struct Corpus {
     /// Pipe each module through this shell command, and validate the functions that it changes or compiles
     #[arg(long, value_name = "COMMAND")]
     pub pass: Option<String>,
+    /// As --pass, with the `opt` or `llc` command of each of a file's own `RUN:` lines
+    #[arg(long, conflicts_with = "pass")]
+    pub lit: bool,
+    /// The verdicts that are allowed where a file does not say, such as proved,unknown,unsupported
+    #[arg(long, value_name = "VERDICTS", value_parser = verdicts)]
+    pub expect: Vec<Verdicts>,
     #[command(flatten)]
     pub machine: Machine,
     /// Run only the Kth of N disjoint parts, from 1/N to N/N
@@ -438,6 +446,13 @@ impl UndefModel {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     options::timeout(text.parse().unwrap_or(f64::NAN))
+}
+
+type Verdicts = Vec<Verdict>;
+
+fn verdicts(text: &str) -> Result<Verdicts, String> {
+    let all = Verdict::ALL.map(Verdict::word).join(", ");
+    crate::batch::corpus::verdicts(text, Span::default()).map_err(|fault| format!("{}; there are {all}", fault.message))
 }
 
 fn shard(text: &str) -> Result<Shard, &'static str> {

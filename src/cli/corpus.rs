@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::arguments::{Corpus, Format, Merge};
 use super::failure::Failure;
 use super::{output, progress};
-use crate::batch::corpus::{self, Progress, Request};
+use crate::batch::corpus::{self, Pass, Progress, Request};
 use crate::batch::{Options, Refusal, Verifier};
 use crate::report::Report;
 
@@ -23,11 +23,13 @@ pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
         triple: arguments.machine.triple.clone(),
         ..arguments.checking.options()
     });
+    let expected = arguments.expect.concat();
     let mut request = Request {
         paths: &arguments.paths,
         verifier,
         filter: arguments.checking.filter.as_ref(),
-        pass: arguments.pass.as_deref(),
+        pass: arguments.pass.as_deref().map(Pass::Command).or(arguments.lit.then_some(Pass::Lit)),
+        expected: (!expected.is_empty()).then_some(&expected),
         shard: arguments.shard,
         folder: &arguments.out,
         earlier: None,

@@ -2,21 +2,27 @@
 
 use rustc_hash::FxHashMap;
 
-use super::events::{Call, Query, Question, pairs};
+use super::events::{Call, Query, Question, Unpaired, pairs};
 use super::execute::Run;
 use super::{Answer, Encoder, Given, TooLarge};
 use crate::ir::{Body, Callee, ChoiceId, Op, Rewrite, Side, Type, Value};
 use crate::term::{FALSE, TRUE, Term, Width};
 
-/// Whether the two sides have the same calls, in the order in which they are written.
-pub fn are_written_alike(rewrite: &Rewrite) -> bool {
-    fn names(body: &Body) -> impl Iterator<Item = &str> {
-        body.nodes.iter().filter_map(|node| match &node.op {
+/// How many calls of the target are asked whether they happen just when one of the source does.
+const MOST_PARTNERS: usize = 3;
+
+/// Whether the two sides have as many calls of each function.
+pub fn are_as_many(rewrite: &Rewrite) -> bool {
+    fn names(body: &Body) -> Vec<&str> {
+        let names = body.nodes.iter().filter_map(|node| match &node.op {
             Op::Call(callee) if !callee.is_query() => Some(callee.name.as_str()),
             _ => None,
-        })
+        });
+        let mut names = Vec::from_iter(names);
+        names.sort_unstable();
+        names
     }
-    names(&rewrite.source).eq(names(&rewrite.target))
+    names(&rewrite.source) == names(&rewrite.target)
 }
 
 impl<'a> Run<'a> {
@@ -37,9 +43,9 @@ impl<'a> Run<'a> {
     /// Makes a call that both sides must make.
     fn hand_over(&mut self, encoder: &mut Encoder, call: &Call<'a>) -> Vec<Given> {
         let callee = call.callee;
-        let counts = match encoder.pairs_calls_as_written {
-            true => vec![(self.calls.len(), TRUE)],
-            false => Vec::from_iter(std::mem::take(&mut self.call_counts)),
+        let counts = match self.index_by_place(encoder, &callee.name) {
+            Some(index) => vec![(index, TRUE)],
+            None => Vec::from_iter(std::mem::take(&mut self.call_counts)),
         };
         let mut outcome: Option<([Term; 2], Vec<Given>)> = None;
         for &(index, condition) in &counts {
@@ -51,7 +57,7 @@ impl<'a> Run<'a> {
             let happens = encoder.terms.and(self.reached, condition);
             let (types, args, view) = (call.types.clone(), call.args.clone(), call.view.clone());
             self.calls.push(Call { index, happens, returns: ways[0], types, args, view, ..*call });
-            self.call_counts.extend((!encoder.pairs_calls_as_written).then_some((index + 1, condition)));
+            self.call_counts.extend(encoder.unpaired.is_none().then_some((index + 1, condition)));
             let scalars = self.body[call.node].ty.scalars().into_iter().enumerate();
             let lanes = Vec::from_iter(scalars.map(|(lane, scalar)| encoder.answer(site.lane(lane), scalar)));
             outcome = Some(match outcome {
@@ -80,8 +86,27 @@ impl<'a> Run<'a> {
         }
         self.has_unwound = encoder.terms.and(stays, unwinds);
         let goes_on = encoder.terms.or(returns, unwinds);
-        self.reached = encoder.terms.and(self.reached, goes_on);
+        self.reached = encoder.paths.narrowed(&mut encoder.terms, self.reached, goes_on);
         lanes
+    }
+
+    /// The target numbers its calls as they are written, and each call of the source takes one of those numbers.
+    /// A wrong one is a fault, so it costs only the proof.
+    fn index_by_place(&mut self, encoder: &mut Encoder, callee: &str) -> Option<usize> {
+        let unpaired = encoder.unpaired.as_mut()?;
+        if encoder.side == Side::Target {
+            unpaired.push(Unpaired { index: self.calls.len(), callee: callee.to_owned(), happens: self.reached });
+            return Some(self.calls.len());
+        }
+        let alike = Vec::from_iter(unpaired.iter().filter(|it| it.callee == callee).map(|it| it.happens));
+        if !alike.contains(&self.reached) {
+            let first = &alike[..alike.len().min(MOST_PARTNERS)];
+            self.reached = self.first_equal(encoder, self.reached, first, TRUE).unwrap_or(self.reached);
+        }
+        let unpaired = encoder.unpaired.as_mut()?;
+        let same = unpaired.iter().position(|it| it.callee == callee && it.happens == self.reached);
+        let position = same.or_else(|| unpaired.iter().position(|it| it.callee == callee));
+        Some(unpaired.remove(position.expect("the sides have as many")).index)
     }
 
     /// The same question has the same answer. The source may also take that to a question which refines its own.
@@ -163,6 +188,10 @@ impl Encoder {
         for [call, other] in pairs(source, target) {
             let both_happen = self.terms.and(call.happens, other.happens);
             faults.push(self.differ(both_happen, [&call.args, &other.args], &call.types));
+            if let (Some(own), Some(other), Some(_)) = (&call.view, &other.view, &self.unpaired) {
+                let is_out_of_order = self.terms.ne(own.moment.last_call, other.moment.last_call);
+                faults.push(self.terms.and(both_happen, is_out_of_order));
+            }
             if call.callee.pin.is_some() && call.callee.pin != other.callee.pin {
                 self.suspect(both_happen, "splits or merges a `convergent` or `noduplicate` call");
             }

@@ -3,7 +3,7 @@
 use super::execute::Run;
 use super::{Encoder, Lane, TooLarge};
 use crate::ir::memory::MemoryOp;
-use crate::ir::{ChoiceId, LaneOp, Op, Side, Value};
+use crate::ir::{ChoiceId, IntPredicate, LaneOp, Op, Side, Undef, Value};
 use crate::term::{FALSE, Term};
 
 /// How far back a value is followed to where it comes from.
@@ -36,6 +36,11 @@ impl Run<'_> {
             (Some(steady), None) if !is_replayed => (self.read(encoder, value, path, true)?, steady.clone()),
             _ => (self.read(encoder, value, path, true)?, self.read(encoder, value, path.again(), true)?),
         };
+        // The source may also choose so that a test of a wholly undef value goes either way.
+        let is_whole = encoder.side == Side::Source && encoder.undef == Undef::Lanes && encoder.sweeper.is_some();
+        let tested = self.tested(value).filter(|_| is_whole && varies.is_none());
+        let varies = varies.or_else(|| self.plainly_varies(encoder, tested?, MOST_STEPS));
+        encoder.outside.assumes_whole_lanes |= tested.is_some() && varies.is_some_and(|it| it != FALSE);
         for (lane, (first, second)) in first.iter().zip(&second).enumerate() {
             let causes =
                 [first.poison, second.poison, encoder.terms.ne(first.bits, second.bits), varies.unwrap_or(FALSE)];
@@ -49,6 +54,17 @@ impl Run<'_> {
             }
         }
         Ok(steady.unwrap_or(first))
+    }
+
+    /// The scalar that `value` compares with a settled one for equality.
+    fn tested(&self, value: Value) -> Option<Value> {
+        let node = &self.body[value];
+        let predicate = match (&node.op, node.op.memory()) {
+            (Op::Lane(LaneOp::ICmp(predicate)), _) | (_, Some(MemoryOp::Compare(predicate))) => *predicate,
+            _ => return None,
+        };
+        let is_equality = matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
+        (is_equality && self.is_settled(node.args[1])).then_some(node.args[0])
     }
 
     /// Exactly when some read of a scalar is not its steady one, if that can be told without making a choice.

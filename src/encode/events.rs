@@ -20,6 +20,13 @@ pub struct Call<'a> {
     pub view: Option<View>,
 }
 
+/// A call of the target for which no call of the source stands yet.
+pub struct Unpaired {
+    pub index: usize,
+    pub callee: String,
+    pub happens: Term,
+}
+
 /// A call that only asks something.
 #[derive(Clone)]
 pub struct Query {

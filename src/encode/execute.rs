@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::Call;
 use super::memory::History;
 use super::{Encoder, Given, Lane, Place, TooLarge};
 use crate::ir::memory::MemoryOp;
-use crate::ir::{BlockId, Body, ChoiceId, Exit, Node, Op, Type, Value};
+use crate::ir::{BlockId, Body, ChoiceId, Exit, LaneOp, Node, Op, Type, Value};
 use crate::term::{FALSE, TRUE, Term};
 
 pub(super) struct Run<'a> {
@@ -20,6 +20,11 @@ pub(super) struct Run<'a> {
     steady: FxHashMap<Value, Vec<Lane>>,
     /// Whether that is the read which is being made.
     pub is_steady: bool,
+    /// How many reads are under way.
+    pub depth: usize,
+    /// For each node so far, what holds wherever it is used.
+    pub reached_at: Vec<Term>,
+    constants: FxHashSet<Value>,
     pub call_results: FxHashMap<Value, Vec<Given>>,
     edges: BTreeMap<(BlockId, BlockId), Term>,
     /// Whether control is at the point being encoded.
@@ -51,6 +56,9 @@ impl<'a> Run<'a> {
             settled: vec![None; body.nodes.len()],
             steady: FxHashMap::default(),
             is_steady: false,
+            depth: 0,
+            reached_at: Vec::new(),
+            constants: FxHashSet::default(),
             call_results: FxHashMap::default(),
             edges: BTreeMap::new(),
             reached: TRUE,
@@ -93,28 +101,47 @@ impl<'a> Run<'a> {
 
     fn enter(&mut self, encoder: &mut Encoder, block: BlockId, counts_at_exit: &[BTreeMap<usize, Term>]) {
         let terms = &mut encoder.terms;
-        self.reached = FALSE;
         self.call_counts.clear();
-        for (&(_, from), &taken) in self.edges.range((block, BlockId(0))..(block, block)) {
+        let edges =
+            Vec::from_iter(self.edges.range((block, BlockId(0))..(block, block)).map(|(&(_, from), &it)| (it, from)));
+        self.reached = FALSE;
+        for &(taken, from) in &edges {
             self.reached = terms.or(self.reached, taken);
             for (&count, &condition) in &counts_at_exit[from.0] {
                 let (known, this_way) = (self.call_counts.entry(count).or_insert(FALSE), terms.and(taken, condition));
                 *known = terms.or(*known, this_way);
             }
         }
-        if let Some(history) = &mut self.history {
-            let edges = self.edges.range((block, BlockId(0))..(block, block));
-            history.start_block(terms, &Vec::from_iter(edges.map(|(&(_, from), &taken)| (taken, from.0))));
+        if self.history.is_some() {
+            self.join(encoder, block, &edges);
         }
         if self.call_counts.len() == 1 {
             self.call_counts.values_mut().for_each(|only| *only = TRUE);
         }
     }
 
+    /// Leaves each edge with only what tells it from the others, so that the sides have the same terms more often.
+    fn join(&mut self, encoder: &mut Encoder, block: BlockId, edges: &[(Term, BlockId)]) {
+        let Encoder { terms, paths, .. } = encoder;
+        let (shared, rests) = paths.factored(terms, &Vec::from_iter(edges.iter().map(|(taken, _)| *taken)));
+        let mut ways = Vec::from_iter(rests.into_iter().zip(edges).map(|(rest, (_, from))| (rest, from.0)));
+        ways.sort_unstable();
+        self.edges.extend(ways.iter().map(|&(rest, from)| ((block, BlockId(from)), rest)));
+        let any = terms.any(ways.iter().map(|(rest, _)| *rest));
+        self.reached = paths.narrowed(terms, shared, any);
+        self.history().start_block(terms, &ways);
+        self.sweep_path(encoder);
+        self.sweep_join(encoder);
+    }
+
     fn step(&mut self, encoder: &mut Encoder, value: Value) -> Result<(), TooLarge> {
         let node = &self.body[value];
         let site = ChoiceId::ROOT.node(value.0);
         encoder.running = value;
+        // A constant expression may be used where its block is not reached.
+        let is_constant = self.history.is_some() && self.is_constant(value);
+        self.constants.extend(is_constant.then_some(value));
+        self.reached_at.push(if is_constant { TRUE } else { self.reached });
         match &node.op {
             Op::NoUndef => drop(self.read_defined_if(encoder, node.args[0], site.operand(0), TRUE)?),
             Op::Unwound => self.settle(value, vec![Lane::defined(self.has_unwound)]),
@@ -125,12 +152,22 @@ impl<'a> Run<'a> {
                 || *op == Op::Freeze
                 || node.args.iter().all(|arg| self.settled[arg.0].is_some()) =>
             {
-                let (_, ub) = self.evaluate(encoder, value, ChoiceId::ROOT, *op != Op::Freeze)?;
+                let run = |run: &mut Self, encoder: &mut Encoder| {
+                    run.evaluate(encoder, value, ChoiceId::ROOT, *op != Op::Freeze)
+                };
+                let varies = *op != Op::Freeze && node.args.iter().any(|&arg| !self.is_settled(arg));
+                let (_, ub) = if varies { self.following(encoder, value, run)? } else { run(self, encoder)? };
                 self.add_ub(encoder, ub);
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn is_constant(&self, value: Value) -> bool {
+        let node = &self.body[value];
+        let is_given = matches!(node.op, Op::Input(_) | Op::Call(_) | Op::Phi(_) | Op::Unwound);
+        !is_given && node.args.iter().all(|arg| self.constants.contains(arg))
     }
 
     pub fn add_ub(&mut self, encoder: &mut Encoder, condition: Term) {
@@ -148,11 +185,13 @@ impl<'a> Run<'a> {
     ) -> Result<Vec<Lane>, TooLarge> {
         match self.settled[value.0].as_ref().or_else(|| self.steady.get(&value).filter(|_| self.is_steady)) {
             Some(lanes) => Ok(lanes.clone()),
-            None => stacker::maybe_grow(256 << 10, 4 << 20, || Ok(self.evaluate(encoder, value, path, live)?.0)),
+            None => self.following(encoder, value, |run, encoder| {
+                stacker::maybe_grow(256 << 10, 4 << 20, || Ok(run.evaluate(encoder, value, path, live)?.0))
+            }),
         }
     }
 
-    fn evaluate(
+    pub fn evaluate(
         &mut self,
         encoder: &mut Encoder,
         value: Value,
@@ -161,6 +200,7 @@ impl<'a> Run<'a> {
     ) -> Result<(Vec<Lane>, Term), TooLarge> {
         let node = &self.body[value];
         let place = Place { read: path.node(value.0), once: ChoiceId::ONCE.node(value.0), live };
+        self.depth += 1;
         let given = match node.op {
             Op::Input(index) => Some(&self.inputs[index]),
             _ => self.call_results.get(&value),
@@ -175,7 +215,15 @@ impl<'a> Run<'a> {
         } else if let Some(MemoryOp::Load(_)) = node.op.memory() {
             (self.loaded(encoder, value, place)?, FALSE)
         } else {
-            let args = self.read_operands(encoder, node, place.read, live)?;
+            let args = match self.arms_of(node).filter(|_| encoder.sweeper.is_some()) {
+                // Only one arm counts, so all may make the same choices, however the arms are nested.
+                Some(first) => {
+                    let site = |index: usize| if index < first { place.read.operand(index) } else { path };
+                    let reads = node.args.iter().enumerate().map(|(at, &arg)| self.read(encoder, arg, site(at), live));
+                    reads.collect::<Result<_, _>>()?
+                }
+                None => self.read_operands(encoder, node, place.read, live)?,
+            };
             encoder.reading = value;
             match &node.op {
                 Op::Phi(sources) => (self.merge(encoder, value, sources, args), FALSE),
@@ -187,6 +235,8 @@ impl<'a> Run<'a> {
                 _ => encoder.operate(self.body, node, &args, place)?,
             }
         };
+        self.depth -= 1;
+        self.sweep(encoder, value, &mut lanes);
         if self.is_steady {
             lanes.iter_mut().for_each(|lane| lane.undef = FALSE);
             self.steady.insert(value, lanes.clone());
@@ -194,6 +244,15 @@ impl<'a> Run<'a> {
             self.settled[value.0] = Some(lanes.clone());
         }
         Ok((lanes, ub))
+    }
+
+    /// If it gives one of its operands whole, the position of the first that it may give.
+    fn arms_of(&self, node: &Node) -> Option<usize> {
+        match node.op {
+            Op::Phi(_) => Some(0),
+            Op::Lane(LaneOp::Select) if node.flags.is_empty() && node.ty.lane_count() == 1 => Some(1),
+            _ => None,
+        }
     }
 
     pub fn read_operands(
@@ -226,10 +285,12 @@ impl<'a> Run<'a> {
 
     pub fn merge(&self, encoder: &mut Encoder, phi: Value, sources: &[BlockId], args: Vec<Vec<Lane>>) -> Vec<Lane> {
         let block = BlockId(self.body.blocks.partition_point(|block| block.nodes.end <= phi.0));
-        let mut incoming = sources.iter().zip(args).rev();
-        let (_, last) = incoming.next().expect("a phi has an operand");
-        incoming.fold(last, |others, (&source, lanes)| {
-            let taken = self.edges[&(block, source)];
+        let mut incoming = Vec::from_iter(sources.iter().map(|&source| self.edges[&(block, source)]).zip(args));
+        if self.history.is_some() {
+            incoming.sort_by_key(|(taken, _)| *taken);
+        }
+        let (_, last) = incoming.pop().expect("a phi has an operand");
+        incoming.into_iter().rev().fold(last, |others, (taken, lanes)| {
             lanes.into_iter().zip(others).map(|(lane, other)| encoder.pick(taken, lane, other)).collect()
         })
     }
@@ -269,7 +330,8 @@ impl<'a> Run<'a> {
     }
 
     fn add_edge(&mut self, encoder: &mut Encoder, from: BlockId, to: BlockId, condition: Term) {
-        let (edge, taken) = (self.edges.entry((to, from)).or_insert(FALSE), encoder.terms.and(self.reached, condition));
+        let taken = encoder.paths.narrowed(&mut encoder.terms, self.reached, condition);
+        let edge = self.edges.entry((to, from)).or_insert(FALSE);
         *edge = encoder.terms.or(*edge, taken);
     }
 }

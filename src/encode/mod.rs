@@ -6,53 +6,29 @@ mod defined;
 mod events;
 mod execute;
 mod float;
+mod follow;
 mod integer;
+mod lane;
 mod memory;
+mod paths;
 mod refinement;
 mod structure;
+mod sweep;
+mod sweeper;
 
 use rustc_hash::FxHashMap;
 
 pub use events::Question;
+pub use lane::{Choice, Given, Lane};
 pub use memory::{GivenWorld, Worlds};
-pub use refinement::{Obligation, encode, encode_in, encode_plainly, encode_to_refute};
+pub use refinement::{Obligation, encode, encode_in, encode_plainly, encode_swept, encode_to_refute};
+pub use sweeper::Sweeper;
 
 use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Undef, Value};
 use crate::term::{FALSE, Term, Terms, Width};
 
 /// The lanes and bytes that may be encoded for one rewrite.
 const MOST_WORK: usize = 2_000_000;
-
-/// One scalar of a value, as one use of the value sees it.
-#[derive(Clone, Copy, Debug)]
-pub struct Lane {
-    pub bits: Term,
-    pub poison: Term,
-    /// Whether the lane is computed from undef, so that another use may see other bits.
-    pub undef: Term,
-}
-
-impl Lane {
-    fn defined(bits: Term) -> Lane {
-        Lane { bits, poison: FALSE, undef: FALSE }
-    }
-}
-
-/// A lane that comes from outside: from the caller, or from a callee.
-#[derive(Clone, Copy, Debug)]
-pub struct Given {
-    pub bits: Term,
-    pub poison: Term,
-    pub undef: Term,
-    /// Only in a search for partial undef: what an undef lane can be read as, besides `bits`.
-    pub others: Option<[Term; 2]>,
-}
-
-impl Given {
-    pub fn terms(&self) -> impl Iterator<Item = Term> {
-        [self.bits, self.poison, self.undef].into_iter().chain(self.others.into_iter().flatten())
-    }
-}
 
 /// A lane that a callee returns.
 #[derive(Clone, Debug)]
@@ -70,22 +46,6 @@ pub struct ListedRead {
     pub site: ChoiceId,
     pub given: Given,
     pub bits: Term,
-}
-
-/// A variable that a run, not its caller, gives a value.
-#[derive(Clone, Copy, Debug)]
-pub struct Choice {
-    pub var: Term,
-    pub side: Side,
-    pub site: ChoiceId,
-    /// Made afresh at each use of a result. Any other choice is made once per run.
-    pub live: bool,
-    /// For a read of an undef input, the variable that holds that input's bits otherwise.
-    pub reads: Option<Term>,
-    /// Made by an operation on its result, such as a NaN's payload; not by undef or `freeze`.
-    pub is_operations: bool,
-    /// The node whose run makes it.
-    pub origin: Value,
 }
 
 /// Undef makes the encoding grow with the number of paths through a function.
@@ -154,8 +114,11 @@ struct Encoder {
     returns: indexmap::IndexMap<ChoiceId, Term>,
     queries: Vec<events::Query>,
     query_answers: Vec<Answer>,
-    /// Each call stands only for the one at its place in the other side's text.
-    pairs_calls_as_written: bool,
+    /// If the calls are paired by where they are, and not by how many came before: the target's that are still free.
+    unpaired: Option<Vec<events::Unpaired>>,
+    sweeper: Option<Box<dyn Sweeper>>,
+    paths: paths::Paths,
+    following: follow::Following,
     outside: memory::Outside,
     /// The bits that are compared: the source's, then the target's.
     compared: Vec<(Term, Term)>,
@@ -175,6 +138,9 @@ impl Encoder {
 
     fn choice(&mut self, site: ChoiceId, live: bool, width: Width, reads: Option<Term>) -> Term {
         *self.chosen.entry((self.side, site)).or_insert_with(|| {
+            if let Some(var) = live.then(|| self.following.next(&self.terms, width, reads)).flatten() {
+                return var;
+            }
             let var = self.terms.fresh(width);
             self.choices.push(Choice {
                 var,
@@ -280,6 +246,9 @@ impl Encoder {
         let reads = self.target_reads.entry(bits).or_default();
         if self.side == Side::Target {
             reads.insert((any, place.live));
+            return any;
+        }
+        if reads.contains(&(any, true)) {
             return any;
         }
         let known = reads.iter().filter(|(_, is_live)| place.live || !is_live);

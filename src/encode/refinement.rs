@@ -2,7 +2,7 @@
 
 use super::execute::Run;
 use super::memory::{GivenWorld, Outside, Pointer, Worlds, memory_differs};
-use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, TooLarge, calls};
+use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, Sweeper, TooLarge, calls};
 use crate::ir::{ChoiceId, Flags, InputKind, Op, Repetition, Rewrite, Side, Type, Undef, Value};
 use crate::term::{FALSE, TRUE, Term, Terms};
 
@@ -39,8 +39,8 @@ pub struct Obligation {
     pub world: GivenWorld,
     /// Parts of `fault` that no counterexample shows, each with what it says of the target.
     pub suspicions: Vec<(Term, &'static str)>,
-    /// Whether it reads bytes that the caller or a callee has written.
-    pub reads_given_bytes: bool,
+    /// Whether it counts on no undef in memory from outside, or on a lane's being wholly undef.
+    pub assumes_whole_lanes: bool,
 }
 
 /// Lane counts must be fixed; widths need not be.
@@ -59,7 +59,17 @@ pub fn encode_in(rewrite: &Rewrite, undef: Undef, worlds: Worlds) -> Result<Obli
     let encoder = Encoder {
         outside: Outside::new(rewrite, worlds),
         is_for_refuting: worlds.are_replayable(),
-        pairs_calls_as_written: worlds == Worlds::Loose && calls::are_written_alike(rewrite),
+        ..Encoder::new(rewrite, undef)
+    };
+    obligation(rewrite, encoder)
+}
+
+/// For a proof with memory, in [`Worlds::Loose`]. A model of it means nothing.
+pub fn encode_swept(rewrite: &Rewrite, undef: Undef, sweeper: Box<dyn Sweeper>) -> Result<Obligation, TooLarge> {
+    let encoder = Encoder {
+        outside: Outside::new(rewrite, Worlds::Loose),
+        unpaired: calls::are_as_many(rewrite).then(Vec::new),
+        sweeper: Some(sweeper),
         ..Encoder::new(rewrite, undef)
     };
     obligation(rewrite, encoder)
@@ -87,13 +97,14 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
     let mut faults =
         vec![target.ub, encoder.calls_differ(&source.calls, &target.calls), wrong_result, encoder.queries_differ()];
     if rewrite.memory.is_some() {
+        (source.reached, target.reached) = (FALSE, FALSE);
         faults.push(memory_differs(&mut encoder, &mut source, &mut target)?);
     }
     if encoder.outside.worlds == Worlds::Anywhere {
         encoder.keep_allocations_apart();
     }
     encoder.spend(0)?;
-    let Outside { facts, suspicions, given: world, has_been_read, .. } = encoder.outside;
+    let Outside { facts, suspicions, given: world, assumes_whole_lanes, .. } = encoder.outside;
     faults.extend(suspicions.iter().map(|(suspicion, _)| suspicion));
     let terms = &mut encoder.terms;
     let premise = facts.into_iter().fold(precondition, |all, fact| terms.and(all, fact));
@@ -128,7 +139,7 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
         compared: encoder.compared,
         world,
         suspicions,
-        reads_given_bytes: has_been_read,
+        assumes_whole_lanes,
     })
 }
 
@@ -163,7 +174,10 @@ impl Encoder {
             returns: Default::default(),
             queries: Vec::new(),
             query_answers: Vec::new(),
-            pairs_calls_as_written: false,
+            unpaired: None,
+            sweeper: None,
+            paths: Default::default(),
+            following: Default::default(),
             outside: Outside::new(rewrite, Worlds::All),
             compared: Vec::new(),
             approximations,

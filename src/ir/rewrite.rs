@@ -2,14 +2,9 @@
 
 use std::sync::Arc;
 
+use super::Side;
 use super::memory::Memory;
 use super::{Body, Domain, Firing, Node, Op, Properties, Scalar, Size, SizeKind, SizeVar, Span, Type, Value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Source,
-    Target,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum InputKind {

@@ -11,8 +11,9 @@ use super::budget::Budget;
 use super::driver::{schedule, typings};
 use super::query::Query;
 use super::smt;
+use super::witness::sample::Sample;
 use crate::eval::{self, Chooser, Datum, Ending, Freedom, Machine};
-use crate::ir::{ChoiceId, Claim, InputKind, Rewrite, Scalar, Scope, Typing, Undef, word};
+use crate::ir::{ChoiceId, Claim, InputKind, Rewrite, Scalar, Scope, Side, Typing, Undef, word};
 
 /// Widths, each with a lane count. The last is past where widths are proved one by one.
 const SIZES: [(u32, u32); 5] = [(1, 1), (3, 2), (8, 3), (32, 4), (130, 5)];
@@ -134,31 +135,39 @@ impl Auditor<'_> {
     }
 
     /// On how many seeded inputs the source allows a run of the target. `None` if on one it does not.
-    fn interpret(&self, rewrite: &Rewrite) -> Option<usize> {
+    pub(super) fn interpret(&self, rewrite: &Rewrite) -> Option<usize> {
         let (mut agreed, budget) = (0, self.budget.slice(schedule::AUDIT_RUNS));
         let lanes: usize = rewrite.inputs.iter().map(|input| input.ty.lane_count()).sum();
         for seed in (0..RUNS).take_while(|_| !budget.is_spent()) {
             let (rng, mut drawn) = (&mut fastrand::Rng::with_seed(seed), Vec::new());
+            let memory = Sample::of(rewrite, rng);
             let inputs = rewrite.inputs.iter().map(|input| {
-                Vec::from_iter(
-                    input.ty.scalars().into_iter().map(|scalar| self.draw(scalar, input.kind, lanes, &mut drawn, rng)),
-                )
+                let lane = |scalar: &Scalar| match scalar.tracked_space() {
+                    Some(space) => Datum::Bits(memory.pointer(space, rng)),
+                    None => self.draw(scalar, input.kind, lanes, &mut drawn, rng),
+                };
+                Vec::from_iter(input.ty.scalars().into_iter().map(lane))
             });
             let inputs: Vec<Vec<Datum>> = inputs.collect();
             let mut world = |site: ChoiceId, freedom: Freedom, width: u32| {
                 let rng = &mut fastrand::Rng::with_seed(site.seed() ^ seed);
                 match (freedom, width) {
                     (Freedom::Returns, _) => BigUint::from(rng.u8(..8) > 0),
+                    (Freedom::Provenance, _) => memory.location(rng).allocation.0.into(),
                     // These say whether a callee's result is poison or undef.
                     (Freedom::Answer, 1 | 2) => BigUint::ZERO,
                     _ => word::corner(rng, width),
                 }
             };
-            let target = Machine::new(&rewrite.target, &inputs, rewrite.big_endian, &mut world).run();
+            // `None` where the rule does not apply, or where LangRef is silent on what the run does.
+            let run = |side: Side, chooser: &mut dyn Chooser| {
+                let mut machine = Machine::of(rewrite, side, &inputs, &memory.world, chooser);
+                let applies = side == Side::Target || rewrite.precondition.is_none_or(|it| machine.satisfies(it));
+                applies.then(|| machine.run()).filter(|_| machine.footprint().caveats.is_empty())
+            };
+            let Some(target) = run(Side::Target, &mut world) else { continue };
             let source = |chooser: &mut dyn Chooser| {
-                let mut machine = Machine::new(&rewrite.source, &inputs, rewrite.big_endian, chooser);
-                let outcome = rewrite.precondition.is_none_or(|it| machine.satisfies(it)).then(|| machine.run());
-                outcome.filter(|it| !matches!(it.ending, Ending::Undefined(_) | Ending::Exhausted))
+                run(Side::Source, chooser).filter(|it| !matches!(it.ending, Ending::Undefined(_) | Ending::Exhausted))
             };
             let Some(first) = source(&mut world) else { continue };
             if !eval::allows(&first, &target) {

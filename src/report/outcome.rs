@@ -10,7 +10,7 @@ use crate::prove::{self, GaveUp};
 use crate::syntax::{Diagnostic, Entry, Severity, Source};
 
 /// What became of one rule or function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -65,6 +65,9 @@ pub struct Outcome {
     /// In a corpus: its file's number, and its own in that file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) case: Option<[usize; 2]>,
+    /// With `corpus --lit`: what made the target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<String>,
     /// With `-v`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) methods: Vec<prove::Timing>,
@@ -126,6 +129,7 @@ impl Outcome {
             audit: None,
             expected: None,
             case: None,
+            command: None,
             methods: Vec::new(),
             scope: None,
             was_cancelled: false,

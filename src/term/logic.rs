@@ -16,6 +16,11 @@ impl Terms {
         }
     }
 
+    /// A condition without its negation, if it has one. Any other word as it is.
+    pub fn positive(&self, term: Term) -> Term {
+        self.operands(term, Op::Not).filter(|_| self.is_bool(term)).map_or(term, |[inner]| inner)
+    }
+
     fn are_opposite(&self, a: Term, b: Term) -> bool {
         self.operands(a, Op::Not) == Some([b]) || self.operands(b, Op::Not) == Some([a])
     }

@@ -95,7 +95,14 @@ impl Terms {
     }
 
     pub fn replace(&mut self, root: Term, old: Term, new: Term) -> Term {
-        self.substitute(root, &Substitution::from_iter([(old, new)]))
+        // No earlier term can have it as an operand.
+        let order = self.reachable_until(&[root], |term| term <= old);
+        let mut done = with_room_for(&order);
+        for term in order {
+            let rebuilt = if term > old { self.with_args(term, &done) } else { term };
+            done.insert(term, if term == old { new } else { rebuilt });
+        }
+        done[&root]
     }
 
     /// Replaces each of `vars` by its value.

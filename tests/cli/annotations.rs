@@ -57,7 +57,9 @@ fn removing_a_call_of_any_function_that_llvm_knows_is_not_refuted() {
     if !has_llvm_headers() {
         return;
     }
-    let known = in_header("Analysis/TargetLibraryInfo.td", r#"TargetLibCall<\s*"([^"]+)""#);
+    let mut known = in_header("Analysis/TargetLibraryInfo.td", r#"TargetLibCall<\s*"([^"]+)""#);
+    // The prototypes of these are known, and LLVM does not take a function with another for one of them.
+    known.retain(|found| !include_str!("../../data/libc.ll").contains(&format!(" @{}(", found[0])));
     let pair = |(number, name): (usize, &str)| {
         format!(
             "declare void @\"{name}\"()\ndefine void @src{number}() {{\ncall void @\"{name}\"()\nret void\n}}\n\
@@ -68,7 +70,7 @@ fn removing_a_call_of_any_function_that_llvm_knows_is_not_refuted() {
     let results = Folder::with(&[("a.ll", &names.enumerate().map(pair).collect::<String>())]).results("verify a.ll");
     let verdicts = column(&results, "verdict");
     let refuted = Vec::from_iter(known.iter().zip(&verdicts[1..]).filter(|(_, verdict)| **verdict != "unknown"));
-    assert!(verdicts[0] == "refuted" && refuted.is_empty() && known.len() > 500, "{refuted:?}");
+    assert!(verdicts[0] == "refuted" && refuted.is_empty() && known.len() > 470, "{refuted:?}");
 }
 
 #[derive(Deserialize)]
@@ -136,7 +138,10 @@ fn no_wrong_change_to_an_annotation_is_proved() {
         let named = pair.kind.reason.as_deref().unwrap_or(pair.name);
         match pair.kind.refuted {
             true => result["verdict"] == "refuted",
-            false => result["verdict"] == "unsupported" && result["reason"].as_str().unwrap().contains(named),
+            false => {
+                let is_open = result["verdict"] == "unsupported" || result["verdict"] == "unknown";
+                is_open && result["reason"].as_str().unwrap().contains(named)
+            }
         }
     };
     let surprises = pairs.iter().zip(&results).filter(|it| !is_as_expected(it)).map(|(pair, result)| {

@@ -70,12 +70,12 @@ fn undef_is_on_unless_switched_off() {
 #[test]
 fn validate_checks_each_function_that_it_can() {
     let function = |name: &str, body: &str| format!("define i8 @{name}(i8 %x, ptr %p) {{\n{body}\nret i8 %r\n}}\n");
-    let stores = function("stores", "store i8 0, ptr %p\n%r = add i8 %x, 0");
-    let before = [stores.clone(), function("good", "%r = mul i8 %x, 2"), function("bad", "%r = sdiv i8 %x, 2")];
-    let after = [function("bad", "%r = ashr i8 %x, 1"), function("good", "%r = shl i8 %x, 1"), stores];
+    let varies = function("varies", "%r = va_arg ptr %p, i8");
+    let before = [varies.clone(), function("good", "%r = mul i8 %x, 2"), function("bad", "%r = sdiv i8 %x, 2")];
+    let after = [function("bad", "%r = ashr i8 %x, 1"), function("good", "%r = shl i8 %x, 1"), varies];
     let results = Folder::with(&[("a.ll", &before.concat()), ("b.ll", &after.concat())]).results("validate a.ll b.ll");
     assert_eq!(column(&results, "verdict"), ["unsupported", "proved", "refuted"]);
-    assert!(results[0]["reason"].as_str().unwrap().contains("store"));
+    assert!(results[0]["reason"].as_str().unwrap().contains("va_arg"));
 }
 
 #[test]
@@ -153,9 +153,9 @@ fn attributes_are_not_lost_or_misread() {
         ),
         (["(ptr %p)"; 2], ["call void @u(ptr nonnull %p)\nret i32 0", "call void @u(ptr %p)\nret i32 0"], "proved"),
         (["(i8 signext %x)", "(i8 %x)"], ["ret i32 0"; 2], "unsupported"),
-        (["(ptr addrspace(1) %p)", "(ptr %p)"], ["ret i32 0"; 2], "unsupported"),
+        (["(ptr addrspace(1) %p)", "(ptr %p)"], ["ret i32 0"; 2], "error"),
         (["(ptr addrspace(1) %p)", "(i8 addrspace(1)* %q)"], ["ret i32 0"; 2], "proved"),
-        (["(ptr byval(i8) %p)"; 2], [passes, &format!("tail {passes}")], "unsupported"),
+        (["(ptr byval(i8) %p)"; 2], [passes, &format!("tail {passes}")], "unknown"),
         (["(ptr %p)"; 2], [passes, &format!("tail {passes}")], "proved"),
         (["(ptr %p)"; 2], [passes, &passes.replace(')', "), !noalias !0")], "unsupported"),
         (
@@ -166,7 +166,7 @@ fn attributes_are_not_lost_or_misread() {
         (["()"; 2], [&passes.replace("%p", "nonnull null"), &passes.replace("%p", "poison")], "proved"),
         (["()"; 2], ["store i1 true, ptr poison, align 1\nret i32 0", "ret i32 1"], "proved"),
         (["()"; 2], ["ret i32 0", "store i1 true, ptr poison\nret i32 0"], "refuted"),
-        (["(ptr %p)"; 2], ["store i1 true, ptr %p\nret i32 0", "ret i32 0"], "unsupported"),
+        (["(ptr %p)"; 2], ["store i1 true, ptr %p\nret i32 0", "ret i32 0"], "refuted"),
         (["(i32 range(i32 1, 1) %x)"; 2], ["ret i32 %x", "ret i32 0"], "error"),
         (["()", "() naked"], ["ret i32 0"; 2], "unsupported"),
         (["(i1 noundef %c)"; 2], [sunk, hoisted], "unsupported"),

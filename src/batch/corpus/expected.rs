@@ -10,7 +10,7 @@ struct Comment {
     verdicts: Parsed<Vec<Verdict>>,
 }
 
-fn verdicts(text: &str, span: Span) -> Parsed<Vec<Verdict>> {
+pub fn verdicts(text: &str, span: Span) -> Parsed<Vec<Verdict>> {
     let mut verdicts = Vec::new();
     for word in text.to_lowercase().split([' ', '\t', ',']).filter(|word| !["", "or"].contains(word)) {
         verdicts.push(Verdict::ALL.into_iter().find(|verdict| verdict.word() == word).ok_or_else(|| {
@@ -39,8 +39,15 @@ fn comments(file: &Source) -> Vec<Comment> {
 }
 
 /// `expect:` is for the entry that holds it, else the next, else the last. `expect-all:` is for all after it.
-pub fn attach<'a>(entries: Vec<Entry<'a>>, file: &'a Source) -> Vec<(Entry<'a>, Vec<Verdict>)> {
-    let (mut comments, mut usual) = (comments(file).into_iter().peekable(), vec![Verdict::Proved]);
+/// In a foreign file, such a comment that names no verdicts is only prose.
+pub fn attach<'a>(
+    entries: Vec<Entry<'a>>,
+    file: &'a Source,
+    usual: &[Verdict],
+    is_foreign: bool,
+) -> Vec<(Entry<'a>, Vec<Verdict>)> {
+    let comments = comments(file).into_iter().filter(|comment| !is_foreign || comment.verdicts.is_ok());
+    let (mut comments, mut usual) = (comments.peekable(), usual.to_vec());
     let (mut attached, mut faults) = (Vec::new(), Vec::new());
     let last = entries.iter().rposition(|entry| std::ptr::eq(entry.sides[0].file, file));
     for (at, entry) in entries.into_iter().enumerate() {
@@ -73,7 +80,8 @@ pub fn judge(outcome: &mut Outcome, expected: &[Verdict]) {
         .as_ref()
         .filter(|_| outcome.explanation.is_none())
         .map_or(String::new(), |reason| format!(": {reason}"));
-    let message = format!("expected {}, but it is {}{why}", words.join(" or "), outcome.verdict.word());
+    let after = outcome.command.as_ref().map_or(String::new(), |command| format!(" after `{command}`"));
+    let message = format!("expected {}, but it is {}{after}{why}", words.join(" or "), outcome.verdict.word());
     let finding = Finding { check: Check::Unexpected, level: Level::Error, line: outcome.line, message };
     if !outcome.has_failed_audit() {
         outcome.findings = Vec::from_iter((!expected.contains(&outcome.verdict)).then_some(finding));

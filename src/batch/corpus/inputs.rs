@@ -33,6 +33,8 @@ pub struct Input {
     pub name: String,
     pub before: Source,
     pub kind: Kind,
+    /// That of one of its `RUN:` lines.
+    pub command: Option<String>,
 }
 
 pub enum Kind {
@@ -94,7 +96,7 @@ pub fn find(paths: &[PathBuf], results: &Path, for_pass: bool) -> Vec<Input> {
         inputs.extend(if found.is_empty() { vec![none()] } else { found }.into_iter().map(|before| {
             let name =
                 Path::new(&before.path).strip_prefix(root).map_or(before.path.clone(), |it| it.display().to_string());
-            Input { name, before, kind: Kind::Alone }
+            Input { name, before, kind: Kind::Alone, command: None }
         }));
     }
     if for_pass { inputs } else { paired(inputs) }

@@ -3,6 +3,7 @@
 mod expected;
 mod inputs;
 mod journal;
+mod lit;
 mod pass;
 mod reports;
 
@@ -12,7 +13,9 @@ use std::sync::{Mutex, PoisonError};
 
 use regex_lite::Regex;
 
+pub use expected::verdicts;
 pub use inputs::Shard;
+pub use pass::Pass;
 pub use reports::{compare, load, merge};
 
 use super::{Refusal, Verifier, digest, threads};
@@ -25,7 +28,9 @@ pub struct Request<'r> {
     pub paths: &'r [PathBuf],
     pub verifier: &'r Verifier,
     pub filter: Option<&'r Regex>,
-    pub pass: Option<&'r str>,
+    pub pass: Option<Pass<'r>>,
+    /// The verdicts that are allowed where a file does not say.
+    pub expected: Option<&'r [Verdict]>,
     pub shard: Shard,
     /// It holds the journal, and what a pass writes.
     pub folder: &'r Path,
@@ -45,6 +50,8 @@ struct Case<'a> {
     number: [usize; 2],
     expected: Vec<Verdict>,
     has_fallen_back: bool,
+    /// That of its `RUN:` line.
+    command: Option<&'a str>,
 }
 
 impl Request<'_> {
@@ -66,10 +73,10 @@ impl Request<'_> {
         let mut inputs = inputs::find(self.paths, self.folder, self.pass.is_some());
         let texts = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(Input::digest));
         let audit = (self.verifier.options.audits, &self.verifier.options.second_solver);
-        let choices = (self.filter.map(Regex::as_str), self.pass, &self.verifier.options.triple);
+        let choices = (self.filter.map(Regex::as_str), self.pass, &self.verifier.options.triple, self.expected);
         let run = digest::of((texts(&inputs), self.verifier.options.key(), audit, choices));
-        let passed = self.pass.map(|command| {
-            pass::run_on_all(&mut inputs, command, self.folder, self.shard, self.verifier).map(|()| texts(&inputs))
+        let passed = self.pass.map(|pass| {
+            pass::run_on_all(&mut inputs, pass, self.folder, self.shard, self.verifier).map(|()| texts(&inputs))
         });
         let passed = passed.transpose()?;
         let cases = self.cases(&inputs);
@@ -117,13 +124,15 @@ impl Request<'_> {
     fn cases<'a>(&self, inputs: &'a [Input]) -> Vec<Case<'a>> {
         let of_input = |at: usize| {
             let (input, mut seen) = (&inputs[at], HashMap::<String, usize>::new());
-            let entries = expected::attach(input.entries(self.verifier.options.triple.as_deref()), &input.before)
-                .into_iter()
-                .enumerate();
+            let entries = input.entries(self.verifier.options.triple.as_deref());
+            let is_foreign = self.expected.is_some() || self.pass == Some(Pass::Lit);
+            let usual = self.expected.unwrap_or(&[Verdict::Proved]);
+            let entries = expected::attach(entries, &input.before, usual, is_foreign).into_iter().enumerate();
             let fallbacks = if let Kind::Compiled(compiled) = &input.kind { &compiled.fallbacks[..] } else { &[] };
             let cases = entries.map(|(number, (entry, expected))| Case {
                 has_fallen_back: fallbacks.contains(&entry.name),
                 entry,
+                command: input.command.as_deref(),
                 number: [at, number],
                 expected,
             });
@@ -144,6 +153,7 @@ impl Request<'_> {
 impl Case<'_> {
     fn check(&self, verifier: &Verifier) -> Outcome {
         let mut outcome = Outcome { case: Some(self.number), ..verifier.check(&verifier.prover, &self.entry) };
+        outcome.command = self.command.map(str::to_owned);
         outcome.shed_listings();
         expected::judge(&mut outcome, &self.expected);
         if self.has_fallen_back {

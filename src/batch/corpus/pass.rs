@@ -5,44 +5,79 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::inputs::{Compiled, Input, Kind, PASSED, Shard};
+use super::lit;
 use crate::batch::{Refusal, Verifier, compiler, digest, shell, threads};
 use crate::ir::Span;
 use crate::prove::CancelToken;
-use crate::syntax::{Diagnostic, Source};
+use crate::syntax::{Diagnostic, Parsed, Source};
 
 /// On one module, in time-outs for one function.
 const TIME_LIMIT: u32 = 10;
 
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Pass<'p> {
+    Command(&'p str),
+    /// Those of each file's `RUN:` lines.
+    Lit,
+}
+
 pub fn run_on_all(
-    inputs: &mut [Input],
-    command: &str,
+    inputs: &mut Vec<Input>,
+    pass: Pass,
     results: &Path,
     shard: Shard,
     verifier: &Verifier,
 ) -> Result<(), Refusal> {
     let folder = results.join(PASSED);
     std::fs::create_dir_all(&folder).map_err(Refusal::to_write(&folder))?;
+    if pass == Pass::Lit {
+        *inputs = std::mem::take(inputs).into_iter().flat_map(for_each_run_line).collect();
+    }
     let pass = |at: usize| {
-        let Input { name, before, .. } = &inputs[at];
+        let Input { name, before, command, .. } = &inputs[at];
+        let command = match (pass, command) {
+            _ if !shard.holds(&[name]) => return Ok(Kind::Skipped),
+            (Pass::Command(command), _) if before.fault.is_none() => command,
+            (_, Some(command)) => command,
+            _ => return Ok(Kind::Alone),
+        };
         let stem = Path::new(name).file_stem().unwrap_or_default().display();
         let output = folder.join(format!("{stem}.{}.ll", &digest::of_words([&before.path, command])[..8]));
-        match () {
-            _ if !shard.holds(&[name]) => Ok(Kind::Skipped),
-            _ if before.fault.is_some() => Ok(Kind::Alone),
-            _ => run(command, &before.text, &output, verifier.options.timeout * TIME_LIMIT, &verifier.cancel_token())
-                .and_then(|messages| written(command, before, &output, &messages)),
-        }
+        // A test's flags may ask for files, such as graphs, that no one here wants.
+        let scratch = (pass == Pass::Lit).then(tempfile::tempdir).transpose()?;
+        let in_scratch = scratch.as_ref().map(|it| inside(it.path(), command)).transpose()?;
+        let (time_limit, cancel) = (verifier.options.timeout * TIME_LIMIT, verifier.cancel_token());
+        let messages = run(in_scratch.as_deref().unwrap_or(command), &before.text, &output, time_limit, &cancel)?;
+        written(command, before, &output, &messages)
     };
     let kinds = threads::map(inputs.len(), verifier.options.jobs, pass, |_| {});
     for (input, kind) in inputs.iter_mut().zip(kinds) {
         match kind {
             Ok(kind) => input.kind = kind,
             Err(cause) => {
-                input.before.fault = Some(Diagnostic::error(Span::default(), format!("the pass failed: {cause}")))
+                let what = input.command.as_ref().map_or("the pass".to_owned(), |command| format!("`{command}`"));
+                input.before.fault = Some(Diagnostic::error(Span::default(), format!("{what} failed: {cause}")))
             }
         }
     }
     Ok(())
+}
+
+fn for_each_run_line(input: Input) -> Vec<Input> {
+    if input.before.fault.is_some() {
+        return vec![input];
+    }
+    let with = |command: Parsed<String>| {
+        let mut before = Source::new(&input.before.path, &input.before.text);
+        before.fault = command.as_ref().err().cloned();
+        Input { name: input.name.clone(), before, kind: Kind::Alone, command: command.ok() }
+    };
+    lit::commands(&input.before).into_iter().map(with).collect()
+}
+
+fn inside(folder: &Path, command: &str) -> std::io::Result<String> {
+    let folder = folder.display().to_string();
+    Ok(format!("cd {} && {command}", shlex::try_quote(&folder).map_err(std::io::Error::other)?))
 }
 
 /// `output` is renamed if it is assembly.

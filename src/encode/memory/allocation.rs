@@ -3,8 +3,8 @@
 use super::Worlds;
 use super::address::{Distance, Location, id_term, known_id};
 use super::extent::{CALL_NUMBER, Extent};
-use super::outside::GivenAllocation;
-use super::table::Function;
+use super::world::Function;
+use super::world::GivenAllocation;
 use crate::encode::Encoder;
 use crate::ir::memory::{AllocationId, Global};
 use crate::ir::{Side, Space};

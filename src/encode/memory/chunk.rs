@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::address::Location;
-use crate::encode::Encoder;
 use crate::ir::memory::PROVENANCE_BITS;
 use crate::term::{FALSE, TRUE, Term, Terms, Width};
 
@@ -58,6 +57,8 @@ pub struct Request {
     pub shape: u32,
     /// The tag of a `noalias` parameter through which it reads, or 0.
     pub shield: u8,
+    /// The `load` whose `!tbaa` tag it has.
+    pub typed_as: Option<crate::ir::Value>,
 }
 
 /// If `when` holds, the bytes `own` of a request are those of something else from `start` on.
@@ -137,7 +138,16 @@ impl Chunk {
 
 impl Request {
     pub fn plain(at: Location, length: u32, alignment_bits: u32) -> Request {
-        Request { at, length, alignment_bits, provenances: Provenances::None, position: 0, shape: 0, shield: 0 }
+        Request {
+            at,
+            length,
+            alignment_bits,
+            provenances: Provenances::None,
+            position: 0,
+            shape: 0,
+            shield: 0,
+            typed_as: None,
+        }
     }
 
     pub fn wants_provenance(&self, position: u32) -> bool {
@@ -175,37 +185,5 @@ impl Request {
             Overlap { when: terms.and(is_same_allocation, is_there), own, start: offset.max(0) as u32 }
         };
         offsets.map(overlap).filter(|overlap| overlap.when != FALSE).collect()
-    }
-}
-
-impl Encoder {
-    pub(super) fn bytes_in(&mut self, chunk: &Chunk, range: Range<u32>) -> Chunk {
-        let from_low = if self.big_endian { chunk.length() - range.end } else { range.start };
-        let bits = self.terms.slice(chunk.bits, 8 * from_low, 8 * range.len() as u32);
-        Chunk { bits, marks: chunk.marks[range.start as usize..range.end as usize].to_vec() }
-    }
-
-    /// The lowest address first.
-    pub(super) fn joined(&mut self, chunks: &[Chunk]) -> Chunk {
-        let mut high_first = Vec::from_iter(chunks.iter().map(|chunk| chunk.bits));
-        if !self.big_endian {
-            high_first.reverse();
-        }
-        let marks = chunks.iter().flat_map(|chunk| chunk.marks.iter().copied()).collect();
-        Chunk { bits: self.terms.concat_all(&high_first), marks }
-    }
-
-    /// `base`, with `piece` from `start` on if `when` holds.
-    pub(super) fn overlaid(&mut self, base: &Chunk, when: Term, start: u32, piece: &Chunk) -> Chunk {
-        self.work += base.marks.len();
-        let end = start + piece.length();
-        let spread = [0..start, start..end, end..base.length()].into_iter().filter(|range| !range.is_empty());
-        let parts = spread.map(|range| {
-            let old = self.bytes_in(base, range.clone());
-            if range.start == start { piece.clone() } else { old }
-        });
-        let parts = Vec::from_iter(parts);
-        let whole = self.joined(&parts);
-        Chunk::pick(&mut self.terms, when, &whole, base)
     }
 }

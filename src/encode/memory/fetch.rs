@@ -6,10 +6,10 @@ use super::Worlds;
 use super::address::{Location, Sum, is_local, known_id};
 use super::chunk::{Chunk, Request};
 use super::history::{Clobber, Contents, Flag, Flags, State, StateId, Write};
-use super::table::Function;
+use super::world::Function;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, TooLarge};
-use crate::ir::memory::{Permit, Storage};
+use crate::ir::memory::{MemoryOp, Permit, Storage};
 use crate::ir::{ChoiceId, Op, Value};
 use crate::term::{FALSE, TRUE, Term};
 
@@ -156,7 +156,7 @@ impl Run<'_> {
                     encoder,
                     reader,
                     before,
-                    Request { at: Location { address, ..from }, alignment_bits: 0, shield: 0, ..part },
+                    Request { at: Location { address, ..from }, alignment_bits: 0, shield: 0, typed_as: None, ..part },
                 )
             }
             Contents::Blank | Contents::Stored(_) => Ok(Chunk::blank(&mut encoder.terms, part.length)),
@@ -175,6 +175,17 @@ impl Run<'_> {
         let overlaps = request.overlaps(&mut encoder.terms, write.pointer.at, length, write.alignment_bits);
         if overlaps.is_empty() {
             return self.fetch_at(encoder, reader, before, request);
+        }
+        if self.are_apart_by_type(request.typed_as, store) && overlaps.iter().all(|it| it.when != TRUE) {
+            // To read what was stored as such another type is UB, of which poison is one outcome.
+            let mut chunk = self.fetch_at(encoder, reader, before, request)?;
+            for overlap in overlaps {
+                let when = encoder.terms.and(overlap.when, write.is_enabled);
+                for marks in &mut chunk.marks[overlap.own.start as usize..overlap.own.end as usize] {
+                    marks.poison = encoder.terms.or(marks.poison, when);
+                }
+            }
+            return Ok(chunk);
         }
         let stored = self.stored(encoder, reader, store)?;
         let piece = |encoder: &mut Encoder, start: u32, part: &Request| {
@@ -197,6 +208,13 @@ impl Run<'_> {
             encoder.spend(0)?;
         }
         Ok(chunk)
+    }
+
+    fn are_apart_by_type(&self, load: Option<Value>, store: Value) -> bool {
+        match (load.and_then(|load| self.body[load].op.memory()), self.body[store].op.memory()) {
+            (Some(MemoryOp::Load(read)), Some(MemoryOp::Store(write))) => read.metadata.is_apart_from(&write.metadata),
+            _ => false,
+        }
     }
 
     fn after_call(

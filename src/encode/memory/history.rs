@@ -74,7 +74,9 @@ pub struct Flags(pub BTreeMap<Flag, Term>);
 pub struct Moment {
     pub state: StateId,
     pub flags: Flags,
-    /// The number of the last call that may have freed memory, or 0.
+    /// The number of the last call, or 0.
+    pub last_call: Term,
+    /// The same for a call that may have freed memory.
     pub last_free: Term,
     /// The same for a write to memory that the module cannot see.
     pub last_hidden_write: Term,
@@ -116,6 +118,9 @@ pub struct Loaded {
 
 pub struct History<'a> {
     pub(super) states: Vec<State>,
+    /// For each state, a choice among the labels of the writes and calls that may have come last.
+    pub(super) selectors: Vec<Term>,
+    pub(super) labelled: FxHashMap<Term, StateId>,
     pub now: Moment,
     pub(super) locals: IndexMap<AllocationId, Allocated>,
     pub(super) touches: Vec<Touch<'a>>,
@@ -170,7 +175,15 @@ impl History<'_> {
         let no_call = terms.zero(CALL_NUMBER);
         History {
             states: vec![State::Entry],
-            now: Moment { state: 0, flags: Flags::default(), last_free: no_call, last_hidden_write: no_call },
+            now: Moment {
+                state: 0,
+                flags: Flags::default(),
+                last_call: no_call,
+                last_free: no_call,
+                last_hidden_write: no_call,
+            },
+            selectors: Vec::new(),
+            labelled: FxHashMap::default(),
             locals: IndexMap::new(),
             touches: Vec::new(),
             hidden_reads: Vec::new(),
@@ -218,6 +231,7 @@ impl History<'_> {
                 let own = terms.ite(*taken, way.flags.get(flag), self.now.flags.get(flag));
                 self.now.flags.0.insert(flag, own);
             }
+            self.now.last_call = terms.ite(*taken, way.last_call, self.now.last_call);
             self.now.last_free = terms.ite(*taken, way.last_free, self.now.last_free);
             self.now.last_hidden_write = terms.ite(*taken, way.last_hidden_write, self.now.last_hidden_write);
         }

@@ -10,6 +10,7 @@ mod constants;
 mod extent;
 mod fetch;
 mod history;
+mod joins;
 mod metadata;
 mod operations;
 mod outside;
@@ -17,20 +18,22 @@ mod packing;
 mod pointers;
 mod reach;
 mod scan;
+mod splice;
 mod table;
 mod version;
+mod world;
 
 pub(super) use address::Pointer;
 pub(super) use compare::{TAIL_CALL, memory_differs};
 pub(super) use history::{History, View};
-pub use outside::GivenWorld;
-pub(super) use outside::Outside;
+pub use world::GivenWorld;
+pub(super) use world::Outside;
 
 /// The memories for which a formula speaks. The first two hold every real one, so that no model is a proof.
 /// The others hold only some, which the interpreter can replay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worlds {
-    /// What is read at places that are written differently is mostly unrelated, and calls pair up in written order.
+    /// What is read at places that are written differently is mostly unrelated.
     Loose,
     All,
     /// Each pointer from outside is null, or near the start of a small allocation of its own.

@@ -10,7 +10,7 @@ use super::fetch::Reader;
 use super::history::{Allocated, Clobber, Contents, Flag, Loaded, State, View, Write};
 use super::packing::shape_of;
 use super::reach::Reach;
-use super::table::Function;
+use super::world::Function;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, Lane, Place, TooLarge};
 use crate::ir::memory::{Access, Effects, Local, MemoryOp, Permit, Storage};
@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
         }
         // A value that varies is evaluated only where it is used.
         if matches!(op, MemoryOp::Load(_)) || node.args.iter().all(|arg| self.is_settled(*arg)) {
-            self.read(encoder, value, ChoiceId::ROOT, true)?;
+            self.evaluate(encoder, value, ChoiceId::ROOT, true)?;
         }
         Ok(())
     }
@@ -225,7 +225,9 @@ impl<'a> Run<'a> {
     fn load(&mut self, encoder: &mut Encoder, value: Value, access: &'a Access) -> Done {
         let is_enabled = self.condition_operand(encoder, value, 1)?;
         let pointer = self.pointer_operand(encoder, value, 0, is_enabled)?;
-        let loaded = self.start_load(encoder, pointer, &self.body[value].ty, is_enabled, access);
+        let mut loaded = self.start_load(encoder, pointer, &self.body[value].ty, is_enabled, access);
+        let is_typed = !access.metadata.type_tags.is_empty() && !encoder.outside.worlds.are_replayable();
+        loaded.request.typed_as = is_typed.then_some(value);
         self.history().loads.insert(value, loaded);
         Ok(())
     }
@@ -386,6 +388,7 @@ impl<'a> Run<'a> {
         if let Some(&(_, last)) = each.last() {
             let number =
                 each.iter().rev().fold(last, |other, &(condition, number)| terms.ite(condition, number, other));
+            history.now.last_call = number;
             if effects.may_free() {
                 history.now.last_free = number;
             }

@@ -1,18 +1,12 @@
 //! What both sides are given: pointers, and the bytes that the caller and the callees leave in memory.
 
-use std::sync::Arc;
-
-use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
-
 use super::Worlds;
 use super::address::{Location, Pointer, id_term};
 use super::chunk::{Chunk, Marks, Provenances, Request, SHAPE_WIDTH};
-use super::extent::Extent;
-use super::table::{Function, Table};
+use super::world::{Function, GivenByte, GivenProvenance, Reading};
 use crate::encode::Encoder;
-use crate::ir::memory::{ALLOCATION_BITS, AllocationId, Memory, PROVENANCE_BITS};
-use crate::ir::{Rewrite, Side, Space, Undef};
+use crate::ir::memory::{ALLOCATION_BITS, AllocationId, PROVENANCE_BITS};
+use crate::ir::{Space, Undef};
 use crate::term::{FALSE, TRUE, Term, Width};
 
 /// In a small world, each allocation has a zone of two to so many addresses, around a multiple of that.
@@ -21,95 +15,6 @@ const ZONE_BITS: u32 = 14;
 const OFFSET_BITS: u32 = 8;
 /// So many low bits of an allocation's number may be changed, to make a pointer meet another.
 const NEAR_BITS: u32 = 6;
-
-/// The terms from which a model's world is read.
-#[derive(Clone, Default)]
-pub struct GivenWorld {
-    pub allocations: Vec<GivenAllocation>,
-    pub bytes: Vec<GivenByte>,
-    pub provenances: Vec<GivenProvenance>,
-}
-
-#[derive(Clone, Copy)]
-pub struct GivenAllocation {
-    pub id: Term,
-    pub start: Term,
-    pub end: Term,
-    pub is_constant: Term,
-    pub is_heap: Term,
-    pub is_freed: Term,
-    pub freed_by: Term,
-    /// It is a local on the heap, for which there is no room.
-    pub fails: Term,
-}
-
-#[derive(Clone, Copy)]
-pub struct GivenByte {
-    /// The number of the call that writes it, or 0.
-    pub writer: usize,
-    pub id: Term,
-    pub address: Term,
-    pub bits: Term,
-    pub poison: Term,
-    pub undef: Term,
-}
-
-#[derive(Clone, Copy)]
-pub struct GivenProvenance {
-    pub writer: usize,
-    pub id: Term,
-    pub address: Term,
-    pub provenance: Term,
-}
-
-/// Some bytes that have been asked for.
-struct Reading {
-    request: Request,
-    chunk: Chunk,
-    side: Side,
-}
-
-pub struct Outside {
-    pub worlds: Worlds,
-    pub memory: Arc<Memory>,
-    /// What holds of every real world, or of every one that can be replayed.
-    pub facts: Vec<Term>,
-    /// Faults that the interpreter does not look for, each with what it says of the target.
-    pub suspicions: Vec<(Term, &'static str)>,
-    pub given: GivenWorld,
-    /// Whether bytes have been read that might have been undef.
-    pub has_been_read: bool,
-    pub(super) tables: FxHashMap<Function, Table>,
-    pub(super) extents: FxHashMap<(Term, Space), Extent>,
-    pub(super) targets_locals: Vec<AllocationId>,
-    /// The bits that fill up a value to whole bytes.
-    pub(super) padding: Option<Term>,
-    readings: FxHashMap<usize, Vec<Reading>>,
-    /// In a small world, the pointer that some bytes are made from.
-    pointers: IndexMap<(usize, Location), Pointer>,
-    last_id: u16,
-}
-
-impl Outside {
-    pub fn new(rewrite: &Rewrite, worlds: Worlds) -> Outside {
-        let memory = rewrite.memory.clone().unwrap_or_default();
-        Outside {
-            worlds,
-            last_id: memory.globals.len() as u16,
-            memory,
-            facts: Vec::new(),
-            suspicions: Vec::new(),
-            given: GivenWorld::default(),
-            has_been_read: false,
-            tables: FxHashMap::default(),
-            extents: FxHashMap::default(),
-            targets_locals: Vec::new(),
-            padding: None,
-            readings: FxHashMap::default(),
-            pointers: IndexMap::new(),
-        }
-    }
-}
 
 impl Encoder {
     pub(super) fn is_small(&self, space: Space) -> bool {
@@ -174,7 +79,7 @@ impl Encoder {
 
     /// What the call with the number `writer`, or else the caller, has left there.
     pub(super) fn outside_bytes(&mut self, writer: usize, request: &Request) -> Chunk {
-        self.outside.has_been_read = true;
+        self.outside.assumes_whole_lanes = true;
         let mut readings = self.outside.readings.remove(&writer).unwrap_or_default();
         let known = readings.iter().find(|it| (it.request.at, it.request.length) == (request.at, request.length));
         let mut chunk = known.map(|it| it.chunk.clone()).unwrap_or_else(|| {

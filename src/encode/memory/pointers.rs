@@ -3,11 +3,11 @@
 use super::address::{Distance, Location, Pointer, Sum, is_local, number};
 use super::chunk::{Chunk, Request};
 use super::history::{Flag, Flags};
-use super::table::Function;
+use super::world::Function;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, Given, Lane, Operation, Place};
 use crate::ir::memory::{ALLOCATION_BITS, MemoryOp, PROVENANCE_BITS, TAG_BITS};
-use crate::ir::{self, LaneOp, Node, Scalar, Size, Space, Value};
+use crate::ir::{self, LaneOp, Node, Scalar, Side, Size, Space, Value};
 use crate::term::{FALSE, Overflow, Term, Terms, Width};
 
 impl Encoder {
@@ -103,6 +103,9 @@ impl Encoder {
 
     /// Poison may become any pointer, but not one of which the function has promised something.
     pub(super) fn suspect_leak(&mut self, is_seen: Term, [source, target]: [(Term, Term); 2]) {
+        if self.outside.memory.contract(Side::Target).tagged().next().is_none() {
+            return;
+        }
         let [(source_poison, source_tag), (target_poison, target_tag)] = [source, target];
         let is_retagged = self.terms.ne(source_tag, target_tag);
         let is_new = self.terms.or(source_poison, is_retagged);
@@ -231,6 +234,8 @@ impl Run<'_> {
                 }
                 faults.push(terms.overflows(if signed { Overflow::SMul } else { Overflow::UMul }, index, stride));
                 match (signed, is_in_bounds) {
+                    // Inside one allocation, only a step down wraps.
+                    (false, true) if space.index_width == space.width => faults.push(terms.is_negative(offset)),
                     (false, _) => faults.push(terms.overflows(Overflow::UAdd, low, offset)),
                     // Between two addresses of one allocation, nothing wraps.
                     (true, true) if space.index_width == space.width => {}

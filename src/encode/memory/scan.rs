@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::address::{Location, Pointer, Sum, known_id, number};
 use super::history::View;
 use super::reach::Reach;
-use super::table::Function;
+use super::world::Function;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, Lane, Place, TooLarge};
 use crate::ir::memory::{Access, ArgumentEffects, Permit, Scan};

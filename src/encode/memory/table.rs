@@ -1,37 +1,11 @@
 //! Unknown functions. A new key gets the value of an earlier one that it equals, and otherwise a fresh one.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
 use super::Worlds;
 use super::address::Distance;
+use super::world::Function;
 use crate::encode::{Choice, Encoder};
 use crate::ir::{ChoiceId, Side};
 use crate::term::{FALSE, TRUE, Term, Width};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Function {
-    /// Of an allocation in this address space.
-    Extent(u32),
-    /// Of a global or a local, which the two sides share.
-    Placement,
-    /// Of a local on the heap: whether a callee frees it, and which.
-    Fate,
-    /// Of what the call with this number, or else the caller, has left at a location.
-    Provenance(usize),
-    Shape(usize),
-    /// Whether the call with this number has written a location that it may not read.
-    Written(usize),
-    /// Of an address that is made a pointer.
-    Owner,
-    Version,
-    Scan,
-}
-
-#[derive(Default)]
-pub struct Table {
-    pub rows: IndexMap<Vec<Term>, (Vec<Term>, Side), FxBuildHasher>,
-}
 
 impl Encoder {
     /// Whether what `side` has found out is held against what the present side finds out.

@@ -6,7 +6,7 @@ use super::address::{Location, is_local};
 use super::fetch::Reader;
 use super::history::{Contents, Flag, State, StateId, View, Write};
 use super::reach::Reach;
-use super::table::Function;
+use super::world::Function;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, TooLarge};
 use crate::ir::ChoiceId;

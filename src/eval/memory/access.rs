@@ -73,8 +73,10 @@ impl<'a> State<'a> {
                 return Err("a `noalias` pointer and another access the same bytes");
             }
             let both = [earlier.metadata, touch.metadata];
+            let has_only_type = both.iter().all(|it| it.stated.len() == 1 && !it.type_tags.is_empty());
+            let differ = both.iter().all(|it| !it.stated.is_empty()) && both[0].stated != both[1].stated;
             may_break_metadata |= both.iter().any(|it| it.binds_all_accesses)
-                || both.iter().all(|it| !it.stated.is_empty()) && both[0].stated != both[1].stated;
+                || if has_only_type { both[0].is_apart_from(both[1]) } else { differ };
         }
         if may_break_metadata {
             self.note(Caveats::MAY_BREAK_METADATA);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::pointer::{Location, Pointer};
 use super::world::{Allocation, Byte, World};
 use crate::eval::Datum;
-use crate::ir::memory::{AllocationId, Contract, InitialByte, Local, Memory, Metadata, Storage};
+use crate::ir::memory::{AllocationId, Contract, InitialByte, Local, Memory, Metadata, ParameterContract, Storage};
 use crate::ir::{Side, Space, Value};
 
 /// What an allocation with no given place leaves free below it.
@@ -139,7 +139,10 @@ impl<'a> State<'a> {
 
     pub(super) fn capture(&mut self, pointer: Pointer) {
         self.captured.insert(pointer.at.allocation);
-        if pointer.tag != 0 {
+        // A tag may be there only to tell argument memory from other memory.
+        let is_plain =
+            |it: &ParameterContract| *it == ParameterContract { tag: it.tag, ..ParameterContract::default() };
+        if self.contract.tagged().any(|it| it.tag == pointer.tag && !is_plain(it)) {
             self.note(Caveats::LEAKS_PROMISED_POINTER);
         }
     }

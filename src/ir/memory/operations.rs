@@ -83,6 +83,8 @@ pub struct Metadata {
     pub stated: Vec<usize>,
     /// Those, and the weaker ones that follow from them.
     pub implied: Vec<usize>,
+    /// Its `!tbaa` tag, then each weaker one, up to the root.
+    pub type_tags: Vec<usize>,
     /// Some promise rules out accesses that have no metadata.
     pub binds_all_accesses: bool,
 }
@@ -99,6 +101,14 @@ impl Access {
     /// `alignment` is a power of two.
     pub fn aligned(alignment: u64) -> Access {
         Access { alignment_bits: alignment.ilog2(), ..Access::default() }
+    }
+}
+
+impl Metadata {
+    /// Whether `!tbaa` says that the two accesses do not alias.
+    pub fn is_apart_from(&self, other: &Metadata) -> bool {
+        let (own, other) = (&self.type_tags, &other.type_tags);
+        !own.is_empty() && own.last() == other.last() && !own.contains(&other[0]) && !other.contains(&own[0])
     }
 }
 

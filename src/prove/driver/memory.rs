@@ -1,11 +1,15 @@
 //! A rewrite with memory. A proof is of all worlds, and a counterexample is looked for in the plainest first.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::schedule::{self, Effort, Settings};
 use crate::encode::{self, Obligation, TooLarge, Worlds};
 use crate::ir::{Rewrite, Undef};
 use crate::prove::answer::{Answer, GaveUp, Provers};
 use crate::prove::budget::Budget;
 use crate::prove::reduce::choices::{self, Violation};
+use crate::prove::reduce::sweeping::Sweeping;
 use crate::term::Program;
 
 const NO_COUNTEREXAMPLE: &str = "the sides may differ, but not in any memory in which a counterexample was looked for";
@@ -39,14 +43,18 @@ fn in_stages(
     budget: &Budget,
 ) -> Decided {
     let mut encoded: Vec<((Worlds, Undef), Result<Obligation, TooLarge>)> = Vec::new();
-    let (mut decided, mut gave_up) = (Vec::new(), GaveUp::Time);
+    let (mut decided, mut gave_up, equalities) = (Vec::new(), GaveUp::Time, Rc::default());
     for stage in stages.iter().filter(|stage| stage.effort <= effort.max(Effort::Quick)) {
-        let key @ (worlds, undef) = (stage.worlds, if stage.is_plain { Undef::None } else { undef });
+        let key @ (worlds, _) = (stage.worlds, if stage.is_plain { Undef::None } else { undef });
         if decided.contains(&key) || budget.is_spent() {
             continue;
         }
+        let slice = budget.slice(stage.slice);
         if encoded.iter().all(|(own, _)| *own != key) {
-            encoded.push((key, budget.traced("encoding", || encode::encode_in(rewrite, undef, worlds))));
+            let time = if worlds == Worlds::Loose { budget } else { &slice };
+            let encoding = time.enforce(|| budget.traced("encoding", || encode(rewrite, key, &equalities, budget)));
+            let Ok(obligation) = encoding else { continue };
+            encoded.push((key, obligation));
         }
         let position = encoded.iter().position(|(own, _)| *own == key).expect("it has been encoded");
         let obligation = match &mut encoded[position].1 {
@@ -56,14 +64,17 @@ fn in_stages(
                 continue;
             }
         };
-        let slice = budget.slice(stage.slice);
-        match slice
-            .enforce(|| choices::decide(obligation, stage.effort.min(effort), &slice))
-            .unwrap_or_else(Answer::Unknown)
-        {
+        let (slice, effort) = (budget.slice(stage.slice), stage.effort.min(effort));
+        let decide = || match stage.is_local {
+            true => budget
+                .traced("windows", || choices::prove_locally(obligation, effort, &slice))
+                .map_or(Answer::Unknown(GaveUp::Time), Answer::Unsat),
+            false => choices::decide(obligation, effort, &slice),
+        };
+        match slice.enforce(decide).unwrap_or_else(Answer::Unknown) {
             Answer::Unsat(provers) if !worlds.are_replayable() => {
-                // Only under `--undef bits` may a byte from outside be undef.
-                return Answer::Unsat(provers | Provers::whole_lanes_if(obligation.reads_given_bytes));
+                let provers = if worlds == Worlds::Loose { provers | equalities.take() } else { provers };
+                return Answer::Unsat(provers | Provers::whole_lanes_if(obligation.assumes_whole_lanes));
             }
             Answer::Sat(witness) if worlds.are_replayable() => {
                 let obligation = encoded.swap_remove(position).1.expect("it has been decided");
@@ -79,6 +90,19 @@ fn in_stages(
         decided.push(key);
     }
     Answer::Unknown(gave_up)
+}
+
+fn encode(
+    rewrite: &Rewrite,
+    (worlds, undef): (Worlds, Undef),
+    equalities: &Rc<RefCell<Provers>>,
+    budget: &Budget,
+) -> Result<Obligation, TooLarge> {
+    if worlds != Worlds::Loose {
+        return encode::encode_in(rewrite, undef, worlds);
+    }
+    let sweeping = Sweeping::new(budget.slice(schedule::SWEEPING), Rc::clone(equalities));
+    encode::encode_swept(rewrite, undef, Box::new(sweeping))
 }
 
 /// Why a model that stands in the way of a proof may be no counterexample.

@@ -23,6 +23,7 @@ use crate::prove::methods::z3::Z3;
 use crate::prove::smt::Strategy;
 use crate::prove::transform::forms::{self, Form};
 use crate::prove::transform::opaque::{is_nonlinear, only_scales};
+use crate::prove::transform::window::Window;
 
 /// What is asked of a proof, and how to go about it.
 #[derive(Clone, Copy)]
@@ -217,23 +218,34 @@ pub struct MemoryStage {
     pub worlds: Worlds,
     /// Nothing that is given is undef. Only a search may take it so.
     pub is_plain: bool,
+    /// It goes fault by fault, and can only prove.
+    pub is_local: bool,
     pub effort: Effort,
     pub slice: Slice,
 }
 
 const fn with_undef(worlds: Worlds, effort: Effort, share: f64) -> MemoryStage {
-    MemoryStage { worlds, is_plain: false, effort, slice: Slice::share(share) }
+    MemoryStage { worlds, is_plain: false, is_local: false, effort, slice: Slice::share(share) }
 }
 
 const fn plain(worlds: Worlds, effort: Effort, share: f64) -> MemoryStage {
     MemoryStage { is_plain: true, ..with_undef(worlds, effort, share) }
 }
 
+const fn local(effort: Effort, share: f64) -> MemoryStage {
+    MemoryStage { is_local: true, ..with_undef(Worlds::Loose, effort, share) }
+}
+
+const fn briefly(stage: MemoryStage) -> MemoryStage {
+    MemoryStage { slice: stage.slice.up_to_millis(25), ..stage }
+}
+
 pub const MEMORY: &[MemoryStage] = &[
-    with_undef(Worlds::Loose, Effort::Quick, 0.5),
-    plain(Worlds::Apart, Effort::Quick, 0.1),
-    with_undef(Worlds::Loose, Effort::Full, 0.6),
+    briefly(local(Effort::Quick, 0.3)),
+    briefly(plain(Worlds::Apart, Effort::Quick, 0.1)),
+    local(Effort::Full, 0.6),
     plain(Worlds::Apart, Effort::Full, 0.2),
+    with_undef(Worlds::Loose, Effort::Full, 0.4),
     plain(Worlds::Near, Effort::Full, 0.25),
     with_undef(Worlds::All, Effort::Full, 0.6),
     with_undef(Worlds::Apart, Effort::Full, 0.3),
@@ -243,10 +255,38 @@ pub const MEMORY: &[MemoryStage] = &[
 ];
 
 pub const PARTIAL_UNDEF_IN_MEMORY: &[MemoryStage] = &[
-    with_undef(Worlds::Loose, Effort::Quick, 0.5),
-    with_undef(Worlds::Apart, Effort::Quick, 0.3),
-    with_undef(Worlds::Loose, Effort::Full, 0.6),
+    briefly(local(Effort::Quick, 0.5)),
+    briefly(with_undef(Worlds::Apart, Effort::Quick, 0.3)),
+    local(Effort::Full, 0.5),
+    with_undef(Worlds::Loose, Effort::Full, 0.5),
     with_undef(Worlds::Apart, Effort::Full, 1.0),
+];
+
+/// For all the equalities between the two sides' values. After that, the rest of the source keeps its own terms.
+pub const SWEEPING: Slice = Slice::share(0.5);
+pub const ONE_EQUALITY: Slice = Slice::share(0.3).up_to_millis(300);
+/// The rest is for the faults that are left, with all that is known.
+pub const FAULT_BY_FAULT: Slice = Slice::share(0.7);
+pub const ONE_FAULT: Slice = Slice::share(0.5);
+/// With so many that are not ruled out, the others are not tried.
+pub const MOST_OPEN_FAULTS: usize = 3;
+
+pub const WINDOWS: &[Window] = &[
+    Window { depth: 0, reach: 0 },
+    Window { depth: 0, reach: 1 },
+    Window { depth: 2, reach: 0 },
+    Window { depth: 1, reach: 2 },
+    Window { depth: 6, reach: 0 },
+    Window { depth: 4, reach: 4 },
+];
+pub const WINDOWS_OF_AN_EQUALITY: &[Window] = &[WINDOWS[0], WINDOWS[2], WINDOWS[3], WINDOWS[4]];
+pub const QUICKLY_IN_A_WINDOW: &[Step] = &[step(&Diagrams { steps: 10_000 }, Slice::ALL)];
+pub const IN_A_WINDOW: &[Step] = &[
+    QUICKLY_IN_A_WINDOW[0],
+    step(&Sampling { trials: 32 }, Slice::ALL),
+    step(&Z3, Slice::share(0.3).up_to_millis(40)),
+    step(&Restated(&[forms::for_integer_solvers], &integer_queries(100)), brief(0.4)),
+    step(&Z3, Slice::share(0.5)),
 ];
 
 // ---- A formula at all widths

@@ -4,3 +4,6 @@ pub mod choices;
 pub mod erasure;
 pub mod lane_index;
 pub mod lanes;
+pub mod local;
+mod signatures;
+pub mod sweeping;

@@ -7,6 +7,8 @@ mod domains;
 mod floats;
 mod formulas;
 mod lanes;
+mod memory;
+mod memory_functions;
 mod methods;
 mod operations;
 mod optimiser;

@@ -52,7 +52,7 @@ fn mutated(rng: &mut fastrand::Rng, module: &str) -> String {
     each.collect()
 }
 
-fn run(program: &std::ffi::OsStr, flags: &[&str], modules: &[&str]) -> Option<String> {
+pub fn run(program: &std::ffi::OsStr, flags: &[&str], modules: &[&str]) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let paths: Vec<_> = (0..modules.len()).map(|number| folder.path().join(format!("{number}.ll"))).collect();
     paths.iter().zip(modules).for_each(|(path, text)| std::fs::write(path, text).unwrap());

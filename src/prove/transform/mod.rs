@@ -12,3 +12,4 @@ pub mod ranges;
 pub mod restate;
 pub mod rounding;
 pub mod streams;
+pub mod window;

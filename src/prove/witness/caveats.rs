@@ -2,7 +2,7 @@
 
 use super::counterexample::Run;
 use crate::eval::{Caveats, Difference, Ending, Lane, Mismatch, Origin, Outcome, Pointer, Seen};
-use crate::ir::memory::{AllocationId, Memory, MemoryOp, Storage};
+use crate::ir::memory::{AllocationId, InitialByte, Memory, MemoryOp, Storage};
 use crate::ir::{Callee, Op, Rewrite, Type};
 
 const OF_EITHER: [(Caveats, &str); 4] = [
@@ -145,13 +145,17 @@ fn provenances(outcomes: [&Outcome; 2], difference: Difference) -> Option<[Alloc
 fn may_stand_for(rewrite: &Rewrite, memory: &Memory, [old, new]: [AllocationId; 2]) -> Option<&'static str> {
     let is_on_heap =
         |op: &Op| matches!(op.memory(), Some(MemoryOp::Allocate(it)) if it.id == old && it.storage == Storage::Heap);
-    let is_constant = |id: AllocationId| memory.global(id).is_some_and(|it| it.constant_bytes().is_some());
+    let constants = [old, new].map(|id| memory.global(id).and_then(|it| it.constant_bytes()));
+    let differ = |(old, new): (&InitialByte, &InitialByte)| matches!((old, new), (InitialByte::Number(old), InitialByte::Number(new)) if old != new);
+    // One constant may be the start or the end of another.
+    let are_alike = matches!(constants, [Some(old), Some(new)]
+        if !old.iter().zip(new).any(differ) || !old.iter().rev().zip(new.iter().rev()).any(differ));
     match () {
         _ if old == new => None,
         _ if old.is_local() && (new.is_local() || !rewrite.source.contains(&|node| is_on_heap(&node.op))) => {
             Some("the source hands on a local of its own, and the target may have other memory that stands for it")
         }
-        _ if is_constant(old) && is_constant(new) && memory.global(old).is_some_and(|it| it.may_be_merged) => {
+        _ if are_alike && memory.global(old).is_some_and(|it| it.may_be_merged) => {
             Some("the sides hand on different constants, which may stand for each other")
         }
         _ => None,

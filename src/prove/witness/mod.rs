@@ -5,6 +5,7 @@ pub mod confirm;
 pub mod counterexample;
 pub mod needs;
 pub mod replay;
+pub mod sample;
 pub mod scene;
 pub mod search;
 pub mod shrink;

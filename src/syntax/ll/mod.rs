@@ -3,6 +3,7 @@
 mod annotations;
 mod attributes;
 mod call;
+mod call_site;
 mod constant;
 mod function;
 mod generic;
@@ -10,6 +11,7 @@ mod header;
 mod instruction;
 mod interface;
 mod intrinsics;
+mod known_call;
 mod library;
 mod lower;
 mod machine;
@@ -28,6 +30,7 @@ mod spelling;
 mod statements;
 mod type_syntax;
 mod types;
+mod unknown_call;
 mod value_syntax;
 
 use std::sync::Arc;
@@ -75,11 +78,12 @@ pub fn pairs(file: &Source) -> Vec<Entry<'_>> {
     }
     if entries.is_empty() {
         let fault = Diagnostic::error(Span::default(), "there is no `@src`/`@tgt` pair in this file");
-        entries.push(Entry::fault(
-            file,
-            "",
-            fault.hint("name the functions `@src` and `@tgt`, or compare two files with `foldproof validate`"),
-        ));
+        let hint = if file.text.contains("RUN:") {
+            "this looks like a lit test: `foldproof corpus --lit` checks what its `RUN:` lines make of it"
+        } else {
+            "name the functions `@src` and `@tgt`, or compare two files with `foldproof validate`"
+        };
+        entries.push(Entry::fault(file, "", fault.hint(hint)));
     }
     entries.sort_by_key(|entry| entry.sides[0].span.start);
     entries
@@ -204,7 +208,7 @@ fn rewrite(
     let calls = |side: &Lowered, name: &str| side.promises.calls.keys().any(|(own, _)| own == name);
     let mut addressed = linker.addressed();
     addressed.retain(|name| calls(&source, name) != calls(&target, name));
-    if !addressed.is_empty() && [&source, &target].iter().any(|side| calls(side, call::BY_ADDRESS)) {
+    if !addressed.is_empty() && [&source, &target].iter().any(|side| calls(side, call_site::BY_ADDRESS)) {
         (source, target, linker) = read(addressed)?;
     }
     let span = after.definitions[new.as_str()].name_span;

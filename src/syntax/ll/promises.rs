@@ -16,6 +16,7 @@ pub struct Promises {
     /// Those whose truth depends on what the body computes, so that a changed body cannot just keep them.
     pub of_body: Annotations,
     pub has_branches: bool,
+    pub has_invokes: bool,
 }
 
 impl Promises {
@@ -67,15 +68,21 @@ impl Promises {
 
     /// Among branches, which calls stand for each other depends on the run, so each must be able to stand for any.
     fn change_to_calls(&self, source: &Promises) -> Option<String> {
+        // To unwind from a call is to unwind from the function.
+        let never_unwinds = !source.has_invokes && source.own.iter().any(|it| it.name == "nounwind");
+        let is_implied = |added: &Annotation| never_unwinds && added.name == "nounwind";
         self.calls.iter().find_map(|(callee, calls)| {
             let old_calls = source.calls.get(callee)?;
             let change = if self.has_branches || source.has_branches {
                 let [old, new] = [old_calls, calls].map(BTreeSet::from_iter);
-                new.iter().find_map(|new| old.iter().find_map(|old| difference(old, new, |_| false)))?
+                new.iter().find_map(|new| old.iter().find_map(|old| difference(old, new, is_implied)))?
             } else {
-                old_calls.iter().zip(calls).find_map(|(old, new)| difference(old, new, |_| false))?
+                old_calls.iter().zip(calls).find_map(|(old, new)| difference(old, new, is_implied))?
             };
-            Some(format!("{change} in a call of `@{}`", callee.0))
+            Some(match callee.0.strip_prefix(' ') {
+                Some(kind) => format!("{change} in a call of the kind `{kind}`"),
+                None => format!("{change} in a call of `@{}`", callee.0),
+            })
         })
     }
 }

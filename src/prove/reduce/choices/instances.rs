@@ -56,6 +56,11 @@ impl<'p> Instances<'p> {
         Provers::whole_lanes_if(!self.groups.iter().flat_map(|group| &group.ways).all(is_open))
     }
 
+    /// The likeliest way.
+    pub fn first_way(&self) -> Substitution {
+        self.problem.source.iter().zip(&self.candidates).map(|(choice, list)| (choice.var, list[0])).collect()
+    }
+
     pub fn conjunction(&self, terms: &mut Terms) -> Term {
         let mut all = TRUE;
         for group in &self.groups {

@@ -11,6 +11,6 @@ mod one_run;
 mod problem;
 mod shortcut;
 
-pub use obligation::{decide, decide_in_one_query, eliminate};
+pub use obligation::{decide, decide_in_one_query, eliminate, prove_locally};
 pub use problem::{Problem, Violation, Witness};
 pub use shortcut::{reads_inputs_once, undef_indices_are_harmless, undef_is_harmless};

@@ -7,11 +7,13 @@ use crate::encode::Obligation;
 use crate::ir::Typing;
 use crate::prove::answer::{Answer, GaveUp, Provers};
 use crate::prove::budget::Budget;
-use crate::prove::driver::schedule::Effort;
+use crate::prove::driver::formula;
+use crate::prove::driver::schedule::{self, Effort};
 use crate::prove::methods::z3;
+use crate::prove::reduce::local;
 use crate::prove::smt::{self, Strategy, bit_vectors};
 use crate::prove::transform::opaque;
-use crate::term::Term;
+use crate::term::{FALSE, Term};
 
 /// Widths must be fixed.
 pub fn decide(obligation: &mut Obligation, effort: Effort, budget: &Budget) -> Answer<Witness> {
@@ -19,6 +21,21 @@ pub fn decide(obligation: &mut Obligation, effort: Effort, budget: &Budget) -> A
         Some(repetition) => carried::decide(obligation, &repetition, effort, budget),
         None => one_run::decide(obligation, effort, budget),
     }
+}
+
+/// Tries for a proof in which the source chooses in the likeliest way, fault by fault. Widths must be fixed.
+pub fn prove_locally(obligation: &mut Obligation, effort: Effort, budget: &Budget) -> Option<Provers> {
+    if obligation.violation == FALSE {
+        return Some(Provers::default());
+    }
+    let problem = Problem::whole(obligation);
+    let instances = problem.has_choices().then(|| Instances::new(obligation, &problem));
+    let (way, assumption) = instances.map(|it| (it.first_way(), it.assumption())).unwrap_or_default();
+    let terms = &mut obligation.terms;
+    let [applies, fault] = [obligation.applies, obligation.fault].map(|term| terms.substitute(term, &way));
+    let (left, provers) = local::rule_out(terms, applies, fault, effort, &budget.slice(schedule::FAULT_BY_FAULT));
+    let rest = if left == FALSE { FALSE } else { terms.and(applies, left) };
+    Some(formula::decide(terms, rest, effort, budget).proof()? | provers | assumption)
 }
 
 /// Formulas with no choices of the source, which prove the obligation if none has a model.

@@ -37,9 +37,12 @@ impl<'m, 'a> Reader<'m, 'a> {
                 Op::Call(callee) if is_event => callee.metadata.push(implied[0]),
                 Op::Memory(op) => {
                     let Some(access) = op.access_mut() else { continue };
-                    let Metadata { stated, implied: all, binds_all_accesses } = &mut access.metadata;
+                    let Metadata { stated, implied: all, type_tags, binds_all_accesses } = &mut access.metadata;
                     stated.push(implied[0]);
                     all.extend(&implied);
+                    if name == "!tbaa" && is_plain_tag {
+                        type_tags.clone_from(&implied);
+                    }
                     *binds_all_accesses |= !is_plain_tag;
                 }
                 _ => continue,
@@ -55,6 +58,8 @@ impl<'m, 'a> Reader<'m, 'a> {
         let is_node = |token: &&Token| token.kind == Kind::Metadata && token.text[1..].parse::<u64>().is_ok();
         let numbers = tokens.iter().filter(|token| token.kind == Kind::Number).map(|token| token.text.parse().ok());
         let is_flat = tokens.iter().filter(|token| token.is("{")).count() == 1;
+        // Two `distinct` nodes are not the same for being written alike.
+        let is_flat = is_flat && !tokens.iter().any(|token| token.is("distinct"));
         is_flat.then_some((tokens.iter().filter(is_node).copied().collect(), numbers.collect::<Option<_>>()?))
     }
 

@@ -1,0 +1,95 @@
+//! Where paths join, has the source pick among its states of memory by the target's terms, if those pick alike.
+
+use super::address::number;
+use super::history::{Moment, State, StateId};
+use super::world::Landmark;
+use crate::encode::Encoder;
+use crate::encode::execute::Run;
+use crate::ir::Side;
+use crate::term::{Op, TRUE, Term, Terms, Width};
+
+const LABEL: Width = Width::Fixed(24);
+/// Of the target's joins that are reached just when one of the source is.
+const MOST_CANDIDATES: usize = 3;
+
+impl Run<'_> {
+    pub(in crate::encode) fn sweep_join(&mut self, encoder: &mut Encoder) {
+        if encoder.sweeper.is_none() {
+            return;
+        }
+        self.label_states(encoder);
+        let (reached, history) = (self.reached, self.history());
+        let (mut now, mut selector) = (history.now.clone(), history.selectors[history.now.state]);
+        if encoder.side == Side::Target {
+            encoder.outside.joins.entry(reached).or_default().push((selector, now.clone()));
+        } else {
+            let joins = encoder.outside.joins.get(&reached).cloned().unwrap_or_default();
+            let states = &self.history().labelled;
+            let is_known =
+                |it: &&(Term, Moment)| labels_in(&encoder.terms, it.0).all(|label| states.contains_key(&label));
+            let joins = Vec::from_iter(joins.iter().filter(is_known));
+            let mut sweep = |own: &mut Term, part: &dyn Fn(&(Term, Moment)) -> Term| {
+                let others = indexmap::IndexSet::<Term>::from_iter(joins.iter().rev().map(|it| part(it)));
+                if !others.contains(own) && encoder.terms.as_const(*own).is_none() {
+                    let others = Vec::from_iter(others.into_iter().take(MOST_CANDIDATES));
+                    *own = self.first_equal(encoder, *own, &others, reached).unwrap_or(*own);
+                }
+            };
+            sweep(&mut selector, &|it| it.0);
+            sweep(&mut now.last_call, &|it| it.1.last_call);
+            sweep(&mut now.last_free, &|it| it.1.last_free);
+            sweep(&mut now.last_hidden_write, &|it| it.1.last_hidden_write);
+            for (&flag, holds) in &mut now.flags.0 {
+                sweep(holds, &|it| it.1.flags.get(flag));
+            }
+        }
+        now.state = self.state_for(&encoder.terms, selector);
+        self.history().now = now;
+    }
+
+    /// Gives each new state its selector. No two of one side have the same label, and like ones of the two sides do.
+    fn label_states(&mut self, encoder: &mut Encoder) {
+        let (history, Encoder { terms, outside, side, .. }) = (self.history(), encoder);
+        for state in history.selectors.len()..history.states.len() {
+            let landmark = match &history.states[state] {
+                State::Entry => Landmark::Entry,
+                State::Write(_, write) => Landmark::Write(write.happens, write.pointer.at.address),
+                State::Call(_, clobber) => Landmark::Call(clobber.numbers.first().map(|(_, number)| *number)),
+                State::Merge(ways) => {
+                    let last = history.selectors[ways[ways.len() - 1].1];
+                    let pick = |other, &(taken, way): &(Term, StateId)| terms.ite(taken, history.selectors[way], other);
+                    history.selectors.push(ways.iter().rev().fold(last, pick));
+                    continue;
+                }
+            };
+            let free = outside.labels.entry(landmark).or_default();
+            let own = terms.constant(2 * state + usize::from(*side == Side::Source), LABEL);
+            let label = if *side == Side::Source { free.pop_front().unwrap_or(own) } else { own };
+            free.extend((*side == Side::Target).then_some(own));
+            history.selectors.push(label);
+            history.labelled.insert(label, state);
+        }
+    }
+
+    /// One that is built as `selector` is.
+    fn state_for(&mut self, terms: &Terms, selector: Term) -> StateId {
+        let history = self.history();
+        for term in
+            terms.reachable_until(&[selector], |term| terms.is_bool(term) || history.labelled.contains_key(&term))
+        {
+            let is_new = !terms.is_bool(term) && !history.labelled.contains_key(&term);
+            if let Some([condition, then, otherwise]) = terms.operands(term, Op::Ite).filter(|_| is_new) {
+                let ways = vec![(condition, history.labelled[&then]), (TRUE, history.labelled[&otherwise])];
+                history.labelled.insert(term, history.states.len());
+                history.states.push(State::Merge(ways));
+                history.selectors.push(term);
+            }
+        }
+        history.labelled[&selector]
+    }
+}
+
+fn labels_in(terms: &Terms, selector: Term) -> impl Iterator<Item = Term> {
+    let all = terms.reachable_until(&[selector], |term| terms.is_bool(term));
+    all.into_iter().filter(|&term| !terms.is_bool(term) && number(terms, term).is_some())
+}

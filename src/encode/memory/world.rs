@@ -1,0 +1,145 @@
+//! What is known so far of the world that both sides run in.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Worlds;
+use super::address::{Location, Pointer};
+use super::chunk::{Chunk, Request};
+use super::extent::Extent;
+use super::history::Moment;
+use crate::ir::memory::{AllocationId, Memory};
+use crate::ir::{Rewrite, Side, Space};
+use crate::term::Term;
+
+/// An unknown function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Function {
+    /// Of an allocation in this address space.
+    Extent(u32),
+    /// Of a global or a local, which the two sides share.
+    Placement,
+    /// Of a local on the heap: whether a callee frees it, and which.
+    Fate,
+    /// Of what the call with this number, or else the caller, has left at a location.
+    Provenance(usize),
+    Shape(usize),
+    /// Whether the call with this number has written a location that it may not read.
+    Written(usize),
+    /// Of an address that is made a pointer.
+    Owner,
+    Version,
+    Scan,
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub rows: IndexMap<Vec<Term>, (Vec<Term>, Side), FxBuildHasher>,
+}
+
+/// The terms from which a model's world is read.
+#[derive(Clone, Default)]
+pub struct GivenWorld {
+    pub allocations: Vec<GivenAllocation>,
+    pub bytes: Vec<GivenByte>,
+    pub provenances: Vec<GivenProvenance>,
+}
+
+#[derive(Clone, Copy)]
+pub struct GivenAllocation {
+    pub id: Term,
+    pub start: Term,
+    pub end: Term,
+    pub is_constant: Term,
+    pub is_heap: Term,
+    pub is_freed: Term,
+    pub freed_by: Term,
+    /// It is a local on the heap, for which there is no room.
+    pub fails: Term,
+}
+
+#[derive(Clone, Copy)]
+pub struct GivenByte {
+    /// The number of the call that writes it, or 0.
+    pub writer: usize,
+    pub id: Term,
+    pub address: Term,
+    pub bits: Term,
+    pub poison: Term,
+    pub undef: Term,
+}
+
+#[derive(Clone, Copy)]
+pub struct GivenProvenance {
+    pub writer: usize,
+    pub id: Term,
+    pub address: Term,
+    pub provenance: Term,
+}
+
+/// Some bytes that have been asked for.
+pub(super) struct Reading {
+    pub(super) request: Request,
+    pub(super) chunk: Chunk,
+    pub(super) side: Side,
+}
+
+/// What a state of memory is recognised by on the other side.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Landmark {
+    Entry,
+    /// When, and at which address.
+    Write(Term, Term),
+    Call(Option<usize>),
+}
+
+pub struct Outside {
+    pub worlds: Worlds,
+    pub memory: Arc<Memory>,
+    /// What holds of every real world, or of every one that can be replayed.
+    pub facts: Vec<Term>,
+    /// Faults that the interpreter does not look for, each with what it says of the target.
+    pub suspicions: Vec<(Term, &'static str)>,
+    pub given: GivenWorld,
+    /// Whether the formula would have been another, had part of a byte or a lane been undef.
+    pub assumes_whole_lanes: bool,
+    pub(super) tables: FxHashMap<Function, Table>,
+    pub(super) extents: FxHashMap<(Term, Space), Extent>,
+    pub(super) targets_locals: Vec<AllocationId>,
+    /// By when it is reached, each block of the target: the selector of its memory, and all else at its start.
+    pub(super) joins: FxHashMap<Term, Vec<(Term, Moment)>>,
+    /// Those of the target's states that no state of the source has yet.
+    pub(super) labels: FxHashMap<Landmark, VecDeque<Term>>,
+    /// The bits that fill up a value to whole bytes.
+    pub(super) padding: Option<Term>,
+    pub(super) readings: FxHashMap<usize, Vec<Reading>>,
+    /// In a small world, the pointer that some bytes are made from.
+    pub(super) pointers: IndexMap<(usize, Location), Pointer>,
+    pub(super) last_id: u16,
+}
+
+impl Outside {
+    pub fn new(rewrite: &Rewrite, worlds: Worlds) -> Outside {
+        let memory = rewrite.memory.clone().unwrap_or_default();
+        Outside {
+            worlds,
+            last_id: memory.globals.len() as u16,
+            memory,
+            facts: Vec::new(),
+            suspicions: Vec::new(),
+            given: GivenWorld::default(),
+            assumes_whole_lanes: false,
+            tables: FxHashMap::default(),
+            extents: FxHashMap::default(),
+            targets_locals: Vec::new(),
+            joins: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            padding: None,
+            readings: FxHashMap::default(),
+            pointers: IndexMap::new(),
+        }
+    }
+}
