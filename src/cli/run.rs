@@ -73,6 +73,9 @@ fn run_with_assembly(arguments: &Run, name: &str, file: &Source, assembly: &Sour
         return Err(Failure::Usage("a register cannot hold undef or poison".to_owned()));
     }
     let mut runner = Runner { file, rewrite: &rewrite, inputs: &inputs, setting };
+    if rewrite.memory.is_some() {
+        return runner.beside_assembly(assembly, arguments);
+    }
     let (mut choices, mut has_chosen) = (chooser(&arguments.choose, &mut runner.setting)?, false);
     let mut noting = |site: ChoiceId, freedom: Freedom, width: u32| {
         has_chosen = true;
@@ -149,7 +152,21 @@ struct Runner<'r> {
     setting: Setting<'r>,
 }
 
-impl Runner<'_> {
+impl<'r> Runner<'r> {
+    /// For a function with memory. The target is the assembly, as its instructions' meanings have it.
+    fn beside_assembly(&mut self, assembly: &'r Source, arguments: &Run) -> Result<u8, Failure> {
+        if arguments.program {
+            return Err(Failure::Usage("`--program` cannot lay out memory; leave it out".to_owned()));
+        }
+        let status = self.side(Side::Source, &arguments.choose, "source: ")?;
+        self.file = assembly;
+        self.side(Side::Target, &[], "target: ")?;
+        let mut chooser = chooser(&arguments.choose, &mut self.setting)?;
+        let [source, target] = [Side::Source, Side::Target]
+            .map(|side| Machine::of(self.rewrite, side, self.inputs, &self.setting.world, &mut chooser).run());
+        Ok(if crate::eval::allows(&source, &target) { status } else { UNDEFINED })
+    }
+
     fn side(&mut self, side: Side, choices: &[String], label: &str) -> Result<u8, Failure> {
         let mut chooser = chooser(choices, &mut self.setting)?;
         let (body, out) = (self.rewrite.body(side), &mut std::io::stdout().lock());

@@ -14,6 +14,7 @@ use crate::syntax::{Diagnostic, Entry, Excerpt, Narration, Parsed, Severity, Sou
 
 /// Machine code has no such values, so a `freeze` of an argument that was wrongly dropped cannot be seen.
 const DEFINED_ARGUMENTS: &str = "arguments neither undef nor poison";
+const DEFINED_MEMORY: &str = "memory neither undef nor poison on entry";
 
 struct Files<'a> {
     module: Module<'a>,
@@ -106,7 +107,8 @@ struct Function {
 
 impl Files<'_> {
     fn function(&self, key: &str) -> Parsed<Function> {
-        let (interface, source) = self.module.integer_function(key)?;
+        let triple = self.triple.as_deref().unwrap_or(self.module.machine.triple);
+        let (interface, source) = self.module.integer_function(key, triple, self.assembly.architecture.word_bits())?;
         let (symbol, architecture) = (self.module.symbol(key), self.assembly.architecture);
         let start = self.assembly.fault.clone().map_or_else(|| self.assembly.function(&symbol), Err);
         let Some(start) = start.map_err(|fault| fault.on(Side::Target))? else {
@@ -118,7 +120,6 @@ impl Files<'_> {
             return Err(Diagnostic::unsupported(interface.span, "`fastcc` on RISC-V"));
         }
         let has_avx = architecture == Architecture::X86_64 && self.has_avx(&interface, start);
-        let triple = self.triple.as_deref().unwrap_or(self.module.machine.triple);
         let unsupported = |what: String| Diagnostic::unsupported(interface.span, what);
         let convention = Convention::of_function(architecture, triple, &interface).map_err(unsupported)?;
         let layout =
@@ -151,6 +152,7 @@ impl Files<'_> {
             assumptions: may_be_undefined
                 .then(|| DEFINED_ARGUMENTS.to_owned())
                 .into_iter()
+                .chain(interface.memory.as_ref().map(|_| DEFINED_MEMORY.to_owned()))
                 .chain(layout.assumptions.clone())
                 .collect(),
             ..Claim::default()

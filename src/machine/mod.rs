@@ -10,3 +10,4 @@ mod replay;
 mod tests;
 
 pub use compiled::compiled;
+pub use graph::LOADED;

@@ -2,17 +2,22 @@
 
 use super::explain::{self, Binding, Counterexample, Listing, Row};
 use super::value;
-use crate::eval::{Datum, Ending};
-use crate::ir::{Rewrite, Span, Type};
-use crate::prove;
-use crate::syntax::{Entry, Held, Narration, Source};
+use crate::eval::{Datum, Difference, Ending, Pointer};
+use crate::ir::{Rewrite, Scalar, Span, Type};
+use crate::syntax::{Entry, Held, Mistake, Narration, Source};
+use crate::{machine, prove};
 
 const CHOICES: &str = ". The IR has other runs, by its `freeze`, undef or rounding, and none of them agrees either";
 
 /// What `entry` does on these inputs, beside a run of its source. `None` unless its target is assembly.
 pub fn narrate(entry: &Entry, variant: &Rewrite, inputs: &[Vec<Datum>], source: &Ending) -> Option<Narration> {
     let number = |lane: &Datum| if let Datum::Bits(bits) = lane { bits.clone() } else { 0u8.into() };
-    let inputs = Vec::from_iter(inputs.iter().map(|lanes| lanes.iter().map(number).collect()));
+    let mut inputs: Vec<Vec<_>> = inputs.iter().map(|lanes| lanes.iter().map(number).collect()).collect();
+    for (lanes, input) in inputs.iter_mut().zip(&variant.inputs) {
+        if let Some(space) = input.ty.element().and_then(Scalar::tracked_space) {
+            lanes[0] = Pointer::of(&lanes[0], space).at.address.into();
+        }
+    }
     let returned = if let Ending::Returned(values) = source { values.concat() } else { Vec::new() };
     Some(entry.narrator.as_ref()?(variant, &inputs, &Vec::from_iter(returned.into_iter().map(|lane| lane.bits))))
 }
@@ -29,10 +34,17 @@ pub fn binding(held: &Held) -> Binding {
 
 /// Replaces all that `plain` says of the lifted body.
 pub fn explain(entry: &Entry, found: &prove::Counterexample, mut plain: Counterexample) -> Counterexample {
-    let Some(narration) = narrate(entry, &found.rewrite, &found.inputs, &found.source.outcome.ending) else {
-        return plain;
+    let (inputs, ending) = ([found.inputs.clone(), loaded(found)].concat(), &found.source.outcome.ending);
+    let Some(mut narration) = narrate(entry, &found.rewrite, &inputs, ending) else { return plain };
+    // The registers do not show a fault in memory.
+    let in_memory = match (&found.target.outcome.ending, found.difference) {
+        (Ending::Undefined(fault), _) => Some(fault.span).filter(|span| *span != Span::default()),
+        (_, Difference::Memory(..)) => narration.steps.last().map(|(span, _)| *span),
+        _ => None,
     };
-    let mistake = narration.mistake.as_ref().expect("the interpreter has confirmed the fault");
+    let in_memory = in_memory.map(|span| Mistake { cause: plain.cause.clone(), span, lane: None });
+    let mistake = &in_memory.or(narration.mistake.take()).expect("the interpreter has confirmed the fault");
+    let has_memory = found.rewrite.memory.is_some();
     let file = entry.sides[1].file;
     plain.inputs.truncate(narration.parameter_count);
     plain.inputs.extend(narration.entry.iter().map(binding));
@@ -48,10 +60,23 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, mut plain: Countere
         lane: mistake.lane,
         target: narration.steps.iter().flat_map(|(_, writes)| writes).map(binding).collect(),
         fix: None,
-        commands: vec![format!("{start}{rest}"), format!("{start} --program{rest} | sh")],
-        program: Some(narration.program),
+        commands: [format!("{start}{rest}")]
+            .into_iter()
+            .chain((!has_memory).then(|| format!("{start} --program{rest} | sh")))
+            .collect(),
+        program: (!has_memory).then_some(narration.program),
         ..plain
     }
+}
+
+/// What each load through a pointer has found. One that has not run finds zeros.
+fn loaded(found: &prove::Counterexample) -> Vec<Vec<Datum>> {
+    let nodes = found.rewrite.target.nodes.iter().enumerate();
+    let loads = nodes.filter(|(_, node)| node.name.as_deref() == Some(machine::LOADED)).map(|(at, node)| {
+        let run = found.target.trace.iter().find(|(value, ..)| value.0 == at);
+        run.map_or(vec![Datum::Poison; node.ty.lane_count()], |(_, lanes, _)| value::data(lanes))
+    });
+    loads.collect()
 }
 
 fn listing(file: &Source, narration: &Narration, blamed: Span) -> Listing {

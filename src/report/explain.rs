@@ -485,7 +485,10 @@ impl Explainer<'_> {
                     .filter(|(_, list)| !list.is_empty())
                     .flat_map(|(flag, list)| [flag.to_string(), list]),
             );
-            let memory = memory::statements(&found.rewrite, &found.world, &[&runs[0].1.footprint], names, |_| true);
+            // One command runs both sides of a rule, and assembly beside its source.
+            let of_target = (runs.len() > 1 || self.entry.narrator.is_some()).then_some(&found.target.footprint);
+            let footprints = Vec::from_iter([&runs[0].1.footprint].into_iter().chain(of_target));
+            let memory = memory::statements(&found.rewrite, &found.world, &footprints, names, |_| true);
             words.extend(memory.into_iter().flat_map(|statement| ["--memory".to_owned(), statement]));
             words.extend([path, name]);
             words.extend(

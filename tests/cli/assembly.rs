@@ -285,7 +285,12 @@ fn constants_and_jump_tables_are_read_from_their_sections() {
 fn what_is_not_modelled_is_named() {
     expect(&[
         (RV64, "float @f(float %x); ret float %x", "ret", "unsupported: floating point"),
-        (RV64, "i64 @f(ptr %p); %r = load i64, ptr %p; ret i64 %r", "ld a0, 0(a0); ret", "unsupported: load"),
+        (
+            RV64,
+            "i64 @f(ptr %p); %r = load volatile i64, ptr %p; ret i64 %r",
+            "ld a0, 0(a0); ret",
+            "unsupported: load volatile",
+        ),
         (RV64, "void @f(); call void @g(); ret void", "ret", "unsupported: a call of `@g`"),
         (RV64, SAME, "1: beqz a1, 1b; ret", "unsupported: a loop"),
         (RV64, SAME, "ld a1, 0(a0); ret", "unsupported: memory"),

@@ -70,7 +70,7 @@ fn each_kind_of_failure_fails() {
         ("%r = add %x\n=>\n%r = %x", 2, "unreadable"),
         ("Pre: C != C\n%r = add %x, C\n=>\n%r = %x", 3, "vacuous"),
         (HARD, 3, "undecided"),
-        ("%r = load %p\n=>\n%r = 0", 3, "undecided"),
+        ("%r = phi %p\n=>\n%r = 0", 3, "undecided"),
         ("When: C != C\n%r = add %x, C\n=>\n%r = sub %x, -C", 3, "never-fires"),
         ("%r = add C1, C2\n=>\n%r = C1 + C2", 3, "never-fires"),
         ("Target: nowhere\n%r = add %x, 0\n=>\n%r = %x", 3, "never-fires"),

@@ -55,7 +55,7 @@ fn large_run() -> Folder {
     );
     let folder = Folder::with(&[
         ("in/a.opt", &right),
-        ("in/b.opt", &(others + &"Name: loads\n%r = load %p\n=>\n%r = 0\n\n".repeat(2))),
+        ("in/b.opt", &(others + &"Name: joins\n%r = phi %p\n=>\n%r = 0\n\n".repeat(2))),
     ]);
     folder.run("corpus in");
     folder
@@ -76,7 +76,7 @@ fn a_large_run_is_grouped_filtered_and_paged() {
         enter('#file', 'b.opt'); count(); enter('#search', 'REPLAY undef'); count(); return seen";
     let expected = serde_json::json!({
         "heading": "foldproof failed: 1 failing", "failing": "1",
-        "causes": ["new poison, by plain values", "another value, by undef"], "constructs": ["2", "`load`"],
+        "causes": ["new poison, by plain values", "another value, by undef"], "constructs": ["2", "`phi`"],
         "legend": ["proved", "refuted", "unsupported"], "verdicts": ["refuted", "refuted, expected"],
         "more": [254, 1, 200], "counts": [2, 250, 4, 1],
     });

@@ -3,6 +3,7 @@
 mod annotations;
 mod api;
 mod assembly;
+mod assembly_memory;
 mod audit;
 mod back_ends;
 mod bad_input;

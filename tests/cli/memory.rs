@@ -27,15 +27,20 @@ fn the_replay_commands_show_two_different_runs() {
 #[test]
 fn run_takes_a_memory_and_shows_what_is_written() {
     let folder = Folder::with(&[("a.ll", SWAP)]);
-    let run = |rest: &str| folder.run(&format!("run a.ll f {rest}"));
-    let apart = run("%p %p+1 --memory '%p: 0..2' --memory '%p+1 = 2a'").out;
+    let run = |args: &str, memory: &[&str]| {
+        folder.run(&format!(
+            "run {} a.ll f {args}",
+            String::from_iter(memory.iter().map(|it| format!(" --memory '{it}'")))
+        ))
+    };
+    let apart = run("%p %p+1", &["%p: 0..2", "%p+1 = 2a"]).out;
     assert!(apart.contains("i8 42") && apart.contains("%p = 01"), "{apart}");
-    assert!(run("%p %p --memory '%p: 0..2'").out.contains("i8 1 "));
-    let outside = run("%p %p+2 --memory '%p: 0..2'");
+    assert!(run("%p %p", &["%p: 0..2"]).out.contains("i8 1 "));
+    let outside = run("%p %p+2", &["%p: 0..2"]);
     assert!(outside.status == 1 && outside.out.contains("a.ll:3"), "{}", outside.out);
-    assert_eq!(run("%p %p --memory '%p: 0..2, constant'").status, 1);
+    assert_eq!(run("%p %p", &["%p: 0..2, constant"]).status, 1);
     for bad in ["%p: 2..0", "%p: 0..2, warm", "%p = 100", "%p = ", "@none = 00", "%p: 0..99999999999999999999"] {
-        let run = run(&format!("%p %p --memory '%p: 0..2' --memory '{bad}'"));
+        let run = run("%p %p", &["%p: 0..2", bad]);
         assert!(run.status == 2 && !run.err.is_empty(), "{bad}: {}", run.out);
     }
 }

@@ -58,7 +58,7 @@ fn diagnostics() {
             "Op: id(%a: iN) -> iN\nProperties: keeps_defined\nret %a\n\nName: a\n%r = id %x\n=>\n%r = %x",
         ),
         ("undefined_value", "a.ll", &function("  %r = add i8 %x, %y\n  ret i8 %r")),
-        ("unsupported", "a.ll", &function("  %p = va_arg ptr null, i8\n  ret i8 %x")),
+        ("unsupported", "a.ll", &function("  %p = sitofp i8 %x to x86_fp80\n  ret i8 %x")),
     ] {
         assert_snapshot!(format!("diagnostic_{name}"), printed(&[(file, text)], &format!("verify {file}")));
     }

@@ -70,12 +70,12 @@ fn undef_is_on_unless_switched_off() {
 #[test]
 fn validate_checks_each_function_that_it_can() {
     let function = |name: &str, body: &str| format!("define i8 @{name}(i8 %x, ptr %p) {{\n{body}\nret i8 %r\n}}\n");
-    let varies = function("varies", "%r = va_arg ptr %p, i8");
-    let before = [varies.clone(), function("good", "%r = mul i8 %x, 2"), function("bad", "%r = sdiv i8 %x, 2")];
-    let after = [function("bad", "%r = ashr i8 %x, 1"), function("good", "%r = shl i8 %x, 1"), varies];
+    let wide = function("wide", "%w = load x86_fp80, ptr %p\n%r = add i8 %x, 0");
+    let before = [wide.clone(), function("good", "%r = mul i8 %x, 2"), function("bad", "%r = sdiv i8 %x, 2")];
+    let after = [function("bad", "%r = ashr i8 %x, 1"), function("good", "%r = shl i8 %x, 1"), wide];
     let results = Folder::with(&[("a.ll", &before.concat()), ("b.ll", &after.concat())]).results("validate a.ll b.ll");
     assert_eq!(column(&results, "verdict"), ["unsupported", "proved", "refuted"]);
-    assert!(results[0]["reason"].as_str().unwrap().contains("va_arg"));
+    assert!(results[0]["reason"].as_str().unwrap().contains("x86_fp80"));
 }
 
 #[test]

@@ -52,7 +52,13 @@ impl Case {
 
     pub fn parameter(&mut self, ty: &Type) -> Value {
         let is_noundef = self.interface.parameters.first().is_some_and(|first| first.is_noundef);
-        self.interface.parameters.push(Passed { name: String::new(), ty: ty.clone(), extension: None, is_noundef });
+        self.interface.parameters.push(Passed {
+            name: String::new(),
+            ty: ty.clone(),
+            extension: None,
+            is_noundef,
+            space: None,
+        });
         self.push(Op::Input(self.interface.parameters.len() - 1), Vec::new(), ty)
     }
 

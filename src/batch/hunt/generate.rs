@@ -66,13 +66,14 @@ pub fn function(rng: &mut Rng, has_vectors: bool) -> Case {
     } else {
         ((0..rng.u8(1..=3)).map(|_| width(rng)).collect(), Vec::new())
     };
-    let result = Passed { name: String::new(), ty: Type::Void, extension: None, is_noundef: false };
+    let result = Passed { name: String::new(), ty: Type::Void, extension: None, is_noundef: false, space: None };
     let interface = Interface {
         parameters: Vec::new(),
         result,
         is_fastcc: false,
         attributes: Vec::new(),
         doubt: None,
+        memory: None,
         span: Span::default(),
     };
     let budget = rng.u32(1..=MOST_INSTRUCTIONS).min(rng.u32(1..=MOST_INSTRUCTIONS));

@@ -148,6 +148,18 @@ impl<'a> Run<'a> {
         length
     }
 
+    /// For an access through a choice between a pointer and null: the pointer, since the other way is UB.
+    pub(super) fn without_null(&mut self, encoder: &mut Encoder, pointer: Pointer, is_enabled: Term) -> Pointer {
+        let terms = &mut encoder.terms;
+        let Some((condition, cases)) = pointer.at.by_cases(terms) else { return pointer };
+        let Some(null) = cases.iter().position(|at| terms.is_zero_const(at.id)) else { return pointer };
+        let is_null = if null == 0 { condition } else { terms.not(condition) };
+        let tag = terms.operands::<3>(pointer.tag, Op::Ite).filter(|it| it[0] == condition).map(|it| it[2 - null]);
+        let ub = terms.and(is_enabled, is_null);
+        self.add_ub(encoder, ub);
+        Pointer { at: cases[1 - null], tag: tag.unwrap_or(pointer.tag) }
+    }
+
     fn breaks_noalias(&mut self, encoder: &mut Encoder, touch: &Touch) -> Term {
         if !encoder.outside.memory.contract(encoder.side).tagged().any(|it| it.is_noalias) {
             return FALSE;

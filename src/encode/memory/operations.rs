@@ -225,6 +225,7 @@ impl<'a> Run<'a> {
     fn load(&mut self, encoder: &mut Encoder, value: Value, access: &'a Access) -> Done {
         let is_enabled = self.condition_operand(encoder, value, 1)?;
         let pointer = self.pointer_operand(encoder, value, 0, is_enabled)?;
+        let pointer = self.without_null(encoder, pointer, is_enabled);
         let mut loaded = self.start_load(encoder, pointer, &self.body[value].ty, is_enabled, access);
         let is_typed = !access.metadata.type_tags.is_empty() && !encoder.outside.worlds.are_replayable();
         loaded.request.typed_as = is_typed.then_some(value);
@@ -305,6 +306,7 @@ impl<'a> Run<'a> {
     fn store(&mut self, encoder: &mut Encoder, value: Value, access: &'a Access) -> Done {
         let (args, is_enabled) = (&self.body[value].args, self.condition_operand(encoder, value, 2)?);
         let pointer = self.pointer_operand(encoder, value, 0, is_enabled)?;
+        let pointer = self.without_null(encoder, pointer, is_enabled);
         let length = encoder.terms.constant(self.body[args[1]].ty.stored_bits().div_ceil(8), Width::Fixed(64));
         self.write(encoder, (pointer, length), is_enabled, access, Contents::Stored(value));
         if !self.history().private.contains(&args[0]) {

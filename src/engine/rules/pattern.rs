@@ -62,6 +62,9 @@ pub struct Pattern {
 impl Pattern {
     /// Gives the reason if no graph can match.
     pub fn of(rewrite: &Rewrite) -> Result<Pattern, String> {
+        if rewrite.memory.is_some() {
+            return Err("pointers and memory are not rewritten".to_owned());
+        }
         let (source, results) = (&rewrite.source, &rewrite.firing.results);
         let &(last, replacement) = results.iter().max_by_key(|(old, _)| *old).ok_or("it has no result")?;
         let (root, replacements) = all_results(source, results, last).unwrap_or((last, vec![replacement]));

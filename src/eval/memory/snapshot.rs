@@ -66,6 +66,7 @@ impl Seen {
         match (self.bits, target.bits) {
             (None, _) => true,
             (_, None) => false,
+            _ if target.is_blank && !self.is_blank && !self.varies => false,
             _ => self.is_blank || self.bits == target.bits && provenances.is_none_or(|(own, other)| own == other),
         }
     }

@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 
+use crate::ir::memory::MemoryOp;
 use crate::ir::{Flags, Inference, LaneOp, Mismatch, Op, Properties, Scalar, Size, Slot, Span, Type, Value};
 
 #[derive(Clone)]
@@ -13,6 +14,8 @@ pub enum DraftOp {
         must_fit: bool,
     },
     Float(String),
+    /// The bits that a scalar of this type has in memory.
+    StoredBits(Slot),
     Apply {
         name: String,
         is_built_in: bool,
@@ -20,6 +23,12 @@ pub enum DraftOp {
         body: Draft,
     },
     Lanes(Draft),
+}
+
+impl DraftOp {
+    pub fn memory(&self) -> Option<&MemoryOp> {
+        if let DraftOp::Core(op) = self { op.memory() } else { None }
+    }
 }
 
 #[derive(Clone)]

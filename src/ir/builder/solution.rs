@@ -71,6 +71,9 @@ impl Solution {
                 })),
                 DraftOp::Lanes(inner) => Op::Lanes(Box::new(nested(inner)?)),
                 DraftOp::Core(Op::Size(size)) => Op::Size(self.size(size)),
+                DraftOp::StoredBits(slot) => {
+                    Op::Size(self.ty(*slot, node.span)?.element().expect("it is a scalar").data_width())
+                }
                 DraftOp::Core(op) => op.clone(),
                 DraftOp::Integer { value, must_fit } => self.integer(value, *must_fit, &ty, node.span)?,
                 DraftOp::Float(text) => {
@@ -78,6 +81,11 @@ impl Solution {
                     Op::Literal(bits.ok_or_else(|| fault(node.span, "this is not a valid float"))?.into())
                 }
             };
+            if ty.has_pointer() && !matches!(ty, Type::Scalar(_)) {
+                return Err(fault(node.span, "in a rule, a vector or an aggregate cannot hold a pointer"));
+            } else if ty.has_pointer() && matches!(node.op, DraftOp::Integer { .. }) {
+                return Err(fault(node.span, "a number is no pointer; write `null`, or use `inttoptr`"));
+            }
             let operand_types: Vec<&Type> = node.args.iter().map(|&arg| &body[arg].ty).collect();
             if let Some(misuse) = op.misuse(node.flags, &operand_types, &ty) {
                 return Err(fault(node.span, misuse));

@@ -2,6 +2,7 @@
 
 use super::draft::Draft;
 use super::solution::Solution;
+use crate::ir::memory::{Contract, Memory, MemoryOp};
 use crate::ir::{Body, Firing, Inference, Input, InputKind, Mismatch, Op, Rewrite, Slot, Span, Value, limits};
 
 /// A [`Rewrite`] whose types are not yet known.
@@ -48,6 +49,7 @@ impl UnsolvedRewrite {
                 rewrites.push(rewrite);
             }
         }
+        rewrites.iter_mut().for_each(give_memory);
         Ok(rewrites)
     }
 
@@ -83,9 +85,26 @@ impl UnsolvedRewrite {
     }
 }
 
+/// A rule promises nothing of its pointers, and its callees may do anything with theirs.
+fn give_memory(rewrite: &mut Rewrite) {
+    if !rewrite.contains(&|node| node.ty.has_pointer()) {
+        return;
+    }
+    for node in rewrite.source.nodes.iter_mut().chain(&mut rewrite.target.nodes) {
+        if let Op::Call(callee) = &mut node.op {
+            callee.effects.arguments.resize(node.args.len(), Default::default());
+        }
+    }
+    let contract = Contract { parameters: vec![Default::default(); rewrite.inputs.len()], ..Contract::default() };
+    let memory =
+        Memory { contracts: [contract.clone(), contract], is_big_endian: rewrite.big_endian, ..Memory::default() };
+    rewrite.memory = Some(memory.into());
+}
+
 fn depends_on_byte_order(body: &Body) -> bool {
     body.nodes.iter().any(|node| match &node.op {
         Op::BigEndian => true,
+        Op::Memory(op) => matches!(**op, MemoryOp::Load(_) | MemoryOp::Store(_)),
         Op::Bitcast => body[node.args[0]].ty.lanes() != node.ty.lanes(),
         op => op.nested().is_some_and(depends_on_byte_order),
     })

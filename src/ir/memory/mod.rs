@@ -43,6 +43,9 @@ impl Space {
     /// For pointers that are only passed on.
     pub const OPAQUE: Space = Space { number: 0, width: 64, index_width: 64, has_provenance: false };
 
+    /// That of a rule's pointers.
+    pub const OF_RULES: Space = Space { has_provenance: true, ..Space::OPAQUE };
+
     pub fn lane_width(self) -> u32 {
         self.width + if self.has_provenance { PROVENANCE_BITS } else { 0 }
     }

@@ -13,6 +13,8 @@ pub struct Memory {
     /// An allocation of the default address space may start at 0.
     pub is_null_valid: bool,
     pub is_big_endian: bool,
+    /// As a machine's does: no byte that is given is poison or undef.
+    pub holds_only_numbers: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

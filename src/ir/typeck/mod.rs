@@ -1,6 +1,7 @@
 //! Type inference by unification. Equations between sizes are solved where they can be,
 //! and otherwise join the rule's domain.
 
+mod pointers;
 mod settle;
 
 use smallvec::{SmallVec, smallvec};
@@ -21,14 +22,18 @@ enum Known {
     Nothing,
     Same(Slot),
     Void,
-    Leaf { shape: Slot, element: Slot },
+    Leaf {
+        shape: Slot,
+        element: Slot,
+    },
     Struct(Vec<Slot>),
     Array(u32, Slot),
     ScalarShape,
     VectorShape(Size),
     Int(Size),
     Float(Option<FloatFormat>),
-    Pointer(Space),
+    /// With the type of each access through it that is written with none.
+    Pointer(Space, Slot),
 }
 
 /// Constraints that wait until the rest is known.
@@ -93,11 +98,12 @@ impl Inference {
 
     pub fn element(&mut self, scalar: &Scalar) -> Slot {
         self.require_positive(&scalar.width());
-        self.add(match scalar {
+        let known = match scalar {
             Scalar::Int(width) => Known::Int(width.clone()),
             Scalar::Float(format) => Known::Float(Some(*format)),
-            Scalar::Pointer(space) => Known::Pointer(*space),
-        })
+            Scalar::Pointer(space) => Known::Pointer(*space, self.open()),
+        };
+        self.add(known)
     }
 
     pub fn any_float_element(&mut self) -> Slot {
@@ -235,9 +241,14 @@ impl Inference {
             (Known::Int(size), Known::Int(other)) | (Known::VectorShape(size), Known::VectorShape(other)) => {
                 self.equate(&size, &other)
             }
+            (Known::Pointer(space, pointee), Known::Pointer(other_space, other)) => {
+                // A pointer may point to its own type, so the two are one before their pointees are.
+                self.slots[right.0] = Known::Same(left);
+                return space == other_space && self.merge(pointee, other);
+            }
             (known, other) => known == other,
         };
-        if agree {
+        if agree && self.root(left) != self.root(right) {
             self.slots[right.0] = Known::Same(left);
         }
         agree
@@ -371,7 +382,7 @@ impl Inference {
                 size(width).map_or("an integer".to_owned(), |width| Scalar::Int(width).render(&self.domain))
             }
             Known::Float(format) => format.map_or("a float", FloatFormat::name).to_owned(),
-            Known::Pointer(space) => Scalar::Pointer(*space).render(&self.domain),
+            Known::Pointer(space, _) => Scalar::Pointer(*space).render(&self.domain),
             _ => "any type".to_owned(),
         }
     }

@@ -49,6 +49,8 @@ impl Inference {
                     _ => self.same_shape(value, condition),
                 }
             }
+            Deferred::SameBits(from, to) if self.is_pointer(from) && self.is_open(to) => self.pointee(to).map(drop),
+            Deferred::SameBits(from, to) if self.is_pointer(to) && self.is_open(from) => self.pointee(from).map(drop),
             Deferred::SameBits(from, to) => match (self.is_vector(from), self.is_vector(to)) {
                 (false, false) => self.same_shape(from, to),
                 (true, false) => self.scalar(to),
@@ -119,7 +121,7 @@ impl Inference {
                 let (shape, element) = self.split(slot).expect("every other type is a leaf");
                 let scalar = match self.known(element) {
                     Known::Float(format) => Scalar::Float(format.expect("floats are settled first")),
-                    Known::Pointer(space) => Scalar::Pointer(*space),
+                    Known::Pointer(space, _) => Scalar::Pointer(*space),
                     _ => Scalar::Int(self.width(slot).expect("an open element can be an integer")),
                 };
                 match self.known(shape) {

@@ -5,7 +5,9 @@ use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
 use crate::eval::{Datum, Machine};
-use crate::ir::{Body, Flags, Input, InputKind, IntPredicate, LaneOp, Node, Op, Scalar, Size, Span, Type, Value, word};
+use crate::ir::{
+    Body, Flags, Input, InputKind, IntPredicate, LaneOp, Node, Op, Scalar, Size, Space, Span, Type, Value, word,
+};
 
 #[derive(Default)]
 pub struct Graph {
@@ -18,6 +20,22 @@ pub struct Graph {
     pub(super) bases: FxHashMap<Value, u64>,
     /// The most to which an address has been rounded down, where its base is aligned to less.
     pub realignments: FxHashMap<Value, u64>,
+    /// The arguments that are pointers into the IR's memory.
+    pub(super) pointers: FxHashMap<Value, Space>,
+    pub transfers: Vec<Transfer>,
+}
+
+/// A load or a store through a pointer argument.
+pub struct Transfer {
+    /// How many nodes the graph had before it.
+    pub(super) position: usize,
+    pub condition: Value,
+    /// The argument that holds the pointer.
+    pub base: Value,
+    pub offset: Value,
+    pub value: Value,
+    pub writes: bool,
+    pub span: Span,
 }
 
 /// The width of a scalar, or of a vector's lanes.

@@ -19,11 +19,19 @@ impl Graph {
     /// A body that has UB unless all `demands` hold, and whose result is poison unless it is well formed. With it, the
     /// inputs that it keeps: the first `parameters`, and those that it reads.
     pub fn pruned(&self, parameters: usize, demands: &[Value], result: Option<[Value; 2]>) -> (Body, Vec<usize>) {
-        let reaches = self.reaching(demands.iter().copied().chain(result.into_iter().flatten()));
+        let of_transfers = self.transfers.iter().flat_map(|it| [it.condition, it.base, it.offset, it.value]);
+        let reaches = self.reaching(demands.iter().copied().chain(result.into_iter().flatten()).chain(of_transfers));
         let (mut body, mut inputs, mut moved) = (Body::default(), Vec::from_iter(0..parameters), Vec::new());
-        for (node, is_needed) in self.body.nodes.iter().zip(reaches) {
-            moved.push(Value(body.nodes.len()));
-            if !is_needed {
+        let mut transfers = self.transfers.iter().peekable();
+        for ((at, node), is_needed) in self.body.nodes.iter().enumerate().zip(reaches) {
+            let mut made = None;
+            while let Some(transfer) = transfers.next_if(|it| it.position == at) {
+                made = self.push_transfer(&mut body, transfer, &moved);
+            }
+            let is_pointer = is_needed && self.pointers.contains_key(&Value(at));
+            let made = made.or_else(|| is_pointer.then(|| self.push_pointer(&mut body, Value(at))));
+            moved.push(made.unwrap_or(Value(body.nodes.len())));
+            if !is_needed || made.is_some() {
                 continue;
             }
             let mut node = node.clone();
@@ -36,6 +44,7 @@ impl Graph {
             }
             body.push(node);
         }
+        transfers.for_each(|transfer| _ = self.push_transfer(&mut body, transfer, &moved));
         let mut push =
             |op: Op, args: Vec<Value>, ty: &Type| body.push(Node::new(op, args, ty.clone(), Span::default()));
         demands.iter().for_each(|demand| _ = push(Op::Assume, vec![moved[demand.0]], &Type::Void));

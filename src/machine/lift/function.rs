@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::lifter::{Breach, Contents, Learnt, Lifter, Region, State};
-use crate::ir::{Body, IntPredicate, LaneOp, Op, Rewrite, Type, Value};
+use super::memory::NOT_FOLLOWED;
+use crate::ir::memory::MemoryOp;
+use crate::ir::{Body, IntPredicate, LaneOp, Op, Rewrite, Scalar, Type, Value};
 use crate::machine::abi::{Convention, Layout, Location};
 use crate::machine::graph::{Byte, Graph};
 use crate::syntax::asm::{Assembly, Register};
@@ -12,6 +14,7 @@ use crate::syntax::{Diagnostic, Parsed};
 
 /// Each way in which the stack may be aligned is a variant of its own.
 const MOST_STACK_ALIGNMENT: u64 = 256;
+const READS_MORE: &str = "the assembly reads past what the IR does, which a machine may allow within one page";
 
 pub struct Lifted<'l, 'a> {
     pub lifter: Lifter<'l, 'a>,
@@ -82,6 +85,12 @@ impl<'l, 'a> Lifted<'l, 'a> {
                 contents: Contents::Buffer(buffer.bytes),
             });
             lifter.deposit(buffer.pointer, &lifter.graph.bytes(base));
+        }
+        for (parameter, &base) in interface.parameters.iter().zip(&arguments) {
+            if let Some(space) = parameter.space {
+                lifter.graph.point_with(base, space);
+                lifter.regions.push(Region { base, name: parameter.name.clone(), contents: Contents::Pointee });
+            }
         }
         for (leaves, argument) in layout.parameters.iter().zip(arguments) {
             for leaf in leaves {
@@ -175,8 +184,21 @@ impl<'l, 'a> Lifted<'l, 'a> {
                 unmodelled.push((check.span, reason));
             }
         }
+        // A pointer that the IR makes or loads may be what an address is really from.
+        let is_in_doubt = source.contains(&|node| match node.op.memory() {
+            Some(MemoryOp::Address { exposes }) => *exposes,
+            Some(MemoryOp::Load(_) | MemoryOp::FromAddress) => node.ty.has_pointer(),
+            _ => false,
+        });
+        let doubts = self.lifter.graph.transfers.iter().filter(|transfer| !transfer.writes || is_in_doubt);
+        unmodelled.extend(doubts.map(|it| (it.span, if it.writes { NOT_FOLLOWED } else { READS_MORE })));
+        let mut inputs = Vec::from_iter(inputs.into_iter().map(|index| self.lifter.graph.inputs()[index].clone()));
+        for (input, parameter) in inputs.iter_mut().zip(&interface.parameters) {
+            input.ty = parameter.space.map_or(input.ty.clone(), |space| Type::Scalar(Scalar::Pointer(space)));
+        }
         Rewrite {
-            inputs: inputs.into_iter().map(|index| self.lifter.graph.inputs()[index].clone()).collect(),
+            inputs,
+            memory: interface.memory.clone(),
             unmodelled,
             source,
             target,

@@ -35,6 +35,8 @@ pub enum Contents<'a> {
     Stack(i64),
     Buffer(usize),
     Label(Object<'a>),
+    /// What a pointer argument points into.
+    Pointee,
 }
 
 /// What must hold for the function to be right, besides its result.

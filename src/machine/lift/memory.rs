@@ -1,4 +1,5 @@
-//! Loads and stores. Each lies within the frame, an argument, the result's buffer or a constant, or the function is wrong.
+//! Loads and stores. Each goes through a pointer argument, or lies within the frame, an argument, the result's buffer
+//! or a constant, or the function is wrong.
 
 use std::ops::RangeInclusive;
 
@@ -7,6 +8,8 @@ use crate::ir::{IntPredicate, LaneOp, Type, Value, limits};
 use crate::machine::graph::{Byte, bits_of};
 use crate::syntax::Parsed;
 use crate::syntax::asm::Cell;
+
+pub const NOT_FOLLOWED: &str = "the assembly computes an address in a way that is not followed";
 
 /// Where an access may be, and when it is.
 #[derive(Clone, Copy)]
@@ -58,6 +61,7 @@ impl Lifter<'_, '_> {
     fn starts(&mut self, region: usize, size: usize) -> Parsed<RangeInclusive<i64>> {
         let bounds = match &self.regions[region].contents {
             &Contents::Stack(end) => self.stack_offset()?.saturating_sub(self.convention.red_zone)..end,
+            Contents::Pointee => return Err(self.unsupported("an address that may or may not be from an argument")),
             Contents::Buffer(bytes) => 0..*bytes as i64,
             Contents::Label(object) => 0..object.cells.len() as i64,
         };
@@ -85,16 +89,30 @@ impl Lifter<'_, '_> {
             }
         }
         if names.is_empty() {
-            return Err(self.unsupported("memory other than the frame and constants"));
+            return Err(self.unsupported("memory other than the frame, constants and what arguments point to"));
         }
         let is_inside = self.graph.any(places.iter().map(|place| place.condition));
         // The places are a guess, so an access that is at none of them may still be within its region.
         let is_followed = self.graph.any(strays.into_iter().chain([is_inside]));
-        self.check(is_followed, || {
-            Breach::Unmodelled("the assembly computes an address in a way that is not followed")
-        });
+        self.check(is_followed, || Breach::Unmodelled(NOT_FOLLOWED));
         self.check(is_inside, || Breach::Does(format!("{verb} outside {}", Vec::from_iter(names).join(" and "))));
         Ok(places)
+    }
+
+    /// If the address is always from a pointer argument: each condition, with the argument and the offset from it.
+    fn through_arguments(&mut self, address: Value) -> Option<Vec<[Value; 3]>> {
+        let pointees = self.regions.iter().filter(|region| matches!(region.contents, Contents::Pointee));
+        let pointers = Some(Vec::from_iter(pointees.map(|region| region.base))).filter(|all| !all.is_empty())?;
+        let mut cases = self.graph.split_address(address);
+        if cases.is_empty() || cases.iter().any(|[_, base, _]| !pointers.contains(base)) {
+            return None;
+        }
+        let is_followed = self.graph.any(cases.iter().map(|[condition, ..]| *condition));
+        self.check(is_followed, || Breach::Unmodelled(NOT_FOLLOWED));
+        cases
+            .iter_mut()
+            .for_each(|[condition, ..]| *condition = self.graph.binary(LaneOp::And, self.reached, *condition));
+        Some(cases)
     }
 
     fn is_outside(&mut self, offset: Value, starts: &RangeInclusive<i64>) -> Value {
@@ -147,6 +165,13 @@ impl Lifter<'_, '_> {
     }
 
     pub fn load(&mut self, address: Value, ty: &Type) -> Parsed<Value> {
+        if let Some(cases) = self.through_arguments(address) {
+            let span = self.span();
+            let each = Vec::from_iter(cases.into_iter().map(|case| (case[0], self.graph.load_through(case, ty, span))));
+            return Ok(each[1..]
+                .iter()
+                .fold(each[0].1, |others, &(condition, own)| self.graph.select(condition, own, others)));
+        }
         let size = ty.lane_count() * bits_of(ty) as usize / 8;
         let places = self.places(address, size, "reads")?;
         if let Some(entry) = self.table_entry(&places, ty) {
@@ -162,6 +187,11 @@ impl Lifter<'_, '_> {
     }
 
     pub fn store(&mut self, address: Value, value: Value) -> Parsed<()> {
+        if let Some(cases) = self.through_arguments(address) {
+            let span = self.span();
+            cases.into_iter().for_each(|case| self.graph.store_through(case, value, span));
+            return Ok(());
+        }
         let bytes = self.graph.bytes(value);
         let places = self.places(address, bytes.len(), "writes")?;
         for &Place { condition, region, offset } in &places {

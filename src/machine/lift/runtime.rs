@@ -46,7 +46,7 @@ impl Lifter<'_, '_> {
         let passed = Vec::from_iter(widths.iter().map(|&bits| {
             // RV64 extends every 32-bit integer by its sign.
             let extension = (self.architecture == Architecture::Riscv64).then_some(Extension::Sign);
-            Passed { name: String::new(), ty: Type::int(bits), extension, is_noundef: true }
+            Passed { name: String::new(), ty: Type::int(bits), extension, is_noundef: true, space: None }
         }));
         let layout =
             Layout::of(self.architecture, &passed[1..], &passed[0], false).ok().filter(|it| it.buffers.is_empty());

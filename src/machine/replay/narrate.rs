@@ -57,6 +57,7 @@ fn rests_on_undefined(lifted: &Lifted, inputs: &[Vec<BigUint>], result: &[Option
             LEFT_UNDEFINED => vec![word::ones(bits_of(&input.ty)) * bit; lanes.len()],
             _ => lanes.clone(),
         });
+        let others = others.chain(inputs[kept.len()..].iter().cloned());
         Run::new(lifted, &Vec::from_iter(others), result).mistake().is_none()
     })
 }

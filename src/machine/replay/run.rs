@@ -27,11 +27,14 @@ pub struct Expectation {
 }
 
 impl<'r, 'l, 'a> Run<'r, 'l, 'a> {
-    /// `inputs` are those that the target keeps. The others do not matter, and are zero.
+    /// `inputs` are those that the target keeps, and then what it loads. The others do not matter, and are zero.
     pub fn new(lifted: &'r Lifted<'l, 'a>, inputs: &[Vec<BigUint>], result: &[Option<BigUint>]) -> Self {
         let (graph, (_, kept)) = (&lifted.lifter.graph, lifted.target());
         let mut given = Vec::from_iter(graph.inputs().iter().map(|input| vec![BigUint::ZERO; input.ty.lane_count()]));
-        kept.into_iter().zip(inputs).for_each(|(index, lanes)| given[index].clone_from(lanes));
+        kept.into_iter()
+            .chain(graph.loaded_inputs())
+            .zip(inputs)
+            .for_each(|(index, lanes)| given[index].clone_from(lanes));
         let values = graph.evaluate(|index| given[index].iter().cloned().map(Datum::Bits).collect());
         let bits = |lane: Datum| if let Datum::Bits(bits) = lane { bits } else { unreachable!("no value is poison") };
         let mut lanes = result.iter().cloned().chain(std::iter::repeat(None));

@@ -29,6 +29,14 @@ pub fn precondition_holds(split: &LaneSplit, budget: &Budget) -> Answer<()> {
 }
 
 fn holds_in(task: &Task, budget: &Budget) -> Answer<()> {
+    if task.rewrite.memory.is_some() && !task.domain().vars.is_empty() {
+        // Memory is encoded only at fixed widths.
+        let in_time = typings::ascending(task.domain(), budget).take_while(|_| !budget.is_spent());
+        let each = in_time.map(|typing| holds_in(&Task::new(task.rewrite.at(&typing), task.settings), budget));
+        return Some(Answer::any(each))
+            .filter(|it| !it.is_unsat() || !budget.is_spent())
+            .unwrap_or(Answer::Unknown(GaveUp::Time));
+    }
     let mut obligation = match encode(&task.rewrite, Undef::None) {
         Ok(obligation) => obligation,
         Err(too_large) => return Answer::Unknown(too_large.into()),

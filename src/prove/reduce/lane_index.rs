@@ -8,6 +8,9 @@ use crate::prove::driver::schedule::Settings;
 use crate::prove::driver::task::Task;
 
 pub fn prove(rewrite: &Rewrite, settings: Settings, budget: &Budget) -> Option<Provers> {
+    if rewrite.memory.is_some() {
+        return None;
+    }
     // What only the precondition chooses, it claims of every choice.
     let is_determined = !rewrite.source.results_contain(&Node::chooses)
         && (settings.undef == Undef::None || choices::reads_inputs_once(rewrite));

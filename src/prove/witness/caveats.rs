@@ -56,9 +56,16 @@ pub fn doubt(rewrite: &Rewrite, [source, target]: [&Run; 2], difference: Differe
                 && target.trace.iter().all(|(_, lanes, _)| !lanes.iter().any(is_poison)) =>
         {
             return Some(
-                "the sides differ only in that the source copies bytes which it has never written, and the target leaves poison",
+                "the sides differ only in that the source stores or copies undef, and the target leaves poison",
             );
         }
+        // The source writes a value, and the target leaves another in its bits.
+        Some(
+            [
+                Seen { origin: Origin::OddSized(width @ ..8), bits: Some(old), .. },
+                Seen { origin: Origin::Outside(_), bits: Some(new), .. },
+            ],
+        ) if (old ^ new) << (8 - width) != 0 => {}
         Some([old, new])
             if old.origin != new.origin && [old, new].iter().any(|it| matches!(it.origin, Origin::OddSized(_))) =>
         {

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use crate::eval::{Allocation, Byte, Datum, Location, Pointer, World};
-use crate::ir::memory::{AllocationId, MemoryOp};
+use crate::ir::memory::{AllocationId, Memory, MemoryOp};
 use crate::ir::{Rewrite, Space};
 
 /// How many the caller provides. They are few, so that pointers often meet.
@@ -52,7 +52,7 @@ impl Sample {
             let size = sample.world.allocations[&start.allocation].size.min(SIZES[SIZES.len() - 1]);
             for (writer, offset) in (0..=WRITERS).flat_map(|it| (0..size).step_by(8).map(move |offset| (it, offset))) {
                 if writer == 0 || rng.bool() {
-                    let bytes = sample.word(memory.is_big_endian, rng).into_iter().zip(offset..size);
+                    let bytes = sample.word(memory, rng).into_iter().zip(offset..size);
                     sample.world.bytes.extend(bytes.map(|(byte, offset)| ((writer, start.plus(offset)), byte)));
                 }
             }
@@ -72,17 +72,17 @@ impl Sample {
     }
 
     /// A pointer, or else numbers that are often small.
-    fn word(&self, is_big_endian: bool, rng: &mut fastrand::Rng) -> Vec<Byte> {
+    fn word(&self, memory: &Memory, rng: &mut fastrand::Rng) -> Vec<Byte> {
         if rng.u8(..4) == 0 {
             let Location { allocation, address } = self.location(rng);
-            let numbers = if is_big_endian { address.to_be_bytes() } else { address.to_le_bytes() };
+            let numbers = if memory.is_big_endian { address.to_be_bytes() } else { address.to_le_bytes() };
             let mut bytes = numbers.map(Byte::number);
             bytes[0].provenance = allocation;
             return bytes.into();
         }
         let is_small = rng.bool();
         let byte = |position: u64| match rng.u8(..64) {
-            0 => Byte { datum: Datum::Poison, ..Byte::number(0) },
+            0 if !memory.holds_only_numbers => Byte { datum: Datum::Poison, ..Byte::number(0) },
             _ if is_small => Byte::number(if position.is_multiple_of(4) { rng.u8(..4) } else { 0 }),
             _ => Byte::number(rng.u8(..)),
         };

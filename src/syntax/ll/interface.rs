@@ -1,12 +1,16 @@
 //! A function as a back end takes it: its body, and what its header says of how it is called.
 
+use std::sync::Arc;
+
 use super::annotations::{self, Annotation, Change, Section};
 use super::attributes::ValueAttributes;
 use super::lower::Lowered;
+use super::memory::{self, Linker};
 use super::module::Module;
 use super::names;
-use crate::ir::{Body, Domain, Op, Span, Type};
-use crate::syntax::{Diagnostic, Parsed};
+use crate::ir::memory::Memory;
+use crate::ir::{Body, Callee, Domain, Op, Scalar, Space, Span, Type};
+use crate::syntax::{Diagnostic, Parsed, Severity};
 
 /// Function attributes that change which registers are used or kept, or what runs or may be assumed on entry.
 const OTHER_ENTRIES: [&str; 10] = [
@@ -35,6 +39,8 @@ pub struct Passed {
     pub ty: Type,
     pub extension: Option<Extension>,
     pub is_noundef: bool,
+    /// That of a pointer into the function's memory. `ty` is then an integer.
+    pub space: Option<Space>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +52,7 @@ pub struct Interface {
     pub attributes: Vec<String>,
     /// Why no counterexample counts.
     pub doubt: Option<String>,
+    pub memory: Option<Arc<Memory>>,
     pub span: Span,
 }
 
@@ -63,16 +70,50 @@ impl Module<'_> {
         name.strip_prefix('\u{1}').map_or_else(|| format!("{prefix}{name}"), str::to_owned)
     }
 
-    /// As [`Module::with_interface`], if it computes only on integers and makes no call.
-    pub fn integer_function(&self, key: &str) -> Parsed<(Interface, Body)> {
-        let (interface, body) = self.with_interface(key)?;
+    /// As [`Module::with_interface`], if it computes only on integers and makes no call. It may use memory, on a machine
+    /// with this triple and with addresses of so many bits.
+    pub fn integer_function(&self, key: &str, triple: &str, address_bits: u32) -> Parsed<(Interface, Body)> {
+        let (interface, body) = match self.with_interface(key) {
+            Err(fault) if fault.severity == Severity::Unsupported => self.with_memory(key, triple, address_bits)?,
+            read => read?,
+        };
         check_body(&body, &interface.result.ty, interface.span).map(|()| (interface, body))
     }
 
     /// The function with this key, if it is called in a way that is known.
     pub fn with_interface(&self, key: &str) -> Parsed<(Interface, Body)> {
-        let (mut domain, span) = (Domain::default(), self.definitions[key].name_span);
-        let Lowered { header, body, promises } = Lowered::read(self, key, &mut domain, None)?;
+        let mut domain = Domain::default();
+        let lowered = Lowered::read(self, key, &mut domain, None)?;
+        self.interface(key, &lowered, &domain).map(|interface| (interface, lowered.body))
+    }
+
+    fn with_memory(&self, key: &str, triple: &str, address_bits: u32) -> Parsed<(Interface, Body)> {
+        let (mut domain, mut machine) = (Domain::default(), self.machine);
+        (machine.triple, machine.architecture) = (triple, triple.split('-').next().unwrap_or(triple));
+        let mut linker = Linker::new([machine; 2]);
+        let lowered = Lowered::read(self, key, &mut domain, Some(&mut linker))?;
+        let mut interface = self.interface(key, &lowered, &domain)?;
+        let (body, memory) = memory::for_a_machine(lowered.body, &lowered.header, linker, interface.span)?;
+        for passed in interface.parameters.iter_mut().chain([&mut interface.result]).filter(|it| it.ty.has_pointer()) {
+            match passed.ty {
+                Type::Scalar(Scalar::Pointer(space))
+                    if space.width == address_bits && space.index_width == address_bits =>
+                {
+                    (passed.ty, passed.space) = (Type::int(address_bits), Some(space));
+                }
+                _ => {
+                    return Err(Diagnostic::unsupported(
+                        interface.span,
+                        format_args!("passing `{}` beside memory", passed.ty),
+                    ));
+                }
+            }
+        }
+        Ok((Interface { memory: Some(memory.into()), ..interface }, body))
+    }
+
+    fn interface(&self, key: &str, Lowered { header, promises, .. }: &Lowered, domain: &Domain) -> Parsed<Interface> {
+        let span = self.definitions[key].name_span;
         let unsupported = |what: &str| Err(Diagnostic::unsupported(span, what));
         if !domain.vars.is_empty() {
             return unsupported("a scalable vector");
@@ -89,10 +130,16 @@ impl Module<'_> {
                 return Err(Diagnostic::unsupported(span, format_args!("passing `{}`", attributes.spelled)));
             }
             let extension = has("signext").then_some(Extension::Sign).or(has("zeroext").then_some(Extension::Zero));
-            Ok(Passed { name: name.to_owned(), ty: ty.clone(), extension, is_noundef: attributes.is_noundef })
+            Ok(Passed {
+                name: name.to_owned(),
+                ty: ty.clone(),
+                extension,
+                is_noundef: attributes.is_noundef,
+                space: None,
+            })
         };
         let has = |word: &str| all.iter().any(|it| it.name == word);
-        let interface = Interface {
+        Ok(Interface {
             parameters: header
                 .parameters
                 .iter()
@@ -102,9 +149,9 @@ impl Module<'_> {
             is_fastcc: has("fastcc"),
             attributes: header.attributes.all.iter().map(|it| it.text.clone()).collect(),
             doubt: promises.doubt(),
+            memory: None,
             span,
-        };
-        Ok((interface, body))
+        })
     }
 }
 
@@ -114,7 +161,10 @@ fn check_body(body: &Body, result: &Type, header: Span) -> Parsed<()> {
     for node in &body.nodes {
         match &node.op {
             Op::Call(callee) => {
-                return Err(Diagnostic::unsupported(node.span, format_args!("a call of `@{}`", callee.name)));
+                return Err(Diagnostic::unsupported(
+                    node.span,
+                    format_args!("a call of `{}`", Callee::shown(&callee.name)),
+                ));
             }
             _ if node.contains(&|inner| has_float(&inner.ty)) => return floats(node.span),
             _ => {}

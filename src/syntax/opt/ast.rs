@@ -61,7 +61,7 @@ pub struct Definition<'a> {
 }
 
 pub enum Statement<'a> {
-    /// A register of `_` discards a result. A call or `assume` may have none.
+    /// A register of `_` discards a result. A call, `store` or `assume` may have none.
     Assign {
         registers: Vec<Name<'a>>,
         value: Expr<'a>,
@@ -126,9 +126,11 @@ pub struct Instruction<'a> {
     pub flags: Flags,
     pub predicate: Option<Name<'a>>,
     pub callee: Option<&'a str>,
-    /// What follows a call's arguments, such as `memory(none)`.
+    /// What follows a call's arguments, such as `memory(none)`, or a `getelementptr`'s own flags.
     pub attributes: Vec<String>,
+    pub alignment: Option<u64>,
     pub operands: Vec<Expr<'a>>,
+    /// For `alloca` and `getelementptr`, the type of an element.
     pub result: Option<TypeExpr<'a>>,
 }
 
@@ -146,4 +148,6 @@ pub enum TypeKind<'a> {
     Vector(Expr<'a>, Box<TypeExpr<'a>>),
     Array(u32, Box<TypeExpr<'a>>),
     Struct(Vec<TypeExpr<'a>>),
+    /// `ptr`, or Alive's `i8*`.
+    Pointer(Option<Box<TypeExpr<'a>>>),
 }

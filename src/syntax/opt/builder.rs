@@ -281,5 +281,14 @@ fn instruction<'a>(
     };
     let flags =
         words.map(|word| Flags::named(word).ok_or(format!("{word:?} is not a flag"))).collect::<Result<_, _>>()?;
-    Ok(Instruction { opcode, flags, predicate, callee: None, attributes: Vec::new(), operands, result })
+    Ok(Instruction {
+        opcode,
+        flags,
+        predicate,
+        callee: None,
+        attributes: Vec::new(),
+        alignment: None,
+        operands,
+        result,
+    })
 }

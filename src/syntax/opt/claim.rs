@@ -21,7 +21,7 @@ impl ClaimBuilder {
     /// Gives how many nodes its variants have.
     pub fn add<'a>(&mut self, mut rule: Rule<'a>, definitions: &Definitions<'a>, choices: &Choices) -> Parsed<usize> {
         let (variants, annotated) = elaborate(&rule, definitions, choices, false)?;
-        let has_widths = annotated.iter().any(|(_, width)| *width > 1);
+        let has_widths = annotated.iter().any(|(_, width)| *width > 1) && variants.iter().all(|it| it.memory.is_none());
         if self.erases
             && has_widths
             && let Ok((erased, widths)) = elaborate(&rule, definitions, choices, true)

@@ -48,6 +48,8 @@ pub struct Elaborator<'a, 'd> {
     pub questions: Vec<(Value, Question)>,
     /// How often each node of the source, or with `true` of the target, is read by name on its own side.
     pub uses: FxHashMap<(Value, bool), usize>,
+    /// The pairs of input registers that stand for one.
+    pub same_pointers: Vec<[&'a str; 2]>,
     pub call_attributes: FxHashMap<&'a str, Vec<String>>,
     /// The types that instructions work on. Any other is too wide to wrap.
     pub computed: Vec<Slot>,
@@ -77,6 +79,7 @@ impl<'a, 'd> Elaborator<'a, 'd> {
             hypotheses: Vec::new(),
             questions: Vec::new(),
             uses: FxHashMap::default(),
+            same_pointers: Vec::new(),
             call_attributes: FxHashMap::default(),
             computed: Vec::new(),
             annotated: Vec::new(),

@@ -61,11 +61,13 @@ impl<'a> Elaborator<'a, '_> {
 
     fn register(&mut self, name: &'a str, span: Span) -> Parsed<Value> {
         let part = self.scope.part;
+        let same = self.same_pointers.iter().filter(|_| part != Part::Nested);
+        let name = same.fold(name, |name, [first, second]| if name == *second { first } else { name });
         let value = match (self.scope.values.get(name), self.source.values.get(name)) {
             (Some(&value), _) => value,
             (None, Some(&value)) if part == Part::Target => {
                 self.uses.entry((value, false)).or_default();
-                return Ok(self.copy_from_source(value));
+                return self.check_copied_loads(value, span).map(|()| self.copy_from_source(value));
             }
             _ if part == Part::Source => return Ok(self.input(name, InputKind::Value, span)),
             _ => return Err(self.unbound(name, span)),
@@ -132,6 +134,7 @@ impl<'a> Elaborator<'a, '_> {
         let op = match name {
             "undef" => return Ok(self.leaf(DraftOp::Core(Op::Undef), span)),
             "poison" => return Ok(self.leaf(DraftOp::Core(Op::Poison), span)),
+            "null" if self.scope.part != Part::Nested => return Ok(self.null(span)),
             "zeroinitializer" => return Ok(self.integer(0, span)),
             "true" | "false" => return self.boolean(name == "true", span),
             "be" => Op::BigEndian,

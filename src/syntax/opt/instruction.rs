@@ -4,8 +4,10 @@ use num_traits::ToPrimitive;
 
 use super::ast::{Expr, ExprKind, Instruction, Name, TypeKind};
 use super::elaborator::{Elaborator, Part};
+use super::memory;
 use super::precondition::ANALYSES;
 use crate::ir::builder::DraftOp;
+use crate::ir::memory::MemoryOp;
 use crate::ir::{Callee, Flags, FloatPredicate, IntPredicate, LaneOp, Op, Span, Type, Value};
 use crate::syntax::cursor::check_flags;
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
@@ -51,9 +53,18 @@ impl<'a> Elaborator<'a, '_> {
         if registers.len() > 1 && self.inference.field_count(self.slot(value)) != Some(registers.len()) {
             return Err(Diagnostic::error(span, format!("this does not have {} results", registers.len())));
         }
+        if registers
+            .first()
+            .is_some_and(|_| matches!(self.scope.draft.nodes[value.0].op.memory(), Some(MemoryOp::Store(_))))
+        {
+            return Err(Diagnostic::error(span, "a `store` has no result"));
+        }
         let mut defined = Vec::new();
         for (index, &register) in (0..).zip(registers).filter(|(_, register)| register.text != "_") {
-            if let Some(old) = self.scope.values.get(register.text) {
+            if self.same_pointers.iter().flatten().any(|name| *name == register.text) {
+                let message = format!("`{}` takes two of the source's inputs", memory::SAME_POINTER);
+                return Err(Diagnostic::error(register.span, message));
+            } else if let Some(old) = self.scope.values.get(register.text) {
                 let is_input = matches!(self.scope.draft.nodes[old.0].op, DraftOp::Core(Op::Input(_)));
                 let complaint = if is_input { "is used before it is defined" } else { "is defined twice" };
                 return Err(Diagnostic::error(register.span, format!("`{}` {complaint}", register.text)));
@@ -75,7 +86,10 @@ impl<'a> Elaborator<'a, '_> {
         let is_defined = self.is_defined(opcode.text);
         let (op, operands) = match opcode.text {
             "call" => return self.call(instruction, span),
-            _ if is_defined => (None, operands.as_slice()),
+            _ if is_defined && instruction.alignment.is_none() && instruction.attributes.is_empty() => {
+                (None, operands.as_slice())
+            }
+            name if memory::OPCODES.contains(&name) => return self.memory_instruction(instruction, span),
             "shufflevector" => {
                 (Some(Op::Shuffle(shuffle_mask(operands.get(2..).unwrap_or(&[]), span)?)), &operands[..2])
             }
@@ -96,6 +110,12 @@ impl<'a> Elaborator<'a, '_> {
             .enumerate()
             .map(|(position, operand)| self.operand(op.as_ref(), position, operand))
             .collect::<Parsed<Vec<_>>>()?;
+        if let Some(Op::Lane(LaneOp::ICmp(predicate))) = op.as_ref().filter(|_| instruction.result.is_none())
+            && let Some(compared) = self.compare_pointers(*predicate, &args, span)?
+        {
+            self.scope.draft.nodes[compared.0].flags = *flags;
+            return Ok(compared);
+        }
         let written = operands
             .iter()
             .filter_map(|operand| if let ExprKind::Typed(ty, _) = &operand.kind { Some(&**ty) } else { None });
@@ -152,6 +172,10 @@ impl<'a> Elaborator<'a, '_> {
         match (name, args) {
             ("width", [arg]) => self.width_of(arg).and_then(|width| self.number(Op::Size(width), span)),
             (_, [arg]) if ANALYSES.contains(&name) => self.analysis(name, arg, span),
+            (memory::SAME_POINTER, _) => Err(Diagnostic::error(
+                span,
+                format!("`{name}` takes two of the source's inputs, and stands alone in a precondition"),
+            )),
             ("hasOneUse" | "isConstant" | "notPoison" | "noundef", _) => {
                 Err(Diagnostic::error(span, format!("`{name}` takes one register, and stands alone in a precondition")))
             }
@@ -181,8 +205,11 @@ impl<'a> Elaborator<'a, '_> {
     }
 
     fn unknown(&self, name: &str, span: Span) -> Diagnostic {
-        let core =
-            LaneOp::rule_names().chain(STRUCTURAL.iter().map(|(name, _)| *name)).chain(OTHER_NAMES).chain(ANALYSES);
+        let core = LaneOp::rule_names()
+            .chain(STRUCTURAL.iter().map(|(name, _)| *name))
+            .chain(OTHER_NAMES)
+            .chain(ANALYSES)
+            .chain(memory::OPCODES);
         let known: Vec<&str> = core.collect();
         Diagnostic::error(span, format!("there is no operation `{name}`"))
             .suggest(name, known.into_iter().chain(self.defined_names()))

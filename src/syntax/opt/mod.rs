@@ -11,6 +11,7 @@ mod expression;
 mod file;
 mod instruction;
 mod layout;
+mod memory;
 mod parser;
 mod precondition;
 mod print;

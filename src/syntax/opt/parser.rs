@@ -17,21 +17,10 @@ const KEYWORDS: [&str; 8] = ["undef", "poison", "true", "false", "zeroinitialize
 const HEADERS: [&str; 6] = ["Name", "Pre", "For", "Endian", "Phase", "Op"];
 /// These came later, so alone on a line each is still a label.
 const LATER_HEADERS: [&str; 4] = ["When", "Let", "Target", "Try"];
-/// Alive's memory and control flow.
-const UNSUPPORTED: [&str; 12] = [
-    "alloca",
-    "load",
-    "store",
-    "getelementptr",
-    "gep",
-    "ptrtoint",
-    "inttoptr",
-    "br",
-    "phi",
-    "unreachable",
-    "null",
-    "equivalentAddressValues",
-];
+/// Alive's control flow.
+const UNSUPPORTED: [&str; 2] = ["br", "phi"];
+const ALIGNED: [&str; 3] = ["alloca", "load", "store"];
+const OFFSETS: [&str; 2] = ["getelementptr", "gep"];
 
 pub fn is_constant(name: &str) -> bool {
     name.starts_with('C')
@@ -60,7 +49,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
         return Err(Diagnostic::unsupported(token.span, format_args!("`{}`", token.text)));
     }
     let mut rule = Rule { arrow: span, ..Rule::default() };
-    let mut in_target = false;
+    let (mut in_target, mut has_store) = (false, false);
     for line in lines {
         let second_rule = |cause: &str| {
             Diagnostic::error(line[0].span, cause).hint("every rule but a file's first must start with a `Name:` line")
@@ -111,6 +100,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
             }
             cursor.finish()?;
         } else if !line[0].is("skip") {
+            has_store |= line[0].is("store");
             if in_target { &mut rule.target } else { &mut rule.source }.push(statement(line)?);
         }
     }
@@ -118,7 +108,9 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
         (false, ..) => Err(Diagnostic::error(Span { start: span.end, ..span }, "this rule has no `=>`")
             .hint("put `=>` on a line between the source and the target")),
         (_, true, _) => Err(Diagnostic::error(rule.arrow, "this rule has no source")),
-        (_, _, true) => Err(Diagnostic::error(rule.arrow, "this rule has no target")),
+        (_, _, true) if !has_store || !lines[lines.len() - 1][0].is("skip") => {
+            Err(Diagnostic::error(rule.arrow, "this rule has no target"))
+        }
         _ => Ok(rule),
     }
 }
@@ -216,7 +208,14 @@ fn statement<'a>(line: &Line<'a>) -> Parsed<Statement<'a>> {
     let statement = if cursor.eat("ret") {
         let values = if cursor.is_done() || cursor.eat("void") { Vec::new() } else { separated(&mut cursor, value)? };
         Statement::Return(values, span)
-    } else if first.is("call") || first.is("assume") || first.is("lanes") {
+    } else if cursor.eat("unreachable") {
+        let never = Expr { kind: ExprKind::Name("false"), span };
+        Statement::Assign {
+            registers: Vec::new(),
+            value: Expr { kind: ExprKind::Function("assume", vec![never]), span },
+            span,
+        }
+    } else if ["call", "assume", "lanes", "store"].iter().any(|word| first.is(word)) {
         Statement::Assign { registers: Vec::new(), value: value(&mut cursor)?, span }
     } else {
         let registers = separated(&mut cursor, |cursor| {
@@ -259,7 +258,7 @@ fn value<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
             && (next.kind == Kind::Symbol || is_constant(word.text));
         match () {
             _ if word.is("lanes") => lanes(cursor),
-            _ if is_plain && starts_operand && !is_variable => instruction(cursor),
+            _ if is_plain && starts_operand && !is_variable || word.is("alloca") => instruction(cursor),
             _ => typed(cursor, conditional),
         }
     })
@@ -286,13 +285,20 @@ fn instruction<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
         predicate: None,
         callee: None,
         attributes: Vec::new(),
+        alignment: None,
         operands: Vec::new(),
         result: None,
     };
     if opcode.is("icmp") || opcode.is("fcmp") {
         parsed.predicate = Some(cursor.take(Kind::Word, "a predicate")?.into());
     }
-    if opcode.is("call") {
+    while OFFSETS.contains(&opcode.text) && (cursor.peek().is("inbounds") || cursor.peek().is("nusw")) {
+        parsed.attributes.push(cursor.next().text.to_owned());
+        parsed.flags |= cursor.flags();
+    }
+    if ALIGNED.contains(&opcode.text) || OFFSETS.contains(&opcode.text) {
+        memory_operands(cursor, &mut parsed)?;
+    } else if opcode.is("call") {
         parsed.result = starts_type(cursor).then(|| type_expr(cursor)).transpose()?;
         parsed.callee = Some(cursor.take(Kind::Global, "a function, such as `@f`")?.name());
         cursor.expect("(")?;
@@ -319,6 +325,37 @@ fn instruction<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
         }
     }
     Ok(Expr { kind: ExprKind::Instruction(Box::new(parsed)), span: cursor.since(opcode.span) })
+}
+
+/// A type that stands alone comes first, and an alignment last.
+fn memory_operands<'a>(cursor: &mut Cursor<'_, 'a>, parsed: &mut Instruction<'a>) -> Parsed<()> {
+    let is_over = |cursor: &Cursor| cursor.is_done() || cursor.peek().is(")");
+    let mut after_type = cursor.clone();
+    let first_type =
+        (starts_type(cursor) || cursor.peek().is("ptr")).then(|| type_expr(&mut after_type)).transpose()?;
+    if first_type.is_some() && (is_over(&after_type) || after_type.eat(",")) {
+        (*cursor, parsed.result) = (after_type, first_type);
+    }
+    while !is_over(cursor) {
+        if ALIGNED.contains(&parsed.opcode.text) && cursor.eat("align") {
+            let (span, alignment) = (cursor.peek().span, cursor.count("an alignment", 1, 1 << 30)?);
+            if !alignment.is_power_of_two() {
+                return Err(Diagnostic::error(span, "an alignment must be a power of two"));
+            }
+            parsed.alignment = Some(alignment.into());
+            break;
+        }
+        parsed.operands.push(operand(cursor)?);
+        if !cursor.eat(",") {
+            break;
+        } else if is_over(cursor) {
+            return Err(cursor.unexpected("an operand"));
+        }
+    }
+    if parsed.result.is_none() && cursor.eat("to") {
+        parsed.result = Some(type_expr(cursor)?);
+    }
+    Ok(())
 }
 
 fn operand<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
@@ -445,6 +482,13 @@ fn starts_type(cursor: &Cursor) -> bool {
     let is_times = |token: &Token| token.kind == Kind::Word && token.text.starts_with('x');
     match (first.kind, first.text) {
         (Kind::Word, "i") => cursor.ahead(1).is("(") && cursor.ahead(1).is_joined,
+        // It may also name a lane's index.
+        (Kind::Word, "ptr") => {
+            let next = cursor.ahead(1);
+            next.kind == Kind::Local && !next.is("%u")
+                || ["null", "undef", "poison"].contains(&next.text)
+                || next.is("(") && !next.is_joined
+        }
         (Kind::Word, _) => first.is("void") || names_type(first) || cursor::int_type(first).is_some(),
         // A vector or array type has an `x` after its length; a constant has none.
         (Kind::Symbol, "<" | "[") => {
@@ -475,15 +519,18 @@ fn type_expr<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<TypeExpr<'a>> {
                 cursor.expect(")")?;
                 TypeKind::Int(width)
             }
+            "ptr" => TypeKind::Pointer(None),
             "<" => TypeKind::Vector(binary(cursor, ADDITIVE)?, element_type(cursor, ">")?),
             "[" => TypeKind::Array(cursor.count("an array's length", 0, limits::LANES)?, element_type(cursor, "]")?),
             "{" => TypeKind::Struct(cursor.list("}", type_expr)?),
             _ => word_type(first)?.ok_or_else(|| before.unexpected("a type"))?,
         };
-        if cursor.peek().is("*") {
-            return Err(Diagnostic::unsupported(cursor.peek().span, "a pointer type in a rule"));
+        let mut ty = TypeExpr { kind, span: cursor.since(first.span) };
+        while cursor.eat("*") {
+            cursor.deepen()?;
+            ty = TypeExpr { kind: TypeKind::Pointer(Some(Box::new(ty))), span: cursor.since(first.span) };
         }
-        Ok(TypeExpr { kind, span: cursor.since(first.span) })
+        Ok(ty)
     })
 }
 

@@ -3,6 +3,7 @@
 
 use super::ast::{Expr, ExprKind};
 use super::elaborator::{Elaborator, Part};
+use super::memory;
 use crate::ir::builder::DraftOp;
 use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Span, Type, Value};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
@@ -15,6 +16,13 @@ impl<'a> Elaborator<'a, '_> {
     pub fn precondition(&mut self, expr: &Expr<'a>) -> Parsed<Vec<Value>> {
         match &expr.kind {
             ExprKind::Operator("&&", both) => Ok([self.precondition(&both[0])?, self.precondition(&both[1])?].concat()),
+            // The two have been read as one register.
+            ExprKind::Function(memory::SAME_POINTER, args)
+                if memory::same_pointers(expr).iter().any(|it| self.same_pointers.contains(it)) =>
+            {
+                let pointer = self.value(&args[0])?;
+                self.inference.pointee(self.slot(pointer)).at(expr.span).map(|_| Vec::new())
+            }
             ExprKind::Function("noundef", args) => {
                 for arg in args {
                     let value = self.value(arg)?;

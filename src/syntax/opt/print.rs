@@ -175,7 +175,7 @@ impl Printer {
     }
 
     fn instruction(&mut self, instruction: &mut Instruction) {
-        let Instruction { opcode, flags, predicate, callee, attributes, operands, result } = instruction;
+        let Instruction { opcode, flags, predicate, callee, attributes, alignment: _, operands, result } = instruction;
         self.name(opcode);
         flags.words().iter().for_each(|flag| self.put(format_args!(" {flag}")));
         self.put(" ");
@@ -203,6 +203,7 @@ impl Printer {
 
     fn ty(&mut self, ty: &mut TypeExpr) {
         ty.span = self.spanned(|this| match &mut ty.kind {
+            TypeKind::Pointer(_) => this.put("ptr"),
             TypeKind::Void => this.put("void"),
             TypeKind::Float(format) => this.put(format.name()),
             TypeKind::Named(name) => this.put(name),

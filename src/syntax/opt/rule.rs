@@ -3,9 +3,11 @@
 use super::ast::{Expr, Name, Rule, Statement};
 use super::definition::Definitions;
 use super::elaborator::{Elaborator, Part, Scope};
+use super::memory;
 use super::precondition::single_use;
 use super::sets::Choices;
 use crate::ir::builder::{DraftOp, UnsolvedRewrite};
+use crate::ir::memory::MemoryOp;
 use crate::ir::{Firing, Inference, LaneOp, Op, Rewrite, Size, Span, Value};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
@@ -29,6 +31,13 @@ pub fn elaborate<'a>(
     for statement in rule.source.iter().chain(&rule.target) {
         expressions(statement).iter().try_for_each(|expr| elaborator.declare_sizes(expr))?;
     }
+    for pair in rule.precondition.iter().flat_map(memory::same_pointers) {
+        if elaborator.same_pointers.iter().flatten().any(|name| pair.contains(name)) {
+            let construct = format_args!("a register in two of `{}`", memory::SAME_POINTER);
+            return Err(Diagnostic::unsupported(rule.arrow, construct));
+        }
+        elaborator.same_pointers.push(pair);
+    }
     let source = elaborator.side(&rule.source)?;
     elaborator.scope.part = Part::Precondition;
     let before_constants = elaborator.scope.draft.nodes.len();
@@ -51,6 +60,9 @@ pub fn elaborate<'a>(
         in_either_order: false,
     };
     elaborator.hide_undemanded()?;
+    let single_use = rule.precondition.as_ref().map_or(Vec::new(), single_use);
+    let after_guard = elaborator.source.draft.nodes.len();
+    elaborator.finish_allocations(&source.registers, &single_use, rule.arrow)?;
 
     std::mem::swap(&mut elaborator.scope, &mut elaborator.source);
     conjuncts.append(&mut elaborator.hypotheses);
@@ -77,7 +89,7 @@ pub fn elaborate<'a>(
         let source = &rewrite.source.nodes;
         // These join the source, whose UB would excuse the target.
         if let Some(node) =
-            source[before_guard..].iter().chain(&source[of_constants.clone()]).find(|it| it.has_effect())
+            source[before_guard..after_guard].iter().chain(&source[of_constants.clone()]).find(|it| it.has_effect())
         {
             let message = "`When:`, `Let:` and a target's analysis cannot hold an operation that may be UB";
             return Err(Diagnostic::error(node.span, message).hint("the operators `/`, `%`, `/u` and `%u` are total"));
@@ -158,8 +170,15 @@ impl<'a> Elaborator<'a, '_> {
             [(source, &self.source, &self.scope, false), (target, &self.scope, &self.source, true)]
         {
             let is_idle = |(register, value): &&(Name, Value)| {
-                let is_call = matches!(own.draft.nodes[value.0].op, DraftOp::Core(Op::Call(_)));
-                !is_call && !self.uses.contains_key(&(*value, is_target)) && !other.values.contains_key(register.text)
+                let op = &own.draft.nodes[value.0].op;
+                let acts = matches!(op, DraftOp::Core(Op::Call(_)))
+                    || matches!(op.memory(), Some(MemoryOp::Load(_) | MemoryOp::Allocate(_)))
+                        && other
+                            .draft
+                            .nodes
+                            .iter()
+                            .any(|it| matches!(it.op, DraftOp::Core(Op::Assume)) || it.op.memory().is_some());
+                !acts && !self.uses.contains_key(&(*value, is_target)) && !other.values.contains_key(register.text)
             };
             if let Some((register, _)) = outputs.registers.iter().find(is_idle) {
                 let hint = if is_target {
@@ -174,8 +193,9 @@ impl<'a> Elaborator<'a, '_> {
                 .hint(hint));
             }
         }
-        let makes_calls = self.source.draft.nodes.iter().any(|node| matches!(node.op, DraftOp::Core(Op::Call(_))));
-        if pairs.is_empty() && !makes_calls && source.returned.is_none() {
+        let acts =
+            |op: &DraftOp| matches!(op, DraftOp::Core(Op::Call(_))) || op.memory().is_some_and(MemoryOp::has_effect);
+        if pairs.is_empty() && !self.source.draft.nodes.iter().any(|node| acts(&node.op)) && source.returned.is_none() {
             return Err(Diagnostic::error(rule.arrow, "the two sides have no result to compare")
                 .hint("define the same register on both"));
         }

@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 
 use super::ast::{Expr, ExprKind, TypeExpr, TypeKind};
-use super::elaborator::Elaborator;
+use super::elaborator::{Elaborator, Part};
 use super::parser::is_constant;
 use crate::ir::{Condition, Relation, Scalar, Size, SizeKind, Slot, Span, Type, limits};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
@@ -14,6 +14,14 @@ impl<'a> Elaborator<'a, '_> {
         let (shape, element) = match &ty.kind {
             TypeKind::Void => return Ok(self.inference.exactly(&Type::Void)),
             TypeKind::Named(name) => return Ok(*self.names.types.entry(name).or_insert_with(|| self.inference.open())),
+            TypeKind::Pointer(_) if self.scope.part == Part::Nested => {
+                return Err(Diagnostic::unsupported(ty.span, "a pointer in a definition or a lane"));
+            }
+            TypeKind::Pointer(None) => return Ok(self.inference.any_pointer()),
+            TypeKind::Pointer(Some(pointee)) => {
+                let pointee = self.member_slot(pointee)?;
+                return Ok(self.inference.pointer_to(pointee));
+            }
             TypeKind::Array(length, element) => {
                 let element = self.member_slot(element)?;
                 return Ok(self.inference.array(*length, element));

@@ -71,6 +71,7 @@ pub fn link(rewrite: &mut Rewrite, headers: [&Header; 2], linker: Linker, span: 
         contracts,
         is_null_valid: headers[0].attributes.has("null_pointer_is_valid"),
         is_big_endian: rewrite.big_endian,
+        holds_only_numbers: false,
     }));
     Ok(())
 }

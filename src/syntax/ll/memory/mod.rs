@@ -11,6 +11,7 @@ mod library;
 mod link;
 mod linker;
 mod locals;
+mod machine;
 mod metadata;
 mod uses;
 
@@ -19,3 +20,4 @@ pub use layout::{Layout, Layouts};
 pub use library::Resolved;
 pub use link::{link, link_alone, shows};
 pub use linker::Linker;
+pub use machine::for_a_machine;
