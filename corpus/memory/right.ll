@@ -205,3 +205,25 @@ define i32 @tgt_tested(ptr %p) {
   %z = zext i1 %c to i32
   ret i32 %z
 }
+
+; An `invoke` may be written on one line.
+define i32 @src_invoke(ptr %p) personality ptr @h {
+  invoke void @g(ptr %p) to label %back unwind label %thrown
+back:
+  %r = load i32, ptr %p
+  %s = add i32 %r, 0
+  ret i32 %s
+thrown:
+  %l = landingpad { ptr, i32 } cleanup
+  ret i32 1
+}
+define i32 @tgt_invoke(ptr %p) personality ptr @h {
+  invoke void @g(ptr %p)
+          to label %back unwind label %thrown
+back:
+  %r = load i32, ptr %p
+  ret i32 %r
+thrown:
+  %l = landingpad { ptr, i32 } cleanup
+  ret i32 1
+}

@@ -9,6 +9,7 @@ declare void @free(ptr)
 declare i64 @strlen(ptr)
 @text = constant [4 x i8] c"abc\00"
 @variable = global i32 7
+declare void @use(i32)
 !0 = !{!"root"}
 !1 = !{!"char", !0, i64 0}
 !2 = !{!"int", !1, i64 0}
@@ -16,6 +17,13 @@ declare i64 @strlen(ptr)
 !4 = !{!2, !2, i64 0}
 !5 = !{!3, !3, i64 0}
 !6 = !{!1, !1, i64 0}
+!7 = !{!"inner", !2, i64 0, !2, i64 4}
+!8 = !{!7, !2, i64 4}
+!9 = !{!"outer", !2, i64 0, !7, i64 4}
+!10 = !{!9, !2, i64 8}
+!11 = !{!"other root"}
+!12 = !{!"float", !11, i64 0}
+!13 = !{!12, !12, i64 0}
 
 ; The pointers may be equal.
 define i32 @src_alias(ptr %p, ptr %q) {
@@ -349,4 +357,193 @@ define i8 @tgt_hoisted(ptr %p, i1 %c) {
   %x = load i8, ptr %p
   %r = select i1 %c, i8 %x, i8 0
   ret i8 %r
+}
+
+; The two are equal in only one arm.
+define i32 @src_one_arm(ptr %p, i32 noundef %x) {
+  store i8 0, ptr %p
+  %v = and i32 %x, 7
+  %c = icmp ult i32 %x, 8
+  br i1 %c, label %l, label %r
+l:
+  call void @use(i32 %v)
+  ret i32 0
+r:
+  ret i32 %v
+}
+define i32 @tgt_one_arm(ptr %p, i32 noundef %x) {
+  store i8 0, ptr %p
+  %c = icmp ult i32 %x, 8
+  br i1 %c, label %l, label %r
+l:
+  call void @use(i32 %x)
+  ret i32 0
+r:
+  ret i32 %x
+}
+
+; The callee need not return, so later UB excuses nothing.
+define void @src_later_ub(ptr %p, i32 noundef %x) {
+  store i8 0, ptr %p
+  %v = and i32 %x, 7
+  call void @use(i32 %v)
+  %c = icmp ult i32 %x, 8
+  call void @llvm.assume(i1 %c)
+  ret void
+}
+define void @tgt_later_ub(ptr %p, i32 noundef %x) {
+  store i8 0, ptr %p
+  call void @use(i32 %x)
+  ret void
+}
+
+; `freeze` shows the bits of a value that is poison.
+define i32 @src_frozen(ptr %p, i32 noundef %x) {
+  store i8 0, ptr %p
+  %v = add i32 %x, 1
+  %f = freeze i32 %v
+  ret i32 %f
+}
+define i32 @tgt_frozen(ptr %p, i32 noundef %x) {
+  store i8 0, ptr %p
+  %v = add nsw i32 %x, 1
+  %f = freeze i32 %v
+  ret i32 %f
+}
+
+; Two `freeze`s may choose otherwise.
+define void @src_frozen_twice(ptr %p, i32 %x) {
+  %f = freeze i32 %x
+  store i32 %f, ptr %p
+  call void @use(i32 %f)
+  ret void
+}
+define void @tgt_frozen_twice(ptr %p, i32 %x) {
+  %f = freeze i32 %x
+  %g = freeze i32 %x
+  store i32 %f, ptr %p
+  call void @use(i32 %g)
+  ret void
+}
+
+; Each `select` reads undef afresh.
+define i32 @src_two_selects(ptr %p, i32 %x, i1 noundef %c) {
+  store i8 0, ptr %p
+  ret i32 0
+}
+define i32 @tgt_two_selects(ptr %p, i32 %x, i1 noundef %c) {
+  store i8 0, ptr %p
+  %f = and i32 %x, 0
+  %s = select i1 %c, i32 %x, i32 %x
+  %t = select i1 %c, i32 %x, i32 %x
+  %r = sub i32 %s, %t
+  ret i32 %r
+}
+
+; So do a condition and an arm.
+define i1 @src_condition_and_arm(ptr %p, i1 %x) {
+  store i8 0, ptr %p
+  %r = or i1 %x, true
+  ret i1 %r
+}
+define i1 @tgt_condition_and_arm(ptr %p, i1 %x) {
+  store i8 0, ptr %p
+  %r = select i1 %x, i1 %x, i1 true
+  ret i1 %r
+}
+
+; A branch on undef is UB.
+define i32 @src_new_branch(ptr %p) {
+  store i8 0, ptr %p
+  %x = call i32 @h()
+  %c = icmp eq i32 %x, 0
+  %r = select i1 %c, i32 1, i32 2
+  ret i32 %r
+}
+define i32 @tgt_new_branch(ptr %p) {
+  store i8 0, ptr %p
+  %x = call i32 @h()
+  %c = icmp eq i32 %x, 0
+  br i1 %c, label %l, label %r
+l:
+  ret i32 1
+r:
+  ret i32 2
+}
+
+; The pointer is another where the addresses are equal.
+define i8 @src_selected_pointer(ptr noundef %p, ptr noundef %q) {
+  %c = icmp eq ptr %p, %q
+  %s = select i1 %c, ptr %q, ptr %p
+  %r = load i8, ptr %s
+  ret i8 %r
+}
+define i8 @tgt_selected_pointer(ptr noundef %p, ptr noundef %q) {
+  %r = load i8, ptr %p
+  ret i8 %r
+}
+
+; The same stores are picked by another condition.
+define void @src_other_condition(ptr %p, i1 noundef %c, i1 noundef %d) {
+  br i1 %c, label %l, label %r
+l:
+  store i8 1, ptr %p
+  br label %j
+r:
+  store i8 2, ptr %p
+  br label %j
+j:
+  call void @g(ptr null)
+  ret void
+}
+define void @tgt_other_condition(ptr %p, i1 noundef %c, i1 noundef %d) {
+  br i1 %d, label %l, label %r
+l:
+  store i8 1, ptr %p
+  br label %j
+r:
+  store i8 2, ptr %p
+  br label %j
+j:
+  call void @g(ptr null)
+  ret void
+}
+
+; A member aliases its own type.
+define i32 @src_member(ptr %p, ptr %q) {
+  %a = load i32, ptr %p, !tbaa !4
+  store i32 0, ptr %q, !tbaa !8
+  %b = load i32, ptr %p, !tbaa !4
+  ret i32 %b
+}
+define i32 @tgt_member(ptr %p, ptr %q) {
+  %a = load i32, ptr %p, !tbaa !4
+  store i32 0, ptr %q, !tbaa !8
+  ret i32 %a
+}
+
+; It aliases itself within an outer struct.
+define i32 @src_nested_member(ptr %p, ptr %q) {
+  %a = load i32, ptr %p, !tbaa !8
+  store i32 0, ptr %q, !tbaa !10
+  %b = load i32, ptr %p, !tbaa !8
+  ret i32 %b
+}
+define i32 @tgt_nested_member(ptr %p, ptr %q) {
+  %a = load i32, ptr %p, !tbaa !8
+  store i32 0, ptr %q, !tbaa !10
+  ret i32 %a
+}
+
+; Types with different roots may alias.
+define i32 @src_other_root(ptr %p, ptr %q) {
+  %a = load i32, ptr %p, !tbaa !4
+  store i32 0, ptr %q, !tbaa !13
+  %b = load i32, ptr %p, !tbaa !4
+  ret i32 %b
+}
+define i32 @tgt_other_root(ptr %p, ptr %q) {
+  %a = load i32, ptr %p, !tbaa !4
+  store i32 0, ptr %q, !tbaa !13
+  ret i32 %a
 }

@@ -80,6 +80,9 @@ pub fn statement(text: &str) -> Result<Statement, String> {
         }
         None => (0, before),
     };
+    if items.trim().is_empty() {
+        return Err("no byte follows the `=`".to_owned());
+    }
     Ok(Statement::Bytes {
         writer,
         place: named_place(place)?,

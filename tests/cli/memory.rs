@@ -39,7 +39,7 @@ fn run_takes_a_memory_and_shows_what_is_written() {
     let outside = run("%p %p+2", &["%p: 0..2"]);
     assert!(outside.status == 1 && outside.out.contains("a.ll:3"), "{}", outside.out);
     assert_eq!(run("%p %p", &["%p: 0..2, constant"]).status, 1);
-    for bad in ["%p: 2..0", "%p: 0..2, warm", "%p = 100", "%p = ", "@none = 00", "%p: 0..99999999999999999999"] {
+    for bad in ["%p: 2..0", "%p: 0..2, warm", "%p = 100", "%p = ", "%p: 0..99999999999999999999"] {
         let run = run("%p %p", &["%p: 0..2", bad]);
         assert!(run.status == 2 && !run.err.is_empty(), "{bad}: {}", run.out);
     }

@@ -169,7 +169,7 @@ fn attributes_are_not_lost_or_misread() {
         (["(ptr %p)"; 2], ["store i1 true, ptr %p\nret i32 0", "ret i32 0"], "refuted"),
         (["(i32 range(i32 1, 1) %x)"; 2], ["ret i32 %x", "ret i32 0"], "error"),
         (["()", "() naked"], ["ret i32 0"; 2], "unsupported"),
-        (["(i1 noundef %c)"; 2], [sunk, hoisted], "unsupported"),
+        (["(i1 noundef %c)"; 2], [sunk, hoisted], "unknown"),
     ] {
         let sides =
             [0, 1].map(|at| format!("define i32 @{}{} {{\n{}\n}}\n", ["src", "tgt"][at], headers[at], bodies[at]));

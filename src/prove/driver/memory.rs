@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::schedule::{self, Effort, Settings};
+use super::schedule::{self, Effort, Settings, Way};
 use crate::encode::{self, Obligation, TooLarge, Worlds};
 use crate::ir::{Rewrite, Undef};
 use crate::prove::answer::{Answer, GaveUp, Provers};
@@ -65,13 +65,14 @@ fn in_stages(
             }
         };
         let (slice, effort) = (budget.slice(stage.slice), stage.effort.min(effort));
-        let decide = || match stage.is_local {
-            true => budget
-                .traced("windows", || choices::prove_locally(obligation, effort, &slice))
-                .map_or(Answer::Unknown(GaveUp::Time), Answer::Unsat),
-            false => choices::decide(obligation, effort, &slice),
+        let decide = || match stage.way {
+            Way::Whole => Some(choices::decide(obligation, effort, &slice)),
+            Way::FaultByFault => {
+                budget.traced("windows", || choices::prove_locally(obligation, effort, &slice)).map(Answer::Unsat)
+            }
+            Way::Walk => budget.traced("walk", || choices::walk(obligation, &slice)).map(Answer::Sat),
         };
-        match slice.enforce(decide).unwrap_or_else(Answer::Unknown) {
+        match slice.enforce(decide).and_then(|it| it.ok_or(GaveUp::Time)).unwrap_or_else(Answer::Unknown) {
             Answer::Unsat(provers) if !worlds.are_replayable() => {
                 let provers = if worlds == Worlds::Loose { provers | equalities.take() } else { provers };
                 return Answer::Unsat(provers | Provers::whole_lanes_if(obligation.assumes_whole_lanes));

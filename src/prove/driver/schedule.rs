@@ -213,19 +213,27 @@ pub const CHOICES: &[(ChoiceTactic, Slice, Effort)] = &[
 
 // ---- Memory
 
+#[derive(Clone, Copy)]
+pub enum Way {
+    Whole,
+    /// It can only prove.
+    FaultByFault,
+    /// It can only refute.
+    Walk,
+}
+
 /// One try at a proof, or at a counterexample, as its worlds have it.
 pub struct MemoryStage {
     pub worlds: Worlds,
     /// Nothing that is given is undef. Only a search may take it so.
     pub is_plain: bool,
-    /// It goes fault by fault, and can only prove.
-    pub is_local: bool,
+    pub way: Way,
     pub effort: Effort,
     pub slice: Slice,
 }
 
 const fn with_undef(worlds: Worlds, effort: Effort, share: f64) -> MemoryStage {
-    MemoryStage { worlds, is_plain: false, is_local: false, effort, slice: Slice::share(share) }
+    MemoryStage { worlds, is_plain: false, way: Way::Whole, effort, slice: Slice::share(share) }
 }
 
 const fn plain(worlds: Worlds, effort: Effort, share: f64) -> MemoryStage {
@@ -233,20 +241,28 @@ const fn plain(worlds: Worlds, effort: Effort, share: f64) -> MemoryStage {
 }
 
 const fn local(effort: Effort, share: f64) -> MemoryStage {
-    MemoryStage { is_local: true, ..with_undef(Worlds::Loose, effort, share) }
+    MemoryStage { way: Way::FaultByFault, ..with_undef(Worlds::Loose, effort, share) }
 }
 
-const fn briefly(stage: MemoryStage) -> MemoryStage {
-    MemoryStage { slice: stage.slice.up_to_millis(25), ..stage }
+const fn walk(worlds: Worlds) -> MemoryStage {
+    within(25, MemoryStage { way: Way::Walk, ..plain(worlds, Effort::Quick, 0.1) })
+}
+
+const fn within(millis: u64, stage: MemoryStage) -> MemoryStage {
+    MemoryStage { slice: stage.slice.up_to_millis(millis), ..stage }
 }
 
 pub const MEMORY: &[MemoryStage] = &[
-    briefly(local(Effort::Quick, 0.3)),
-    briefly(plain(Worlds::Apart, Effort::Quick, 0.1)),
-    local(Effort::Full, 0.6),
+    within(25, local(Effort::Quick, 0.3)),
+    walk(Worlds::Apart),
+    walk(Worlds::Near),
+    within(25, plain(Worlds::Apart, Effort::Quick, 0.1)),
+    local(Effort::Full, 0.5),
+    within(100, plain(Worlds::Apart, Effort::Full, 0.1)),
+    within(150, plain(Worlds::Anywhere, Effort::Full, 0.1)),
     plain(Worlds::Apart, Effort::Full, 0.2),
-    with_undef(Worlds::Loose, Effort::Full, 0.4),
     plain(Worlds::Near, Effort::Full, 0.25),
+    with_undef(Worlds::Loose, Effort::Full, 0.4),
     with_undef(Worlds::All, Effort::Full, 0.6),
     with_undef(Worlds::Apart, Effort::Full, 0.3),
     plain(Worlds::Anywhere, Effort::Full, 0.5),
@@ -255,8 +271,8 @@ pub const MEMORY: &[MemoryStage] = &[
 ];
 
 pub const PARTIAL_UNDEF_IN_MEMORY: &[MemoryStage] = &[
-    briefly(local(Effort::Quick, 0.5)),
-    briefly(with_undef(Worlds::Apart, Effort::Quick, 0.3)),
+    within(25, local(Effort::Quick, 0.5)),
+    within(25, with_undef(Worlds::Apart, Effort::Quick, 0.3)),
     local(Effort::Full, 0.5),
     with_undef(Worlds::Loose, Effort::Full, 0.5),
     with_undef(Worlds::Apart, Effort::Full, 1.0),

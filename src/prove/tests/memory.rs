@@ -5,13 +5,17 @@ use num_bigint::BigUint;
 use super::memory_functions::{SHARED, function, mutate};
 use super::optimiser::run;
 use super::{SETTINGS, budget, for_seeds, pick};
+use crate::encode::encode_swept;
 use crate::eval::{Allocation, Byte, Datum, Ending, Freedom, Location, Machine, Pointer, World};
 use crate::ir::memory::AllocationId;
-use crate::ir::{Scope, Side, Undef};
+use crate::ir::{Rewrite, Scope, Side, Undef};
 use crate::prove::Settings;
 use crate::prove::answer::GaveUp;
 use crate::prove::audit::Auditor;
 use crate::prove::driver::claim::decide_claim;
+use crate::prove::driver::schedule::Effort;
+use crate::prove::reduce::choices;
+use crate::prove::reduce::sweeping::Sweeping;
 use crate::prove::verdict::Verdict;
 use crate::syntax::{Severity, Source, ll};
 
@@ -48,6 +52,26 @@ fn mutated(rng: &mut fastrand::Rng, module: &str) -> String {
     each.collect()
 }
 
+/// By the short cuts alone, with no search before them.
+fn is_proved_locally(rewrite: &Rewrite, undef: Undef) -> bool {
+    let budget = budget(300);
+    let sweeper = Box::new(Sweeping::new(budget.clone(), Default::default()));
+    let obligation = rewrite.memory.as_ref().and_then(|_| encode_swept(rewrite, undef, sweeper).ok());
+    obligation.is_some_and(|mut it| choices::prove_locally(&mut it, Effort::Full, &budget).is_some())
+}
+
+#[test]
+fn the_short_cuts_prove_no_wrong_pair() {
+    let file = Source::new("wrong.ll", include_str!("../../../corpus/memory/wrong.ll"));
+    let entries = ll::pairs(&file);
+    for (entry, undef) in entries.iter().flat_map(|entry| [(entry, Undef::Lanes), (entry, Undef::Bits)]) {
+        assert!(!is_proved_locally(&entry.read().ok().unwrap().variants[0], undef), "{}", entry.name);
+    }
+    let file = Source::new("right.ll", include_str!("../../../corpus/memory/right.ll"));
+    let right = ll::pairs(&file).into_iter().map(|entry| entry.read().ok().unwrap());
+    assert!(entries.len() > 30 && right.filter(|it| is_proved_locally(&it.variants[0], Undef::Lanes)).count() > 10);
+}
+
 /// How many are proved, refuted and undecided, and how many of the refuted a run in a drawn memory shows to be wrong.
 fn judge(rng: &mut fastrand::Rng, before: &str, after: &str, is_llvms: bool) -> [usize; 4] {
     let (files, mut counts) = ([before, after].map(|text| Source::new("a.ll", text)), [0; 4]);
@@ -77,6 +101,7 @@ fn judge(rng: &mut fastrand::Rng, before: &str, after: &str, is_llvms: bool) -> 
                 if is_llvms {
                     println!("LLVM is refuted, by {:?}:\n{shown}", found.needs);
                 }
+                assert!(!is_proved_locally(&claim.variants[0], settings.undef), "it is refuted, and proved\n{shown}");
                 counts[1] += 1;
                 counts[3] += usize::from(last_scope.as_ref().is_some_and(|scope| !runs_agree(scope)));
             }

@@ -128,6 +128,7 @@ impl<'a> TypeReader<'_, 'a> {
             let starts_statement = token.kind == Kind::Local || is_opcode(token) || token.text.starts_with("#dbg_");
             match token.kind {
                 _ if is_call && starts_statement || ["{", "[", ",", "}"].iter().any(|text| token.is(text)) => return,
+                _ if is_call && token.is("to") => return,
                 Kind::End => return,
                 // As in LLVM, a group that is not defined is empty.
                 Kind::Hash => {
