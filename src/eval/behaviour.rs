@@ -76,8 +76,12 @@ pub fn difference(source: &Outcome, target: &Outcome) -> Option<Difference> {
         return Some(Difference::Query(query));
     }
     let (Ending::Returned(old), Ending::Returned(new)) = (&source.ending, &target.ending) else { return None };
-    let result = first_unrefined(old, new, &source.types).map(|(result, lane)| Difference::Result { result, lane });
-    result.or_else(|| Some(Difference::Memory(None, source.memory.mismatch(&target.memory)?)))
+    let (result, mismatch) = (first_unrefined(old, new, &source.types), source.memory.mismatch(&target.memory));
+    // A result that the source could have read otherwise may not be what is wrong.
+    let is_lasting = mismatch.is_some_and(|it| !source.memory.may_mend(&target.memory, it));
+    let result = result.filter(|&(result, lane)| !(is_lasting && old[result][lane].varies));
+    let result = result.map(|(result, lane)| Difference::Result { result, lane });
+    result.or(mismatch.map(|it| Difference::Memory(None, it)))
 }
 
 pub fn allows(source: &Outcome, target: &Outcome) -> bool {

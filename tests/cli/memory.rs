@@ -44,3 +44,11 @@ fn run_takes_a_memory_and_shows_what_is_written() {
         assert!(run.status == 2 && !run.err.is_empty(), "{bad}: {}", run.out);
     }
 }
+
+#[test]
+fn the_cause_is_one_that_no_read_of_undef_mends() {
+    let pair = "define i8 @src(ptr %p) {\nstore i8 1, ptr %p\n%r = add i8 undef, 1\nret i8 %r\n}\n\
+                define i8 @tgt(ptr %p) {\nstore i8 2, ptr %p\nret i8 0\n}\n";
+    let result = Folder::with(&[("a.ll", pair)]).results("verify a.ll").remove(0);
+    assert!(result["reason"].as_str().unwrap().contains("the byte at `%p`"), "{result}");
+}

@@ -107,6 +107,14 @@ impl Snapshot {
             let [old, new] = self.both(target, *at);
             !old.allows(&new)
         };
-        written.into_iter().filter(is_seen).find(differs).map(Mismatch::Byte)
+        let all = written.into_iter().filter(is_seen).filter(differs).map(Mismatch::Byte);
+        all.min_by_key(|&mismatch| self.may_mend(target, mismatch))
+    }
+
+    /// Whether another read of undef might leave the two alike there.
+    pub fn may_mend(&self, target: &Snapshot, mismatch: Mismatch) -> bool {
+        let Mismatch::Byte(at) = mismatch else { return false };
+        let [old, new] = self.both(target, at);
+        old.varies && new.bits.is_some()
     }
 }
