@@ -19,6 +19,8 @@ const HEADERS: [&str; 6] = ["Name", "Pre", "For", "Endian", "Phase", "Op"];
 const LATER_HEADERS: [&str; 4] = ["When", "Let", "Target", "Try"];
 /// Alive's control flow.
 const UNSUPPORTED: [&str; 2] = ["br", "phi"];
+/// A type may stand alone before their operands.
+pub const HAS_ELEMENT_TYPE: [&str; 5] = ["alloca", "load", "store", "getelementptr", "gep"];
 const ALIGNED: [&str; 3] = ["alloca", "load", "store"];
 const OFFSETS: [&str; 2] = ["getelementptr", "gep"];
 
@@ -296,7 +298,7 @@ fn instruction<'a>(cursor: &mut Cursor<'_, 'a>) -> Parsed<Expr<'a>> {
         parsed.attributes.push(cursor.next().text.to_owned());
         parsed.flags |= cursor.flags();
     }
-    if ALIGNED.contains(&opcode.text) || OFFSETS.contains(&opcode.text) {
+    if HAS_ELEMENT_TYPE.contains(&opcode.text) {
         memory_operands(cursor, &mut parsed)?;
     } else if opcode.is("call") {
         parsed.result = starts_type(cursor).then(|| type_expr(cursor)).transpose()?;

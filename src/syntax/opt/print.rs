@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::ast::{Expr, ExprKind, Instruction, Name, Rule, Statement, TypeExpr, TypeKind};
+use super::parser::HAS_ELEMENT_TYPE;
 use crate::ir::Span;
 
 /// `name` must be one line.
@@ -13,6 +14,7 @@ pub fn rule(name: &str, rule: &mut Rule) -> String {
     rule.arrow = printer.spanned(|printer| printer.put("=>"));
     printer.put("\n");
     rule.target.iter_mut().for_each(|statement| printer.statement(statement));
+    printer.put(if rule.target.is_empty() { "skip\n" } else { "" });
     printer.text
 }
 
@@ -175,10 +177,18 @@ impl Printer {
     }
 
     fn instruction(&mut self, instruction: &mut Instruction) {
-        let Instruction { opcode, flags, predicate, callee, attributes, alignment: _, operands, result } = instruction;
+        let Instruction { opcode, flags, predicate, callee, attributes, alignment, operands, result } = instruction;
         self.name(opcode);
         flags.words().iter().for_each(|flag| self.put(format_args!(" {flag}")));
         self.put(" ");
+        if HAS_ELEMENT_TYPE.contains(&opcode.text) {
+            attributes.iter().for_each(|flag| self.put(format_args!("{flag} ")));
+            self.list(result.as_mut_slice(), Self::ty);
+            self.put(if result.is_some() && !operands.is_empty() { ", " } else { "" });
+            self.list(operands, Self::operand);
+            let comma = if result.is_some() || !operands.is_empty() { ", " } else { "" };
+            return alignment.iter().for_each(|alignment| self.put(format_args!("{comma}align {alignment}")));
+        }
         if let Some(predicate) = predicate {
             self.name(predicate);
             self.put(" ");
@@ -203,7 +213,11 @@ impl Printer {
 
     fn ty(&mut self, ty: &mut TypeExpr) {
         ty.span = self.spanned(|this| match &mut ty.kind {
-            TypeKind::Pointer(_) => this.put("ptr"),
+            TypeKind::Pointer(None) => this.put("ptr"),
+            TypeKind::Pointer(Some(pointee)) => {
+                this.ty(pointee);
+                this.put("*");
+            }
             TypeKind::Void => this.put("void"),
             TypeKind::Float(format) => this.put(format.name()),
             TypeKind::Named(name) => this.put(name),
