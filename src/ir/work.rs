@@ -66,6 +66,8 @@ pub enum Work {
     TermComputed = 60,
     LaneInterpreted = 200,
     DiagramStep = 50,
+    /// A literal that is set, or a few numbers of a pivot.
+    SatStep = 40,
     /// On 1,024 inputs.
     GateOnBlock = 10,
     Monomial = 150,

@@ -12,7 +12,7 @@ pub const ONE_LANE: &str = "one-lane";
 pub const LANE_INDEX: &str = "lane-index";
 
 /// The order in which reports name methods. Any other follows these.
-const REPORT_ORDER: [&str; 13] = [
+const REPORT_ORDER: [&str; 14] = [
     ONE_LANE,
     LANE_INDEX,
     "ring",
@@ -22,6 +22,7 @@ const REPORT_ORDER: [&str; 13] = [
     "integer",
     "polynomial",
     "bdd",
+    "sat",
     "enumeration",
     "z3",
     "tokens",

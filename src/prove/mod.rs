@@ -14,6 +14,7 @@ mod polynomial;
 mod prover;
 mod query;
 mod reduce;
+mod sat;
 mod smt;
 #[cfg(test)]
 pub mod tests;

@@ -8,6 +8,7 @@ use crate::prove::budget::Slice;
 use crate::prove::methods::automaton::Automaton;
 use crate::prove::methods::bit_index::BitIndex;
 use crate::prove::methods::case_split::CaseSplit;
+use crate::prove::methods::clause_learning::ClauseLearning;
 use crate::prove::methods::diagrams::Diagrams;
 use crate::prove::methods::double_rounding::DoubleRounding;
 use crate::prove::methods::enumeration::Enumeration;
@@ -259,6 +260,7 @@ pub const MEMORY: &[MemoryStage] = &[
     within(25, plain(Worlds::Apart, Effort::Quick, 0.1)),
     local(Effort::Full, 0.5),
     within(100, plain(Worlds::Apart, Effort::Full, 0.1)),
+    within(50, plain(Worlds::Near, Effort::Full, 0.1)),
     within(150, plain(Worlds::Anywhere, Effort::Full, 0.1)),
     plain(Worlds::Apart, Effort::Full, 0.2),
     plain(Worlds::Near, Effort::Full, 0.25),
@@ -281,6 +283,11 @@ pub const PARTIAL_UNDEF_IN_MEMORY: &[MemoryStage] = &[
 /// For all the equalities between the two sides' values. After that, the rest of the source keeps its own terms.
 pub const SWEEPING: Slice = Slice::share(0.5);
 pub const ONE_EQUALITY: Slice = Slice::share(0.3).up_to_millis(300);
+/// For all the faults at once. That is quickest for a small function, and a model shows that no window can help.
+pub const ALL_FAULTS: [&[Step]; 2] = [
+    &[step(&ClauseLearning { steps: 250_000 }, Slice::share(0.5))],
+    &[step(&ClauseLearning { steps: 2_000_000 }, Slice::share(0.2))],
+];
 /// The rest is for the faults that are left, with all that is known.
 pub const FAULT_BY_FAULT: Slice = Slice::share(0.7);
 pub const ONE_FAULT: Slice = Slice::share(0.5);
@@ -299,6 +306,7 @@ pub const WINDOWS_OF_AN_EQUALITY: &[Window] = &[WINDOWS[0], WINDOWS[2], WINDOWS[
 pub const QUICKLY_IN_A_WINDOW: &[Step] = &[step(&Diagrams { steps: 10_000 }, Slice::ALL)];
 pub const IN_A_WINDOW: &[Step] = &[
     QUICKLY_IN_A_WINDOW[0],
+    step(&ClauseLearning { steps: 1_000_000 }, Slice::share(0.5)),
     step(&Sampling { trials: 32 }, Slice::ALL),
     step(&Z3, Slice::share(0.3).up_to_millis(40)),
     step(&Restated(&[forms::for_integer_solvers], &integer_queries(100)), brief(0.4)),
@@ -438,6 +446,7 @@ pub const ROUNDS: &[Round] = &[
         ],
         nonlinear: &[
             step(&Enumeration::AllInputs { most_steps: 300_000 }, brief(1.0)),
+            step(&ClauseLearning { steps: 2_000_000 }, brief(0.5)).when(only_scales),
             step(&CaseSplit(QUICK), brief(0.5)),
             step(&POLYNOMIALS_IN_RANGES, brief(0.4)),
             step(&POLYNOMIALS, brief(0.4)),
@@ -447,6 +456,7 @@ pub const ROUNDS: &[Round] = &[
         ],
         linear: &[
             step(&Ring, brief(0.3)),
+            step(&ClauseLearning { steps: 2_000_000 }, brief(0.5)),
             step(&Diagrams { steps: 150_000 }, brief(1.0)),
             step(&CaseSplit(QUICK), brief(0.3)),
             step(&Z3, brief(1.0)),

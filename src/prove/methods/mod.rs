@@ -3,6 +3,7 @@
 pub mod automaton;
 pub mod bit_index;
 pub mod case_split;
+pub mod clause_learning;
 pub mod diagrams;
 pub mod double_rounding;
 pub mod enumeration;

@@ -56,8 +56,7 @@ pub fn rule_out(terms: &mut Terms, applies: Term, fault: Term, effort: Effort, b
     for fault in faults {
         let is_new = |term: Term| !old.contains(&term) && !met.contains(&term);
         let structure = terms.reachable_until(&[fault], |term| !is_new(term) || !window::is_connective(terms, term));
-        let is_atom = |term: Term| !window::is_connective(terms, term) && !terms[term].args().is_empty();
-        let atoms = Vec::from_iter(structure.iter().copied().filter(|&term| is_new(term) && is_atom(term)));
+        let atoms = Vec::from_iter(structure.iter().copied().filter(|&term| is_new(term) && is_atom(terms, term)));
         met.extend(structure);
         let first = terms.and_not(fault, earlier);
         earlier = terms.or(earlier, fault);
@@ -71,7 +70,8 @@ pub fn rule_out(terms: &mut Terms, applies: Term, fault: Term, effort: Effort, b
     while let Some(group) = groups.pop() {
         let any = terms.any(group.iter().map(|(first, _)| *first));
         let is_settled = match group {
-            _ if left.len() >= schedule::MOST_OPEN_FAULTS => false,
+            [] => true,
+            _ if left.len() >= schedule::MOST_OPEN_FAULTS || budget.is_spent() => false,
             _ if is_ruled_out(terms, any, &[], &schedule::WINDOWS[..1]) => true,
             [(_, fault)] => {
                 let atoms = newest_atoms(terms, *fault);
@@ -87,10 +87,13 @@ pub fn rule_out(terms: &mut Terms, applies: Term, fault: Term, effort: Effort, b
     (terms.any(left), provers)
 }
 
+fn is_atom(terms: &Terms, term: Term) -> bool {
+    !window::is_connective(terms, term) && !terms[term].args().is_empty()
+}
+
 fn newest_atoms(terms: &Terms, fault: Term) -> Vec<Term> {
     let structure = terms.reachable_until(&[fault], |term| !window::is_connective(terms, term));
-    let is_atom = |term: &Term| !window::is_connective(terms, *term) && !terms[*term].args().is_empty();
-    structure.into_iter().rev().filter(is_atom).take(MOST_NEW_TERMS).collect()
+    structure.into_iter().rev().filter(|&term| is_atom(terms, term)).take(MOST_NEW_TERMS).collect()
 }
 
 /// The atoms, and the terms under them that are not `old`, or in which two sides of an equation differ.
@@ -108,4 +111,20 @@ fn change_at(terms: &Terms, atoms: &[Term], old: &FxHashSet<Term>) -> Vec<Term> 
         }
     }
     change
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::Domain;
+    use crate::prove::tests::budget;
+    use crate::term::{TRUE, Width};
+
+    #[test]
+    fn with_no_time_every_fault_is_left_at_once() {
+        let mut terms = Terms::new(Domain::default());
+        let [x, y] = [(); 2].map(|()| terms.fresh(Width::Fixed(8)));
+        let fault = terms.ult(x, y);
+        assert_eq!(rule_out(&mut terms, TRUE, fault, Effort::Quick, &budget(0)).0, fault);
+    }
 }

@@ -6,6 +6,7 @@ use crate::prove::driver::schedule::{self, QUICK};
 use crate::prove::methods::automaton::Automaton;
 use crate::prove::methods::bit_index::BitIndex;
 use crate::prove::methods::case_split::CaseSplit;
+use crate::prove::methods::clause_learning::ClauseLearning;
 use crate::prove::methods::diagrams::Diagrams;
 use crate::prove::methods::enumeration::Enumeration;
 use crate::prove::methods::integer::Integer;
@@ -62,7 +63,8 @@ pub const AT_ALL_WIDTHS: [(&str, Refuter); 7] = [
     }),
 ];
 
-pub const AT_ONE_WIDTH: [(&str, Refuter); 9] = [
+pub const AT_ONE_WIDTH: [(&str, Refuter); 10] = [
+    ("sat", |terms, formula, budget| proves(&ClauseLearning { steps: 300_000 }, terms, formula, budget)),
     ("diagrams", |terms, formula, budget| proves(&Diagrams { steps: 30_000 }, terms, formula, budget)),
     ("polynomial", |terms, formula, budget| proves(&schedule::POLYNOMIALS, terms, formula, budget)),
     ("all inputs", |terms, formula, budget| {

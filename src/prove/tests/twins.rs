@@ -8,10 +8,11 @@ use crate::ir::{Condition, Size, Typing};
 use crate::prove::smt::bit_vectors;
 use crate::term::{Assignment, FALSE, Op, Term, Terms, Width};
 
-const PROVERS: usize = 16;
+const PROVERS: usize = 17;
 
 /// In per cent, for random formulas of either kind.
-pub const FIXED_WIDTH_FLOORS: [(&str, usize); 7] = [
+pub const FIXED_WIDTH_FLOORS: [(&str, usize); 8] = [
+    ("sat", 70),
     ("diagrams", 80),
     ("polynomial", 70),
     ("all inputs", 60),

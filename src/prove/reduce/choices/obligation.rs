@@ -9,7 +9,7 @@ use crate::prove::answer::{Answer, GaveUp, Provers};
 use crate::prove::budget::Budget;
 use crate::prove::driver::formula;
 use crate::prove::driver::schedule::{self, Effort};
-use crate::prove::methods::z3;
+use crate::prove::methods::{method, z3};
 use crate::prove::reduce::local;
 use crate::prove::smt::{self, Strategy, bit_vectors};
 use crate::prove::transform::opaque;
@@ -33,6 +33,11 @@ pub fn prove_locally(obligation: &mut Obligation, effort: Effort, budget: &Budge
     let (way, assumption) = instances.map(|it| (it.first_way(), it.assumption())).unwrap_or_default();
     let terms = &mut obligation.terms;
     let [applies, fault] = [obligation.applies, obligation.fault].map(|term| terms.substitute(term, &way));
+    let whole = terms.and(applies, fault);
+    match method::run(schedule::ALL_FAULTS[usize::from(effort == Effort::Full)], terms, whole, budget) {
+        Answer::Unknown(_) => {}
+        answer => return Some(answer.proof()? | assumption),
+    }
     let (left, provers) = local::rule_out(terms, applies, fault, effort, &budget.slice(schedule::FAULT_BY_FAULT));
     let rest = if left == FALSE { FALSE } else { terms.and(applies, left) };
     Some(formula::decide(terms, rest, effort, budget).proof()? | provers | assumption)
