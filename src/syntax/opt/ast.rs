@@ -68,6 +68,14 @@ pub enum Statement<'a> {
         span: Span,
     },
     Return(Vec<Expr<'a>>, Span),
+    /// It starts a block, in a rule that has a branch.
+    Label(Name<'a>),
+    /// With a condition, there are two labels.
+    Branch {
+        condition: Option<Expr<'a>>,
+        labels: Vec<Name<'a>>,
+        span: Span,
+    },
 }
 
 pub struct Expr<'a> {

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::ast::{Expr, ExprKind, Instruction, Name, TypeExpr, TypeKind};
 use super::elaborator::{Elaborator, Part};
+use super::parser::OFFSETS;
 use crate::ir::builder::DraftOp;
 use crate::ir::memory::{Access, AllocationId, Local, MemoryOp, Storage};
 use crate::ir::{Callee, Flags, IntPredicate, LaneOp, Op, Slot, Span, Type, Value};
@@ -23,7 +24,7 @@ impl<'a> Elaborator<'a, '_> {
         if !matches!(self.scope.part, Part::Source | Part::Target) {
             return Err(Diagnostic::error(span, format!("`{}` can only be in a source or a target", opcode.text)));
         }
-        let is_offset = ["getelementptr", "gep"].contains(&opcode.text);
+        let is_offset = OFFSETS.contains(&opcode.text);
         check_flags(*flags, if is_offset { Flags::NUW } else { Flags::empty() }, opcode.text, span)?;
         let access = Access::aligned(alignment.unwrap_or(1));
         match (opcode.text, operands.as_slice()) {

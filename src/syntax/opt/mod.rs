@@ -1,6 +1,7 @@
 //! The rule language: Alive's `.opt`, Alive2's dialect of it, and this project's additions.
 
 mod ast;
+mod branches;
 mod builder;
 mod canonical_tokens;
 mod claim;

@@ -17,12 +17,10 @@ const KEYWORDS: [&str; 8] = ["undef", "poison", "true", "false", "zeroinitialize
 const HEADERS: [&str; 6] = ["Name", "Pre", "For", "Endian", "Phase", "Op"];
 /// These came later, so alone on a line each is still a label.
 const LATER_HEADERS: [&str; 4] = ["When", "Let", "Target", "Try"];
-/// Alive's control flow.
-const UNSUPPORTED: [&str; 2] = ["br", "phi"];
 /// A type may stand alone before their operands.
 pub const HAS_ELEMENT_TYPE: [&str; 5] = ["alloca", "load", "store", "getelementptr", "gep"];
 const ALIGNED: [&str; 3] = ["alloca", "load", "store"];
-const OFFSETS: [&str; 2] = ["getelementptr", "gep"];
+pub const OFFSETS: [&str; 2] = ["getelementptr", "gep"];
 
 pub fn is_constant(name: &str) -> bool {
     name.starts_with('C')
@@ -45,11 +43,10 @@ fn header<'t, 'a>(line: &'t Line<'a>) -> Option<(Token<'a>, Cursor<'t, 'a>)> {
 }
 
 pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
-    if let Some(token) =
-        lines.iter().flatten().find(|token| token.kind == Kind::Word && UNSUPPORTED.contains(&token.text))
-    {
-        return Err(Diagnostic::unsupported(token.span, format_args!("`{}`", token.text)));
+    if let Some(token) = lines.iter().flatten().find(|token| token.kind == Kind::Word && token.is("phi")) {
+        return Err(Diagnostic::unsupported(token.span, "`phi`"));
     }
+    let has_branch = lines.iter().any(|line| line[0].is("br"));
     let mut rule = Rule { arrow: span, ..Rule::default() };
     let (mut in_target, mut has_store) = (false, false);
     for line in lines {
@@ -64,8 +61,11 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
             Cursor::new(&line[1..]).finish()?;
         } else if let Some((key, mut cursor)) = header(line) {
             match key.text {
-                // A lone label names the only block.
-                _ if cursor.is_done() && !HEADERS.contains(&key.text) => {}
+                // With no branch, a lone label names the only block.
+                _ if cursor.is_done() && !HEADERS.contains(&key.text) => {
+                    let side = if in_target { &mut rule.target } else { &mut rule.source };
+                    side.extend(has_branch.then(|| Statement::Label(key.into())));
+                }
                 _ if in_target || !rule.source.is_empty() => {
                     return Err(second_rule(&format!("`{}:` must come before the source", key.text)));
                 }
@@ -167,6 +167,7 @@ pub fn definition<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Definition<'a>> 
                 {
                     definition.returns.push(value);
                 }
+                Statement::Branch { span, .. } => return Err(Diagnostic::error(span, "a definition cannot branch")),
                 assignment => definition.statements.push(assignment),
             },
         }
@@ -210,6 +211,14 @@ fn statement<'a>(line: &Line<'a>) -> Parsed<Statement<'a>> {
     let statement = if cursor.eat("ret") {
         let values = if cursor.is_done() || cursor.eat("void") { Vec::new() } else { separated(&mut cursor, value)? };
         Statement::Return(values, span)
+    } else if cursor.eat("br") {
+        let condition = (!cursor.peek().is("label")).then(|| value(&mut cursor)).transpose()?;
+        let label = |cursor: &mut Cursor<'_, 'a>| {
+            condition.as_ref().map_or(Ok(()), |_| cursor.expect(","))?;
+            cursor.expect("label").and_then(|()| cursor.take(Kind::Local, "a label, such as `%next`")).map(Name::from)
+        };
+        let labels = (0..1 + usize::from(condition.is_some())).map(|_| label(&mut cursor)).collect::<Parsed<_>>()?;
+        Statement::Branch { condition, labels, span }
     } else if cursor.eat("unreachable") {
         let never = Expr { kind: ExprKind::Name("false"), span };
         Statement::Assign {

@@ -83,6 +83,23 @@ impl Printer {
                     this.list(values, Self::operand);
                 });
             }
+            Statement::Label(label) => {
+                self.name(label);
+                self.put(":");
+            }
+            Statement::Branch { condition, labels, span } => {
+                *span = self.spanned(|this| {
+                    this.put("br ");
+                    if let Some(condition) = condition {
+                        this.operand(condition);
+                        this.put(", ");
+                    }
+                    this.list(labels, |this, label| {
+                        this.put("label ");
+                        this.name(label);
+                    });
+                });
+            }
         }
         self.put("\n");
     }

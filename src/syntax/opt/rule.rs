@@ -1,6 +1,7 @@
 //! Turns a parsed rule into rewrites.
 
 use super::ast::{Expr, Name, Rule, Statement};
+use super::branches::{Ending, Flow};
 use super::definition::Definitions;
 use super::elaborator::{Elaborator, Part, Scope};
 use super::memory;
@@ -17,7 +18,7 @@ type SpelledWidths = Vec<(String, u32)>;
 #[derive(Default)]
 struct Outputs<'a> {
     registers: Vec<(Name<'a>, Value)>,
-    returned: Option<(Vec<Value>, Span)>,
+    endings: Vec<Ending>,
 }
 
 /// Also returns the widths that the rule spells out. With `erase`, those become variables.
@@ -38,7 +39,8 @@ pub fn elaborate<'a>(
         }
         elaborator.same_pointers.push(pair);
     }
-    let source = elaborator.side(&rule.source)?;
+    let mut flow = Flow::of(&rule.source)?;
+    let source = elaborator.side(&rule.source, &mut flow)?;
     elaborator.scope.part = Part::Precondition;
     let before_constants = elaborator.scope.draft.nodes.len();
     rule.computed.iter().try_for_each(|(name, expr)| elaborator.computed_constant(*name, expr))?;
@@ -47,11 +49,11 @@ pub fn elaborate<'a>(
     let before_guard = elaborator.scope.draft.nodes.len();
     let guard = rule.guard.as_ref().map(|expr| elaborator.claim(expr, true)).transpose()?;
     elaborator.source = std::mem::replace(&mut elaborator.scope, Scope { part: Part::Target, ..Scope::default() });
-    let target = elaborator.side(&rule.target)?;
+    let target = elaborator.side(&rule.target, &mut flow)?;
     for condition in &rule.conditions {
         elaborator.condition(condition)?;
     }
-    let results = elaborator.pair_results(rule, &source, &target)?;
+    let results = elaborator.pair_results(rule, &source, &target, &flow)?;
     let firing = Firing {
         targets: rule.targets.clone(),
         guard,
@@ -94,6 +96,7 @@ pub fn elaborate<'a>(
             let message = "`When:`, `Let:` and a target's analysis cannot hold an operation that may be UB";
             return Err(Diagnostic::error(node.span, message).hint("the operators `/`, `%`, `/u` and `%u` are total"));
         }
+        flow.check_effects(rewrite)?;
         check_sizes_fit(rewrite)?;
     }
     Ok((rewrites, elaborator.annotated))
@@ -114,24 +117,38 @@ fn expressions<'s, 'a>(statement: &'s Statement<'a>) -> &'s [Expr<'a>] {
     match statement {
         Statement::Assign { value, .. } => std::slice::from_ref(value),
         Statement::Return(values, _) => values,
+        Statement::Label(_) => &[],
+        Statement::Branch { condition, .. } => condition.as_slice(),
     }
 }
 
 impl<'a> Elaborator<'a, '_> {
-    fn side(&mut self, statements: &[Statement<'a>]) -> Parsed<Outputs<'a>> {
+    fn side(&mut self, statements: &[Statement<'a>], flow: &mut Flow<'a>) -> Parsed<Outputs<'a>> {
         let mut outputs = Outputs::default();
-        for statement in statements {
+        flow.current = 0;
+        for (position, statement) in statements.iter().enumerate() {
+            let ending = outputs.endings.last().filter(|ending| ending.block == flow.current);
             match statement {
-                Statement::Assign { span, .. } | Statement::Return(_, span) if outputs.returned.is_some() => {
-                    return Err(Diagnostic::error(*span, "nothing can follow `ret`"));
+                Statement::Label(label) => self.start_block(flow, *label, position == 0)?,
+                Statement::Assign { span, .. } | Statement::Return(_, span) | Statement::Branch { span, .. }
+                    if let Some(ending) = ending =>
+                {
+                    let word = if ending.is_branch { "br" } else { "ret" };
+                    return Err(Diagnostic::error(*span, format!("nothing can follow `{word}`")));
                 }
                 Statement::Assign { registers, value, span } => {
+                    flow.note(*span);
                     outputs.registers.extend(self.assign(registers, value, *span)?)
                 }
                 Statement::Return(values, span) => {
+                    flow.note(*span);
                     let values = self.values(values)?;
                     self.computed.extend(values.iter().map(|value| self.scope.draft.nodes[value.0].slot));
-                    outputs.returned = Some((values, *span));
+                    outputs.endings.push(Ending { block: flow.current, is_branch: false, values, span: *span });
+                }
+                Statement::Branch { condition, labels, span } => {
+                    condition.iter().for_each(|condition| flow.note(condition.span));
+                    outputs.endings.push(self.branch(flow, condition.as_ref(), labels, *span)?)
                 }
             }
         }
@@ -139,7 +156,13 @@ impl<'a> Elaborator<'a, '_> {
     }
 
     /// Makes both sides return what is compared, and names each of those values.
-    fn pair_results(&mut self, rule: &Rule<'a>, source: &Outputs<'a>, target: &Outputs<'a>) -> Parsed<Vec<String>> {
+    fn pair_results(
+        &mut self,
+        rule: &Rule<'a>,
+        source: &Outputs<'a>,
+        target: &Outputs<'a>,
+        flow: &Flow,
+    ) -> Parsed<Vec<String>> {
         let single_use = rule.precondition.as_ref().map_or(Vec::new(), single_use);
         let mut pairs: Vec<(String, Value, Value, Span)> = Vec::new();
         for &(register, new) in &target.registers {
@@ -156,14 +179,22 @@ impl<'a> Elaborator<'a, '_> {
                 None => {}
             }
         }
-        match (&source.returned, &target.returned) {
-            (Some((old, _)), Some((new, span))) if old.len() == new.len() => {
-                pairs.extend(old.iter().zip(new).map(|(&old, &new)| ("the result".to_owned(), old, new, *span)));
-            }
-            (_, Some((_, span))) | (Some((_, span)), _) => {
-                return Err(Diagnostic::error(*span, "both sides must return the same number of values"));
-            }
-            (None, None) => {}
+        let mut blocks = vec![None; pairs.len()];
+        let unlike = |ending: &Ending| {
+            let rest = if ending.is_branch { "branch here" } else { "return the same number of values" };
+            Diagnostic::error(ending.span, format!("both sides must {rest}"))
+        };
+        for new in &target.endings {
+            let is_alike = |old: &&Ending| {
+                (old.block, old.is_branch, old.values.len()) == (new.block, new.is_branch, new.values.len())
+            };
+            let old = source.endings.iter().find(is_alike).ok_or_else(|| unlike(new))?;
+            let name = if new.is_branch { "the number of the next block" } else { "the result" };
+            pairs.extend(old.values.iter().zip(&new.values).map(|(&old, &own)| (name.to_owned(), old, own, new.span)));
+            blocks.resize(pairs.len(), Some(new.block));
+        }
+        if let Some(ending) = source.endings.first().filter(|_| target.endings.is_empty() && !flow.has_branches()) {
+            return Err(unlike(ending));
         }
 
         for (outputs, own, other, is_target) in
@@ -180,7 +211,9 @@ impl<'a> Elaborator<'a, '_> {
                             .any(|it| matches!(it.op, DraftOp::Core(Op::Assume)) || it.op.memory().is_some());
                 !acts && !self.uses.contains_key(&(*value, is_target)) && !other.values.contains_key(register.text)
             };
-            if let Some((register, _)) = outputs.registers.iter().find(is_idle) {
+            // A block that the target leaves out keeps its registers.
+            let mut registers = outputs.registers.iter().filter(|_| is_target || !flow.has_branches());
+            if let Some((register, _)) = registers.find(is_idle) {
                 let hint = if is_target {
                     "the source has no register of that name to replace"
                 } else {
@@ -195,7 +228,7 @@ impl<'a> Elaborator<'a, '_> {
         }
         let acts =
             |op: &DraftOp| matches!(op, DraftOp::Core(Op::Call(_))) || op.memory().is_some_and(MemoryOp::has_effect);
-        if pairs.is_empty() && !self.source.draft.nodes.iter().any(|node| acts(&node.op)) && source.returned.is_none() {
+        if pairs.is_empty() && !self.source.draft.nodes.iter().any(|node| acts(&node.op)) && target.endings.is_empty() {
             return Err(Diagnostic::error(rule.arrow, "the two sides have no result to compare")
                 .hint("define the same register on both"));
         }
@@ -204,6 +237,7 @@ impl<'a> Elaborator<'a, '_> {
             self.source.draft.results.push(old);
             self.scope.draft.results.push(new);
         }
+        self.hide_unreached(flow, &blocks, rule.arrow)?;
         Ok(pairs.into_iter().map(|(name, ..)| name).collect())
     }
 }
