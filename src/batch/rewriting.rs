@@ -118,10 +118,10 @@ fn in_scope(
     undef: Undef,
 ) -> Result<Vec<Rule>, String> {
     let name = entry.title();
-    let scope = scope.filter(|scope| scope.undef >= undef);
+    let models = [scope.map_or(Undef::None, |scope| scope.undef), undef];
     let rule = |(position, variant): (usize, Rewrite)| {
         let scope = scope.and_then(|scope| scope.variant(position)).cloned();
-        Ok(Rule { scope, ..Rule::new(&name, entry.phase, provenance, variant)? })
+        Ok(Rule::new(&name, entry.phase, provenance, variant)?.with_scope(scope, models))
     };
     variants.into_iter().enumerate().map(rule).collect()
 }

@@ -34,7 +34,8 @@ impl<'a> Run<'a> {
         let call = Call { node: value, index: 0, happens: self.reached, returns: TRUE, callee, types, args, view };
         let mut lanes = if callee.is_query() { self.ask(encoder, &call)? } else { self.hand_over(encoder, &call) };
         for (lane, scalar) in lanes.iter_mut().zip(node.ty.scalars()) {
-            *lane = scalar.tracked_space().map_or(*lane, |space| self.as_answer(encoder, *lane, space));
+            *lane =
+                scalar.tracked_space().map_or(*lane, |space| self.as_answer(encoder, *lane, space, callee.result_tag));
         }
         self.call_results.insert(value, lanes);
         Ok(())

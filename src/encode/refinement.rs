@@ -39,8 +39,12 @@ pub struct Obligation {
     pub world: GivenWorld,
     /// Parts of `fault` that no counterexample shows, each with what it says of the target.
     pub suspicions: Vec<(Term, &'static str)>,
-    /// Whether it counts on no undef in memory from outside, or on a lane's being wholly undef.
+    /// Whether it counts on a lane's being wholly undef.
     pub assumes_whole_lanes: bool,
+    /// Whether it reads bytes from outside, which only [`Undef::Bits`] lets be undef.
+    pub omits_undef_bytes: bool,
+    /// The target plainly accesses no byte twice.
+    pub accesses_are_apart: bool,
 }
 
 /// Lane counts must be fixed; widths need not be.
@@ -104,7 +108,8 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
         encoder.keep_allocations_apart();
     }
     encoder.spend(0)?;
-    let Outside { facts, suspicions, given: world, assumes_whole_lanes, .. } = encoder.outside;
+    let accesses_are_apart = target.history.as_ref().is_some_and(|it| it.touches_are_apart(&mut encoder.terms));
+    let Outside { facts, suspicions, given: world, assumes_whole_lanes, omits_undef_bytes, .. } = encoder.outside;
     faults.extend(suspicions.iter().map(|(suspicion, _)| suspicion));
     let terms = &mut encoder.terms;
     let premise = facts.into_iter().fold(precondition, |all, fact| terms.and(all, fact));
@@ -140,6 +145,8 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
         world,
         suspicions,
         assumes_whole_lanes,
+        omits_undef_bytes,
+        accesses_are_apart,
     })
 }
 

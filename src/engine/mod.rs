@@ -47,6 +47,8 @@ struct Engine<'e> {
     combining: Matcher,
     legalising: Matcher,
     views: Vec<usize>,
+    /// Without a rule for them, loads and stores stay outside the graph.
+    models_accesses: bool,
     instances: FxHashMap<(usize, Types, Option<Ty>), Option<Rc<Instance>>>,
     definitions: FxHashMap<Code, Option<Rc<graph::build::Template>>>,
     dag: Dag,
@@ -67,6 +69,7 @@ impl<'e> Engine<'e> {
             combining: matcher(false),
             legalising: matcher(true),
             views: views.into_iter().map(|(number, _)| number).collect(),
+            models_accesses: rules.all.iter().any(LazyRule::has_accesses),
             instances: FxHashMap::default(),
             definitions: FxHashMap::default(),
             dag: Dag::new(big_endian),

@@ -106,6 +106,15 @@ impl Target {
         }
     }
 
+    /// A load or a store of a narrow integer extends or truncates, and one of a float only moves it.
+    pub fn can_access(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Scalar(Scalar::Int(width)) => self.integers.get_ref().iter().any(|own| *own >= width.fixed()),
+            Type::Vector(..) => self.has_type(ty),
+            _ => true,
+        }
+    }
+
     /// The type that one step of legalising makes of one that the target lacks.
     pub fn next_type(&self, ty: &Type) -> Option<Type> {
         match ty {

@@ -91,22 +91,13 @@ pub(super) fn compute(op: LaneOp, scalars: Scalars) -> Computed {
         }
         Xor => (a ^ b).into(),
         ICmp(predicate) => {
-            use IntPredicate::*;
             let signs_differ = signed.read(a).is_negative() != signed.read(b).is_negative();
             poison_if(
                 flags.contains(Flags::SAMESIGN) && signs_differ,
                 "the operands' signs differ, which `samesign` forbids",
             )?;
-            let range = range(matches!(predicate, Slt | Sle | Sgt | Sge));
-            let order = range.read(a).cmp(&range.read(b));
-            BigInt::from(match predicate {
-                Eq => order.is_eq(),
-                Ne => order.is_ne(),
-                Ult | Slt => order.is_lt(),
-                Ule | Sle => order.is_le(),
-                Ugt | Sgt => order.is_gt(),
-                Uge | Sge => order.is_ge(),
-            })
+            let range = range(predicate.is_signed());
+            BigInt::from(holds(predicate, range.read(a).cmp(&range.read(b))))
         }
         ZExt | ZExtOrTrunc => {
             check_nneg(flags, &signed.read(a))?;
@@ -213,5 +204,18 @@ pub(super) fn trap_on_poison(op: LaneOp, flags: Flags, args: &[Option<&BigUint>]
             Some("it divides poison, which may be the signed minimum, by -1")
         }
         Some(_) => None,
+    }
+}
+
+/// Of two numbers in this order, read as the predicate reads them.
+pub(super) fn holds(predicate: IntPredicate, order: std::cmp::Ordering) -> bool {
+    use IntPredicate::*;
+    match predicate {
+        Eq => order.is_eq(),
+        Ne => order.is_ne(),
+        Ult | Slt => order.is_lt(),
+        Ule | Sle => order.is_le(),
+        Ugt | Sgt => order.is_gt(),
+        Uge | Sge => order.is_ge(),
     }
 }

@@ -38,6 +38,18 @@ pub enum Question {
     Promise,
 }
 
+impl Question {
+    pub fn subject_mut(&mut self) -> Option<&mut super::Value> {
+        use Question::*;
+        match self {
+            OneUse(value, _) | IsConstant(value, _) | NotPoison(value) | NotKnown(value) | Value(value) => Some(value),
+            KnownZeros(value) | KnownOnes(value) | SignBits(value) => Some(value),
+            DemandedBits(value) | DemandedLanes(value) => Some(value),
+            Promise => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Firing {
     /// The back ends that the rule is for. None means all.

@@ -27,6 +27,10 @@ pub struct Callee {
     pub is_speculatable: bool,
     /// For a `convergent` or `noduplicate` call, how many such are written before it. It stands only for that one.
     pub pin: Option<usize>,
+    /// Its result is `noalias`: new memory, which no pointer with another tag may access.
+    pub returns_new: bool,
+    /// The tag of such a result, or 0. Only a proof uses it.
+    pub result_tag: u8,
     /// What a volatile or atomic access promises, as [`Metadata`](super::memory::Metadata) numbers it.
     pub metadata: Vec<usize>,
 }
@@ -114,6 +118,10 @@ impl IntPredicate {
 
     pub fn name(self) -> &'static str {
         ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"][self as usize]
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
 
     pub fn named(word: &str) -> Option<IntPredicate> {

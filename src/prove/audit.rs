@@ -135,7 +135,7 @@ impl Auditor<'_> {
     }
 
     /// On how many seeded inputs the source allows a run of the target. `None` if on one it does not.
-    pub(super) fn interpret(&self, rewrite: &Rewrite) -> Option<usize> {
+    fn interpret(&self, rewrite: &Rewrite) -> Option<usize> {
         let (mut agreed, budget) = (0, self.budget.slice(schedule::AUDIT_RUNS));
         let lanes: usize = rewrite.inputs.iter().map(|input| input.ty.lane_count()).sum();
         for seed in (0..RUNS).take_while(|_| !budget.is_spent()) {
@@ -149,33 +149,11 @@ impl Auditor<'_> {
                 Vec::from_iter(input.ty.scalars().into_iter().map(lane))
             });
             let inputs: Vec<Vec<Datum>> = inputs.collect();
-            let mut world = |site: ChoiceId, freedom: Freedom, width: u32| {
-                let rng = &mut fastrand::Rng::with_seed(site.seed() ^ seed);
-                match (freedom, width) {
-                    (Freedom::Returns, _) => BigUint::from(rng.u8(..8) > 0),
-                    (Freedom::Provenance, _) => memory.location(rng).allocation.0.into(),
-                    // These say whether a callee's result is poison or undef.
-                    (Freedom::Answer, 1 | 2) => BigUint::ZERO,
-                    _ => word::corner(rng, width),
-                }
-            };
-            // `None` where the rule does not apply, or where LangRef is silent on what the run does.
-            let run = |side: Side, chooser: &mut dyn Chooser| {
-                let mut machine = Machine::of(rewrite, side, &inputs, &memory.world, chooser);
-                let applies = side == Side::Target || rewrite.precondition.is_none_or(|it| machine.satisfies(it));
-                applies.then(|| machine.run()).filter(|_| machine.footprint().caveats.is_empty())
-            };
-            let Some(target) = run(Side::Target, &mut world) else { continue };
-            let source = |chooser: &mut dyn Chooser| {
-                run(Side::Source, chooser).filter(|it| !matches!(it.ending, Ending::Undefined(_) | Ending::Exhausted))
-            };
-            let Some(first) = source(&mut world) else { continue };
-            if !eval::allows(&first, &target) {
-                let is_own = |freedom| matches!(freedom, Freedom::Live | Freedom::Once);
-                let Some(all) = eval::each_run(MOST_SOURCE_RUNS, is_own, &mut world, source) else { continue };
-                all.iter().find(|run| run.as_ref().is_none_or(|run| eval::allows(run, &target)))?;
+            match allows_run(rewrite, &inputs, &memory, seed) {
+                Some(true) => agreed += 1,
+                Some(false) => return None,
+                None => {}
             }
-            agreed += 1;
         }
         Some(agreed)
     }
@@ -208,6 +186,36 @@ impl Auditor<'_> {
             _ => Datum::Bits(bits()),
         }
     }
+}
+
+/// Whether the source allows one run of the target, in which `seed` picks what callees answer. `None` if the rule does
+/// not apply, the source has UB or too many choices, or LangRef is silent on what a run does.
+pub(super) fn allows_run(rewrite: &Rewrite, inputs: &[Vec<Datum>], memory: &Sample, seed: u64) -> Option<bool> {
+    let mut world = |site: ChoiceId, freedom: Freedom, width: u32| {
+        let rng = &mut fastrand::Rng::with_seed(site.seed() ^ seed);
+        match (freedom, width) {
+            (Freedom::Returns, _) => BigUint::from(rng.u8(..8) > 0),
+            (Freedom::Provenance, _) => memory.location(rng).allocation.0.into(),
+            // These say whether a callee's result is poison or undef.
+            (Freedom::Answer, 1 | 2) => BigUint::ZERO,
+            _ => word::corner(rng, width),
+        }
+    };
+    let run = |side: Side, chooser: &mut dyn Chooser| {
+        let mut machine = Machine::of(rewrite, side, inputs, &memory.world, chooser);
+        let applies = side == Side::Target || rewrite.precondition.is_none_or(|it| machine.satisfies(it));
+        applies.then(|| machine.run()).filter(|_| machine.footprint().caveats.is_empty())
+    };
+    let source = |chooser: &mut dyn Chooser| {
+        run(Side::Source, chooser).filter(|it| !matches!(it.ending, Ending::Undefined(_) | Ending::Exhausted))
+    };
+    let (first, target) = (source(&mut world)?, run(Side::Target, &mut world)?);
+    if eval::allows(&first, &target) {
+        return Some(true);
+    }
+    let is_own = |freedom| matches!(freedom, Freedom::Live | Freedom::Once);
+    let all = eval::each_run(MOST_SOURCE_RUNS, is_own, &mut world, source)?;
+    Some(all.iter().any(|run| run.as_ref().is_none_or(|run| eval::allows(run, &target))))
 }
 
 #[cfg(test)]

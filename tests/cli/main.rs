@@ -1,5 +1,6 @@
 //! Drives the binary as a user would.
 
+mod accesses;
 mod annotations;
 mod api;
 mod assembly;
@@ -7,6 +8,7 @@ mod assembly_memory;
 mod audit;
 mod back_ends;
 mod bad_input;
+mod branches;
 mod cache;
 mod corpus_runs;
 mod counterexamples;

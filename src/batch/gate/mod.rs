@@ -19,7 +19,7 @@ use super::digest::{self, Meaning};
 use super::{Verifier, decide, files, threads};
 use crate::engine::audit::interactions::{Interplay, ProbeHarness, RuleInteractions};
 use crate::engine::{Provenance, Rule};
-use crate::ir::{Claim, Scope, VariantScope};
+use crate::ir::{Claim, Scope};
 use crate::prove::needless::{assumptions, find};
 use crate::report::{Check, Finding, Outcome, Verdict};
 use crate::syntax::{self, Entry};
@@ -203,7 +203,7 @@ impl<'g> Gate<'g> {
 fn rules(entry: &Entry, claim: &Claim, provenance: Provenance) -> Result<Vec<Rule>, String> {
     let rules = claim.variants.iter().map(|variant| Rule::new(&entry.name, entry.phase, provenance, variant.clone()));
     // Nothing that the gate's runs make is kept, so they need no proofs on demand.
-    rules.map(|rule| Ok(Rule { scope: Some(VariantScope::TOTAL), ..rule? })).collect()
+    rules.map(|rule| rule.map(Rule::trusted)).collect()
 }
 
 /// The library's own rules run as they do in `rewrite`, where they fire only to gain something.

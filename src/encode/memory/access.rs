@@ -1,8 +1,10 @@
 //! Whether an access is allowed: by its allocation, and by the function's promises.
 
+use std::iter::repeat;
+
 use super::address::{Location, Pointer, Sum, is_local, known_id, number};
 use super::extent::Extent;
-use super::history::{Flag, Moment, Touch};
+use super::history::{Flag, History, Moment, Touch};
 use crate::encode::Encoder;
 use crate::encode::execute::Run;
 use crate::ir::Side;
@@ -11,22 +13,22 @@ use crate::term::{FALSE, Op, TRUE, Term, Terms};
 
 /// How many choices between allocations are looked through.
 const MOST_CHOICES: u32 = 6;
+/// How many accesses are compared, each with each.
+const MOST_APART: usize = 16;
 
 impl Touch<'_> {
-    pub(super) fn covers(&self, terms: &mut Terms, at: Location) -> Term {
-        let is_same_allocation = terms.eq(at.id, self.pointer.at.id);
-        if is_same_allocation == FALSE {
-            return FALSE;
-        }
-        let offset = at.distance_from(terms, self.pointer.at).term(terms);
-        let length = terms.zext(self.length, terms.width(offset));
-        let is_within = terms.ult(offset, length);
-        terms.and(is_same_allocation, is_within)
-    }
-
     pub(super) fn overlaps(&self, terms: &mut Terms, other: &Touch) -> Term {
-        let cases = [self.covers(terms, other.pointer.at), other.covers(terms, self.pointer.at)];
+        let cases = [(self, other), (other, self)]
+            .map(|(one, other)| one.pointer.at.is_within(terms, other.pointer.at, other.length));
         terms.any(cases)
+    }
+}
+
+impl History<'_> {
+    pub fn touches_are_apart(&self, terms: &mut Terms) -> bool {
+        let mut pairs =
+            self.touches.iter().enumerate().flat_map(|(at, own)| self.touches[..at].iter().zip(repeat(own)));
+        self.touches.len() <= MOST_APART && pairs.all(|(earlier, own)| own.overlaps(terms, earlier) == FALSE)
     }
 }
 

@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 
 use crate::ir::Space;
 use crate::ir::memory::{ALLOCATION_BITS, AllocationId, TAG_BITS};
-use crate::term::{Op, Term, Terms, Width};
+use crate::term::{FALSE, Op, Term, Terms, Width};
 
 /// How many terms a sum is taken apart into.
 const MOST_STEPS: usize = 200;
@@ -88,6 +88,18 @@ impl Location {
             Location { id, address: own.term(terms, terms.width(self.address)), ..self }
         };
         Some((condition, [(1, then), (2, otherwise)].map(case)))
+    }
+
+    /// Whether it is one of so many bytes from `start`.
+    pub fn is_within(self, terms: &mut Terms, start: Location, length: Term) -> Term {
+        let is_same_allocation = terms.eq(self.id, start.id);
+        if is_same_allocation == FALSE {
+            return FALSE;
+        }
+        let offset = self.distance_from(terms, start).term(terms);
+        let length = terms.zext(length, terms.width(offset));
+        let is_within = terms.ult(offset, length);
+        terms.and(is_same_allocation, is_within)
     }
 
     pub fn distance_from(self, terms: &mut Terms, origin: Location) -> Distance {

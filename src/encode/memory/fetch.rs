@@ -341,15 +341,8 @@ impl Clobber {
 
 impl Write {
     pub(super) fn covers(&self, encoder: &mut Encoder, at: Location) -> Term {
-        let terms = &mut encoder.terms;
-        let is_same_allocation = terms.eq(at.id, self.pointer.at.id);
-        if is_same_allocation == FALSE {
-            return FALSE;
-        }
-        let offset = at.distance_from(terms, self.pointer.at).term(terms);
-        let length = terms.zext(self.length, terms.width(offset));
-        let is_within = terms.ult(offset, length);
-        terms.all([self.is_enabled, is_same_allocation, is_within])
+        let is_within = at.is_within(&mut encoder.terms, self.pointer.at, self.length);
+        encoder.terms.and(self.is_enabled, is_within)
     }
 }
 

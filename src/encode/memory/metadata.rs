@@ -35,8 +35,8 @@ impl Touch<'_> {
         let mut exceeds = FALSE;
         for ends in ranges {
             let is_covered = others.iter().fold(FALSE, |any, other| {
-                let conditions = [other.happens, other.covers(terms, ends[0]), other.covers(terms, ends[1])];
-                let own = terms.all(conditions);
+                let [first, last] = ends.map(|end| end.is_within(terms, other.pointer.at, other.length));
+                let own = terms.all([other.happens, first, last]);
                 terms.or(any, own)
             });
             exceeds = terms.implies(is_covered, exceeds);

@@ -79,7 +79,7 @@ impl Encoder {
 
     /// What the call with the number `writer`, or else the caller, has left there.
     pub(super) fn outside_bytes(&mut self, writer: usize, request: &Request) -> Chunk {
-        self.outside.assumes_whole_lanes |= !self.outside.memory.holds_only_numbers;
+        self.outside.omits_undef_bytes |= !self.outside.memory.holds_only_numbers;
         let mut readings = self.outside.readings.remove(&writer).unwrap_or_default();
         let known = readings.iter().find(|it| (it.request.at, it.request.length) == (request.at, request.length));
         let mut chunk = known.map(|it| it.chunk.clone()).unwrap_or_else(|| {

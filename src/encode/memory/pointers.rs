@@ -133,8 +133,11 @@ impl Encoder {
 
 impl Run<'_> {
     /// A pointer that a callee returns, as this side sees it.
-    pub(in crate::encode) fn as_answer(&mut self, encoder: &mut Encoder, given: Given, space: Space) -> Given {
-        let pointer = encoder.admitted_pointer(given.bits, space, &self.history().now.flags);
+    pub(in crate::encode) fn as_answer(&mut self, encoder: &mut Encoder, given: Given, space: Space, tag: u8) -> Given {
+        let mut pointer = encoder.admitted_pointer(given.bits, space, &self.history().now.flags);
+        if tag != 0 && !encoder.outside.worlds.are_replayable() {
+            pointer.tag = encoder.terms.constant_like(tag, pointer.tag);
+        }
         Given { bits: pointer.bits(&mut encoder.terms), ..given }
     }
 

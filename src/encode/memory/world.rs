@@ -1,6 +1,6 @@
 //! What is known so far of the world that both sides run in.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -11,8 +11,8 @@ use super::address::{Location, Pointer};
 use super::chunk::{Chunk, Request};
 use super::extent::Extent;
 use super::history::Moment;
-use crate::ir::memory::{AllocationId, Memory};
-use crate::ir::{Rewrite, Side, Space};
+use crate::ir::memory::{AllocationId, Memory, ParameterContract};
+use crate::ir::{Op, Rewrite, Side, Space};
 use crate::term::Term;
 
 /// An unknown function.
@@ -104,8 +104,10 @@ pub struct Outside {
     /// Faults that the interpreter does not look for, each with what it says of the target.
     pub suspicions: Vec<(Term, &'static str)>,
     pub given: GivenWorld,
-    /// Whether the formula would have been another, had part of a byte or a lane been undef.
+    /// Whether the formula would have been another, had part of a lane been undef.
     pub assumes_whole_lanes: bool,
+    /// The same, for a byte from outside.
+    pub omits_undef_bytes: bool,
     pub(super) tables: FxHashMap<Function, Table>,
     pub(super) extents: FxHashMap<(Term, Space), Extent>,
     pub(super) targets_locals: Vec<AllocationId>,
@@ -123,7 +125,16 @@ pub struct Outside {
 
 impl Outside {
     pub fn new(rewrite: &Rewrite, worlds: Worlds) -> Outside {
-        let memory = rewrite.memory.clone().unwrap_or_default();
+        let mut memory = rewrite.memory.clone().unwrap_or_default();
+        // New memory from a callee is kept apart as that of a `noalias` parameter is.
+        let calls =
+            rewrite.source.nodes.iter().filter_map(|node| if let Op::Call(it) = &node.op { Some(it) } else { None });
+        let tags = BTreeSet::from_iter(calls.map(|callee| callee.result_tag).filter(|tag| *tag != 0));
+        for tag in tags.into_iter().filter(|_| !worlds.are_replayable()) {
+            for contract in &mut Arc::make_mut(&mut memory).contracts {
+                contract.parameters.push(ParameterContract { tag, is_noalias: true, ..ParameterContract::default() });
+            }
+        }
         Outside {
             worlds,
             last_id: memory.globals.len() as u16,
@@ -132,6 +143,7 @@ impl Outside {
             suspicions: Vec::new(),
             given: GivenWorld::default(),
             assumes_whole_lanes: false,
+            omits_undef_bytes: false,
             tables: FxHashMap::default(),
             extents: FxHashMap::default(),
             targets_locals: Vec::new(),

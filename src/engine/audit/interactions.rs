@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::probe::{Planted, has_choices, typings};
 use crate::engine::{Engine, Provenance, Rule, RuleSet, Target};
-use crate::ir::{Body, Phase, Rewrite, SizeKind, Type, Typing};
+use crate::ir::{Body, Op, Phase, Rewrite, SizeKind, Type, Typing};
 use crate::prove::Prover;
 
 /// On how many of a rule's graphs, at each typing, the whole set is run to its end.
@@ -26,6 +26,11 @@ pub struct Fired {
 
 /// The rule fires on its own result without end.
 pub struct Endless;
+
+/// These read a vector as if it were memory. They serve for proofs at every width, and nothing in LLVM IR becomes one.
+fn is_model_of_a_load(op: &Op) -> bool {
+    matches!(op, Op::Apply(it) if it.is_built_in && ["dag_load", "dag_load_vector"].contains(&it.name.as_str()))
+}
 
 /// The typings that are made of a machine's sizes.
 fn usual_typings(rewrite: &Rewrite) -> Vec<Typing> {
@@ -129,6 +134,10 @@ impl ProbeHarness {
     /// Why no variant of a rule fires, if none does. One that fires without end has fired.
     pub fn why_idle(&self, variants: &[Rule]) -> Option<String> {
         let fires = |rule: &Rule| {
+            let reads_byte_vector = rule.rewrite.source.contains(&|node| is_model_of_a_load(&node.op));
+            if reads_byte_vector && rule.provenance == Provenance::User {
+                return Err("no program has a `dag_load`; write `load` to match a real one".to_owned());
+            }
             let rule = &Rule { provenance: Provenance::User, ..rule.clone() };
             match self.step(rule, |_, fired| fired.is_some())? {
                 false => Err("on graphs made from its own source, it does not match or changes nothing".to_owned()),
@@ -208,7 +217,7 @@ impl<'b> RuleInteractions<'b> {
                 }
             }
         }
-        let is_sure = winners.len() >= LEAST_LOSSES || !has_choices(&first.rewrite);
+        let is_sure = winners.len() >= LEAST_LOSSES || !has_choices(first.claim());
         Interplay { shadow: winner(&winners).filter(|other| *other != number && is_sure), ..Interplay::default() }
     }
 }

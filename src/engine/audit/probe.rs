@@ -102,6 +102,7 @@ impl Engine<'_> {
             );
             Some(match input.kind {
                 InputKind::Constant => constant,
+                _ if input.ty == Type::Void => given,
                 _ if must_be_constant(index) => constant,
                 InputKind::Defined if pins => constant,
                 _ if pins && input.ty.element().is_some_and(|it| it.format().is_none()) => {
@@ -153,9 +154,15 @@ impl Engine<'_> {
     ) -> Option<T> {
         let (fixed, rng) = (self.rules[rule].rewrite.at(typing), &mut fastrand::Rng::with_seed(7));
         let source = Template::new(fixed.source.clone(), &mut self.dag);
-        (0..if has_choices(&fixed) { TRIES } else { 1 }).find_map(|number| {
-            let solved = (number == TRIES - 1).then(|| witness(&fixed, &self.rules.prover)).flatten();
-            let values = solved.unwrap_or_else(|| fixed.inputs.iter().map(|input| random(rng, &input.ty)).collect());
+        let written = self.rules[rule].claim().inputs.len();
+        (0..if has_choices(self.rules[rule].claim()) { TRIES } else { 1 }).find_map(|number| {
+            let claim = || self.rules[rule].claim().at(typing);
+            let solved = (number == TRIES - 1).then(|| witness(&claim(), &self.rules.prover)).flatten();
+            let mut values =
+                solved.unwrap_or_else(|| fixed.inputs[..written].iter().map(|it| random(rng, &it.ty)).collect());
+            // The rest are a state of memory, and offsets from bases.
+            values
+                .extend(fixed.inputs[written..].iter().map(|it| vec![Datum::Bits(BigUint::ZERO); it.ty.lane_count()]));
             let planted = self.plant(rule, &fixed, &source, values, number >= TRIES / 2);
             attempt(self, planted)
         })

@@ -4,10 +4,12 @@ use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive};
 use smallvec::SmallVec;
 
+use super::access::{BASE, OFFSET};
 use super::dag::{Args, Dag, Id, Kind, Place};
 use super::tables::{Code, Constant, Ty, width};
 use super::truth_table;
 use crate::eval::{Datum, Machine};
+use crate::ir::memory::MemoryOp;
 use crate::ir::{Body, Flags, LaneOp, Node, Op, Properties, Scalar, Size, Span, Type, Value, word};
 
 /// A body at fixed types, with each node's code and type looked up.
@@ -69,6 +71,8 @@ pub struct Builder<'t> {
     pub folds: bool,
     /// Whether an input that cannot be undef goes without its `freeze`.
     pub freezes_only_undef: bool,
+    /// The loads and stores that the new ones stand for.
+    pub accesses: &'t [Id],
     built: Vec<Option<Id>>,
 }
 
@@ -80,6 +84,7 @@ impl<'t> Builder<'t> {
             place,
             folds: true,
             freezes_only_undef: false,
+            accesses: &[],
             built: vec![None; template.nodes.len()],
         }
     }
@@ -118,6 +123,9 @@ impl<'t> Builder<'t> {
             _ => {}
         }
         let args: Args = node.args.iter().map(|&arg| self.build(dag, arg)).collect();
+        if let Some(MemoryOp::Load(access) | MemoryOp::Store(access)) = node.op.memory() {
+            return self.access(dag, &node.ty, args, access.alignment_bits);
+        }
         if let Some(same) = dag.same_as(&node.op, ty, &args) {
             return same;
         }
@@ -128,6 +136,15 @@ impl<'t> Builder<'t> {
             Some(lanes) => dag.constant(ty, lanes),
             None => dag.operation(code, node.flags, ty, args, self.place),
         }
+    }
+
+    /// It takes the place of the last access that it stands for, since memory may have changed by the root's.
+    fn access(&self, dag: &mut Dag, ty: &Type, args: Args, written_alignment: u32) -> Id {
+        let Some(place) = self.accesses.iter().map(|&it| dag[it].place).max_by_key(|place| place.statement) else {
+            return dag.access(ty, args, written_alignment, self.place);
+        };
+        let alignment_bits = dag.implied_alignment(self.accesses, [args[BASE], args[OFFSET]]);
+        dag.access(ty, args, alignment_bits, place)
     }
 }
 

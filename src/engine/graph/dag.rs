@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::analysis::Fact;
 use super::tables::{Code, Constant, Tables, Ty};
 use crate::eval::Datum;
+use crate::ir::memory::MemoryOp;
 use crate::ir::{Flags, Op, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -69,6 +70,10 @@ pub struct Node {
     pub is_as_written: bool,
     /// That text promises more than the node says, as a `range` attribute does.
     pub is_annotated: bool,
+    /// That text is a load's, and has `!noundef`.
+    pub is_noundef: bool,
+    /// For an access, how many low bits of its address are zero.
+    pub alignment_bits: u8,
     /// How many firings led to it.
     pub depth: u32,
     pub uses: u32,
@@ -138,8 +143,13 @@ impl Dag {
         (0..self.next_id().0).map(Id).filter(|&id| self.is_live(id))
     }
 
-    /// The operations that `roots` depend on, each after its operands.
-    pub fn cone(&self, roots: impl IntoIterator<Item = Id>, mut is_new: impl FnMut(Id) -> bool) -> Vec<Id> {
+    /// The operations that `roots` depend on, each after its operands and after those that `also_before` gives.
+    pub fn cone<Earlier: IntoIterator<Item = Id>>(
+        &self,
+        roots: impl IntoIterator<Item = Id>,
+        mut is_new: impl FnMut(Id) -> bool,
+        also_before: impl Fn(Id) -> Earlier,
+    ) -> Vec<Id> {
         let (mut order, mut path) = (Vec::new(), Vec::new());
         for root in roots {
             path.push((root, false));
@@ -148,17 +158,12 @@ impl Dag {
                     order.push(id);
                 } else if matches!(self[id].kind, Kind::Op(_)) && is_new(id) {
                     path.push((id, true));
+                    path.extend(also_before(id).into_iter().map(|earlier| (earlier, false)));
                     path.extend(self[id].args.iter().rev().map(|&arg| (arg, false)));
                 }
             }
         }
         order
-    }
-
-    /// Every live operation, each after its operands.
-    pub fn in_order(&self) -> Vec<Id> {
-        let mut is_seen = vec![false; self.nodes.len()];
-        self.cone(self.live(), |id| !std::mem::replace(&mut is_seen[id.0 as usize], true))
     }
 
     pub fn is_live(&self, id: Id) -> bool {
@@ -212,6 +217,8 @@ impl Dag {
             place,
             is_as_written: false,
             is_annotated: false,
+            is_noundef: false,
+            alignment_bits: 0,
             depth: 0,
             uses: 0,
             is_queued: false,
@@ -238,7 +245,9 @@ impl Dag {
 
     /// What can trap is merged only within its stretch, so that it never passes an instruction that might not return.
     fn key(&self, kind: Kind, flags: Flags, ty: Ty, args: &Args, place: Place) -> Key {
-        let can_trap = matches!(kind, Kind::Op(code) if self.tables[code].has_effect(flags));
+        // A load's state keeps it from passing one.
+        let traps = |op: &Op| op.has_effect(flags) && op.memory().is_none();
+        let can_trap = matches!(kind, Kind::Op(code) if traps(&self.tables[code]));
         Key(kind, flags, ty, args.clone(), if can_trap { place.stretch } else { place.block })
     }
 
@@ -305,7 +314,7 @@ impl Dag {
 
     /// If the node now equals another, gives the later and the earlier of the two.
     fn relist(&mut self, id: Id) -> Option<(Id, Id)> {
-        self.op(id)?;
+        self.op(id).filter(|op| !matches!(op.memory(), Some(MemoryOp::Store(_))))?;
         let twin = *self.listed.entry(self.key_of(id)).or_insert(id);
         if twin == id {
             return None;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::access::STORED;
 use super::dag::{Dag, Id, Kind};
 use crate::engine::llvm::read::Reading;
 use crate::eval::Datum;
@@ -28,6 +29,7 @@ impl Dag {
             Op::Lane(LaneOp::ICmp(predicate)) => (Some(predicate.name().to_owned()), self[id].args[0]),
             Op::Lane(LaneOp::FCmp(predicate)) => (Some(predicate.name().to_owned()), self[id].args[0]),
             Op::Lane(op) if op.is_cast() => (Some(format!("{} to", self.ty(self[id].args[0]))), id),
+            Op::Memory(_) if self.is_store(id) => (None, self[id].args[STORED]),
             Op::ExtractValue(path) => (Some(format!("{path:?}")), id),
             _ => (None, id),
         };
@@ -54,7 +56,10 @@ pub fn function(dag: &Dag, name: &str, text: &str, outline: &Outline, reading: &
             });
             lanes.collect::<Vec<_>>().join(", ")
         }
-        (Kind::Given(_), _) => format!("{} {}", dag.ty(id), &text[reading.given[&id].range()]),
+        (Kind::Given(_), _) => match reading.given.get(&id) {
+            Some(span) => format!("{} {}", dag.ty(id), &text[span.range()]),
+            None => reading.bases.get(&id).map_or("memory", |base| &base.text).to_owned(),
+        },
         _ => text[outline.function().statements[dag[id].place.statement as usize].span.range()].to_owned(),
     };
     for id in dag.live().filter(|&id| dag[id].uses > 0 || dag[id].kind == Kind::Use) {

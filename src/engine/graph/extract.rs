@@ -46,7 +46,7 @@ impl Dag {
                 )),
             })
         };
-        for id in self.cone(roots.iter().copied(), |id| seen.insert(id)) {
+        for id in self.cone(roots.iter().copied(), |id| seen.insert(id), |_| None) {
             let args = self.operands(id).iter().map(|&arg| value(&mut body, &mut values, arg)).collect();
             values.insert(id, body.push(Node { args, ..self.alone(id).1 }));
         }

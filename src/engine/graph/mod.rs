@@ -1,5 +1,6 @@
 //! A function's computations as a graph, and what is known of its nodes.
 
+pub mod access;
 pub mod analysis;
 pub mod build;
 pub mod dag;

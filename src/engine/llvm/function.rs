@@ -65,7 +65,7 @@ impl Engine<'_> {
         self.dag.clear(outline.function().statements.len());
         self.events.clear();
         let (reading, mut record) = (
-            read::read(outline, &mut self.dag, self.rules.prover.settings.undef)?,
+            read::read(outline, &mut self.dag, self.rules.prover.settings.undef, self.models_accesses)?,
             Record { functions: 1, ..Record::default() },
         );
         let site = |statement: u32| SourceLocation {
@@ -105,7 +105,7 @@ impl Engine<'_> {
         let written = write::write(text, outline, &reading, &self.dag)?;
         let all = outline.function().statements.iter().filter(|statement| statement.role == Role::Instruction).count();
         let modelled = reading.lines.iter().filter(|line| line.node.is_some()).count();
-        record.instructions = [all, all - modelled + written.instructions];
+        record.instructions = [all, all - modelled - written.removed + written.instructions];
         Ok((written, record))
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::read::Reading;
+use crate::engine::graph::access::{BASE, OFFSET, STORED};
 use crate::engine::graph::dag::{Dag, Id};
 use crate::engine::graph::extract::push_constant;
-use crate::ir::{Body, Flags, Op, Span};
+use crate::ir::{Body, Flags, Op, Scalar, Span, Type};
 use crate::syntax::ll::{Operand, Outline, Printer, Role};
 use crate::syntax::{Diagnostic, Parsed, is_blank};
 
@@ -22,6 +23,8 @@ pub struct Writer<'w> {
     names: FxHashMap<Id, String>,
     /// Whether each statement keeps its own text.
     is_kept: Vec<bool>,
+    /// The loads and stores whose pointer is still read.
+    keeps_pointer: FxHashSet<usize>,
 }
 
 pub struct Written {
@@ -30,6 +33,8 @@ pub struct Written {
     pub declarations: BTreeMap<String, String>,
     /// How many instructions the modelled ones have become.
     pub instructions: usize,
+    /// How many others have lost their last user, and are gone.
+    pub removed: usize,
 }
 
 pub fn write(text: &str, outline: &Outline, reading: &Reading, dag: &Dag) -> Parsed<Written> {
@@ -40,6 +45,7 @@ pub fn write(text: &str, outline: &Outline, reading: &Reading, dag: &Dag) -> Par
         printer: Printer::new(dag.big_endian),
         names: FxHashMap::default(),
         is_kept: vec![true; reading.lines.len()],
+        keeps_pointer: FxHashSet::default(),
     };
     writer.printer.names =
         outline.definitions.keys().filter(|name| name.starts_with('t')).map(|name| name.to_string()).collect();
@@ -68,11 +74,12 @@ pub fn write(text: &str, outline: &Outline, reading: &Reading, dag: &Dag) -> Par
             Role::Label | Role::UseList => {}
         }
     }
+    let removed = writer.remove_idle_offsets(outline, &mut edits)?;
     if !edits.is_empty() {
         writer.number_explicitly(outline, &mut edits);
     }
     edits.sort_by_key(|(span, _)| (span.start, span.end));
-    Ok(Written { edits, declarations: writer.printer.declarations, instructions })
+    Ok(Written { edits, declarations: writer.printer.declarations, instructions, removed })
 }
 
 impl Writer<'_> {
@@ -82,10 +89,15 @@ impl Writer<'_> {
         self.is_kept[number] = matches!(nodes, &[only] if Some(only) == line.node && self.dag[only].is_as_written);
         if self.is_kept[number] {
             self.substitute(&line.operands, edits);
+            self.keeps_pointer.extend(self.dag.is_access(nodes[0]).then_some(number));
             return Ok(1);
         }
         self.printer.attachments = outline.location(number).map_or("", |it| &self.text[it.range()]).to_owned();
         for &id in nodes {
+            if self.dag.is_access(id) {
+                self.access(id, number);
+                continue;
+            }
             let args: Vec<Operand> = self
                 .dag
                 .operands(id)
@@ -102,6 +114,63 @@ impl Writer<'_> {
         let text = std::mem::take(&mut self.printer.text);
         edits.push(if text.is_empty() { self.removal(span) } else { (span, text.trim().to_owned()) });
         Ok(text.lines().count())
+    }
+
+    /// It takes the pointer of an earlier access to the same place, or else makes one from its base.
+    fn access(&mut self, id: Id, statement: usize) {
+        let (node, reading) = (&self.dag[id], self.reading);
+        let base = &reading.bases[&node.args[BASE]];
+        let place = [reading.pointers[&statement].region, node.args[BASE], node.args[OFFSET]];
+        let offset = self.dag.offset(node.args[OFFSET]).expect("an access is at a constant offset");
+        let (text, distance) = match reading.first_accesses.get(&place) {
+            Some(&first) if first <= statement && offset != 0 => {
+                self.keeps_pointer.insert(first);
+                (&self.text[reading.pointers[&first].span.range()], 0)
+            }
+            _ => (base.text.as_str(), offset),
+        };
+        let pointer = Operand { ty: Type::Scalar(Scalar::Pointer(base.space)), text: text.to_owned() };
+        let pointer = self.printer.advanced(pointer, distance, base.space.index_width);
+        let (ty, alignment) = (self.dag.accessed_type(id), 1 << node.alignment_bits);
+        if let Some(&value) = node.args.get(STORED) {
+            let value = Operand { ty: ty.clone(), text: self.name(value) };
+            self.printer.store(&value, &pointer, alignment);
+        } else {
+            let loaded = self.printer.load(ty, &pointer, alignment, self.names.remove(&id));
+            self.names.insert(id, loaded.text);
+        }
+    }
+
+    /// Removes each constant `getelementptr` that only accesses which are gone have needed, and counts those.
+    fn remove_idle_offsets(&mut self, outline: &Outline, edits: &mut Vec<Edit>) -> Parsed<usize> {
+        if self.keeps_pointer.len() == self.reading.pointers.len() {
+            return Ok(0);
+        }
+        let (statements, mut uses) = (&outline.function().statements, FxHashMap::<usize, [usize; 2]>::default());
+        let with_role = |role: Role| (0..statements.len()).filter(move |&number| statements[number].role == role);
+        for number in with_role(Role::Instruction) {
+            let is_gone = self.reading.pointers.contains_key(&number) && !self.keeps_pointer.contains(&number);
+            for operand in outline.operands(number) {
+                let [before, after] = uses.entry(operand?.1).or_default();
+                (*before, *after) = (*before + 1, *after + usize::from(!is_gone));
+            }
+        }
+        let mut removed = FxHashSet::default();
+        for &number in self.reading.offsets.iter().rev() {
+            if uses.get(&number).is_some_and(|&[before, after]| before > 0 && after == 0) {
+                for operand in outline.operands(number) {
+                    uses.entry(operand?.1).and_modify(|[_, after]| *after -= 1);
+                }
+                removed.insert(number);
+                self.is_kept[number] = false;
+                edits.push(self.removal(statements[number].span));
+            }
+        }
+        for operand in with_role(Role::Debug).flat_map(|number| outline.operands(number)) {
+            let (span, definition) = operand?;
+            edits.extend(removed.contains(&definition).then(|| (span, "poison".to_owned())));
+        }
+        Ok(removed.len())
     }
 
     /// A statement that has a line to itself takes the line with it.

@@ -44,7 +44,7 @@ impl Engine<'_> {
             *input = input.map(|id| if needs_freeze(dag, id, reads) { dag.settled(id, place) } else { id });
         }
         let mut builder = Builder::new(&ready.instance.target, &inputs, place);
-        builder.folds = folds;
+        (builder.folds, builder.accesses) = (folds, &ready.binding.accesses);
         // If a scalar is poison, any view of it is right, so its freeze is only against undef.
         builder.freezes_only_undef =
             self.rules[ready.found.rule].pattern.is_view() && matches!(dag.ty(ready.found.nodes[0]), Type::Scalar(_));

@@ -92,6 +92,9 @@ impl Engine<'_> {
     }
 
     pub fn is_legal(&self, id: Id) -> bool {
+        if self.dag.is_access(id) {
+            return self.machine().can_access(self.dag.accessed_type(id));
+        }
         let has_type = |id: Id| self.dag.ty(id).leaves().into_iter().all(|leaf| self.machine().has_type(leaf));
         (matches!(self.dag.op(id), Some(Op::Reduce(_) | Op::ExtractElement)) || has_type(id))
             && self.computed_operands(id).all(has_type)
@@ -108,6 +111,9 @@ impl Engine<'_> {
     }
 
     fn step(&mut self, id: Id) -> Result<(), Cycle> {
+        if self.dag.is_access(id) {
+            return self.fire_best(id, id, None, |_| true).map(drop);
+        }
         let types = self.types(id);
         for &ty in &types {
             if !self.machine().has_type(&self.dag.tables[ty]) && self.convert(id, ty)? {

@@ -9,23 +9,29 @@ use super::conditions::Condition;
 use super::instance::Instance;
 use super::pattern::{self, Reads};
 use super::rule::Rule;
+use crate::engine::graph::access::{BASE, OFFSET, STORED};
 use crate::engine::graph::analysis::Fact;
 use crate::engine::graph::build::Builder;
-use crate::engine::graph::dag::{Dag, Id, Kind, Place, Trust};
+use crate::engine::graph::dag::{Args, Dag, Id, Kind, Place, Trust};
 use crate::engine::graph::tables::width;
 use crate::eval::Datum;
 use crate::ir::{Flags, InputKind, LaneOp, Op, Properties, Question, Type, Value, word};
+use crate::syntax::ll::fills_whole_bytes;
 
 /// What a match gives to the rule's target.
 pub struct Binding {
     pub inputs: SmallVec<[Option<Id>; 6]>,
     /// The target may differ from the root where nothing reads it.
     pub uses_demand: bool,
+    /// The loads and stores that the pattern has matched.
+    pub accesses: Args,
 }
 
 /// `nodes` has one for each step of the rule's pattern.
 pub fn check(rule: &Rule, instance: &Instance, nodes: &[Id], dag: &mut Dag) -> Option<Binding> {
-    let binding = Binding { inputs: SmallVec::from_elem(None, rule.rewrite.inputs.len()), uses_demand: false };
+    let accesses = rule.pattern.operations().map(|step| nodes[step]).filter(|&id| dag.is_access(id)).collect();
+    let binding =
+        Binding { inputs: SmallVec::from_elem(None, rule.rewrite.inputs.len()), uses_demand: false, accesses };
     let mut checker = Checker { rule, instance, nodes, binding, facts: SmallVec::new() };
     rule.conditions.iter().all(|condition| checker.meets(condition, dag)).then_some(checker.binding)
 }
@@ -67,8 +73,23 @@ impl Checker<'_> {
                 let may_repeat = dag.may_resume || dag.may_loop.get(root.block as usize) == Some(&true);
                 !may_repeat || place.block == root.block && (!dag.may_resume || place.stretch == root.stretch)
             }
+            Condition::Aligned { step, bits } => {
+                let address = [BASE, OFFSET].map(|position| dag[nodes[step]].args[position]);
+                dag.implied_alignment(&self.binding.accesses, address) >= bits
+            }
+            Condition::WithinSource(access) => self.is_within_source(access, dag),
             Condition::UsualFloats => !dag.has_odd_floats,
         }
+    }
+
+    fn is_within_source(&self, access: Value, dag: &mut Dag) -> bool {
+        let target = &self.instance.target;
+        let (node, mut builder) = (&target.body[access], Builder::new(target, &self.binding.inputs, Place::default()));
+        let address = [BASE, OFFSET].map(|position| builder.build(dag, node.args[position]));
+        let stored = node.args.get(STORED).map(|&value| &target.body[value].ty);
+        let ty = stored.unwrap_or(&node.ty);
+        let footprint = dag.footprint_at(stored.is_some(), address, ty);
+        fills_whole_bytes(ty) && footprint.is_some_and(|it| dag.cover(&self.binding.accesses, &it))
     }
 
     fn bind(&mut self, input: usize, kind: InputKind, id: Id, dag: &mut Dag) -> Option<()> {

@@ -1,6 +1,7 @@
 //! All that a match must meet before its rule fires, as data. `check.rs` runs it.
 
 use super::pattern::{self, Pattern, Step};
+use crate::ir::memory::MemoryOp;
 use crate::ir::{Flags, InputKind, Node, Op, Rewrite, Value};
 
 /// A `step` is a position in the pattern, and stands for the node that it has matched. A `Value` is of the source.
@@ -26,6 +27,10 @@ pub enum Condition {
     TrapStaysPut { step: usize },
     /// A choice that the node makes once before a loop must not be made in each iteration.
     ChoiceStaysPut { step: usize },
+    /// So many low bits of the access's address are zero.
+    Aligned { step: usize, bits: u32 },
+    /// This access of the target touches only bytes that the source does so. Others may be another thread's, or `noalias`.
+    WithinSource(Value),
     /// The function's floats mean what they do in rules.
     UsualFloats,
 }
@@ -36,7 +41,8 @@ pub fn of(rewrite: &Rewrite, pattern: &Pattern, made: &[Value]) -> Vec<Condition
     if rewrite.target.computes_floats() {
         conditions.push(Condition::UsualFloats);
     }
-    let can_trap = made.iter().any(|&value| rewrite.target[value].has_effect());
+    let is_access = |value: &Value| rewrite.target[*value].op.memory().is_some();
+    let can_trap = made.iter().any(|&value| rewrite.target[value].has_effect() && !is_access(&value));
     for step in pattern.operations() {
         let value = pattern.steps[step].0;
         let node = &rewrite.source[value];
@@ -44,7 +50,9 @@ pub fn of(rewrite: &Rewrite, pattern: &Pattern, made: &[Value]) -> Vec<Condition
         if matches!(&node.op, Op::Lanes(_)) || matches!(&node.op, Op::Apply(it) if !it.is_built_in) {
             conditions.push(Condition::SameDefinition { step, value });
         }
-        if step > 0 && can_trap {
+        if let Some(MemoryOp::Load(access) | MemoryOp::Store(access)) = node.op.memory() {
+            conditions.push(Condition::Aligned { step, bits: access.alignment_bits });
+        } else if step > 0 && can_trap {
             conditions.push(Condition::TrapStaysPut { step });
         }
         if step > 0 && node.contains(&Node::chooses) {
@@ -61,6 +69,7 @@ pub fn of(rewrite: &Rewrite, pattern: &Pattern, made: &[Value]) -> Vec<Condition
     let answers = rewrite.firing.questions.iter().map(|(answer, _)| *answer);
     conditions
         .extend(answers.filter(|&answer| matches!(rewrite.source[answer].op, Op::Input(_))).map(Condition::Answers));
+    conditions.extend(made.iter().copied().filter(is_access).map(Condition::WithinSource));
     conditions
 }
 

@@ -113,6 +113,10 @@ impl LazyRule {
         self.provenance == Provenance::BuiltIn && self.phase == Phase::Combine && !self.synopsis.targets.is_empty()
     }
 
+    pub fn has_accesses(&self) -> bool {
+        self.synopsis.steps.iter().any(|step| matches!(step, Step::Op(head) if head.is_access()))
+    }
+
     pub fn is_for(&self, target: Option<&str>) -> bool {
         let targets = &self.synopsis.targets;
         targets.is_empty() || target.is_some_and(|target| targets.iter().any(|own| own == target))

@@ -9,3 +9,4 @@ pub mod pattern;
 mod proofs;
 pub mod rule;
 pub mod rule_set;
+mod threading;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::graph::truth_table;
+use crate::ir::memory::MemoryOp;
 use crate::ir::{Body, InputKind, Node, Op, Properties, Rewrite, Type, Value};
 
 /// The matcher takes a stack frame for each.
@@ -23,9 +24,14 @@ impl Head {
             Op::Apply(expansion) if expansion.is_built_in => format!("built-in {}", expansion.name),
             Op::Apply(expansion) => format!("defined {}", expansion.name),
             Op::Lanes(_) => format!("defined {}", op.name()),
+            Op::Memory(_) => op.name(),
             _ => format!("{op:?}"),
         };
         Head(format!("{kind}/{operands}"))
+    }
+
+    pub fn is_access(&self) -> bool {
+        ["load/3", "store/4"].contains(&self.0.as_str())
     }
 
     /// Of an operation that stands for a core one, by the property that says so.
@@ -53,7 +59,7 @@ pub struct Pattern {
     pub repeats: Vec<(usize, usize)>,
     /// The target's value for the root, or for each of its results.
     pub replacements: Vec<Value>,
-    /// The steps that only the pattern may use: the proof was free to choose their values.
+    /// The steps that only the pattern may use: the proof was free to choose their values, or they need a store that goes.
     pub exclusive: Vec<usize>,
     /// The source's nodes that can be UB, and are no operation of the pattern.
     pub other_effects: Vec<Value>,
@@ -62,13 +68,14 @@ pub struct Pattern {
 impl Pattern {
     /// Gives the reason if no graph can match.
     pub fn of(rewrite: &Rewrite) -> Result<Pattern, String> {
-        if rewrite.memory.is_some() {
-            return Err("pointers and memory are not rewritten".to_owned());
-        }
         let (source, results) = (&rewrite.source, &rewrite.firing.results);
         let &(last, replacement) = results.iter().max_by_key(|(old, _)| *old).ok_or("it has no result")?;
         let (root, replacements) = all_results(source, results, last).unwrap_or((last, vec![replacement]));
-        let (is_constant, chooses) = (constants(rewrite), choosing(source));
+        let is_store = |node: &Node| matches!(node.op.memory(), Some(MemoryOp::Store(_)));
+        let replaces_stores = is_store(&source[root]);
+        let is_exclusive =
+            dependants(source, |node| node.contains(&Node::chooses) || replaces_stores && is_store(node));
+        let is_constant = constants(rewrite);
         let mut pattern = Pattern {
             steps: Vec::new(),
             repeats: Vec::new(),
@@ -93,7 +100,7 @@ impl Pattern {
                 None if matches!(node.op, Op::Input(_)) => Step::Any,
                 None => {
                     pending.extend(node.args.iter().rev());
-                    pattern.exclusive.extend((position > 0 && chooses[value.0]).then_some(position));
+                    pattern.exclusive.extend((position > 0 && is_exclusive[value.0]).then_some(position));
                     Step::Op(Head::of(&node.op, node.args.len()))
                 }
             };
@@ -115,7 +122,10 @@ impl Pattern {
             return Err("its source is a constant".to_owned());
         }
         if source.contains(&|node| matches!(node.op, Op::Call(_) | Op::Assume | Op::NoUndef)) {
-            return Err("calls and assumptions are not rewritten".to_owned());
+            return Err("calls, branches and assumptions are not rewritten".to_owned());
+        }
+        if self.other_effects.iter().any(|&effect| source[effect].op.memory().is_some()) {
+            return Err("it has a load or a store on which what is replaced does not depend".to_owned());
         }
         let answers = rewrite.firing.questions.iter().map(|(answer, _)| answer);
         let bound: Vec<usize> =
@@ -175,13 +185,13 @@ fn constants(rewrite: &Rewrite) -> Vec<bool> {
     is_constant
 }
 
-/// Which nodes make a choice, or read one.
-fn choosing(body: &Body) -> Vec<bool> {
-    let mut chooses: Vec<bool> = Vec::new();
+/// Which nodes pass `test`, or read one that does.
+pub fn dependants(body: &Body, test: impl Fn(&Node) -> bool) -> Vec<bool> {
+    let mut depends: Vec<bool> = Vec::new();
     for node in &body.nodes {
-        chooses.push(node.contains(&Node::chooses) || node.args.iter().any(|arg| chooses[arg.0]));
+        depends.push(test(node) || node.args.iter().any(|arg| depends[arg.0]));
     }
-    chooses
+    depends
 }
 
 /// Puts a core operation with several results in place of each definition that only renames it, as `uaddo` does.

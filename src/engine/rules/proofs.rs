@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::lazy_rule::LazyRule;
 use super::rule::Rule;
 use crate::ir::{Claim, Rewrite, Typing};
-use crate::prove::{Prover, Verdict, schedule};
+use crate::prove::{Prover, Settings, Verdict, schedule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Attempt {
@@ -37,13 +37,13 @@ impl Proofs {
         let [brief, long] = &self.whole;
         let time_limit = prover.time_limit / 2;
         let whole =
-            |known: &OnceLock<Attempt>, time| *known.get_or_init(|| attempt(rule, rule.rewrite.clone(), time, prover));
+            |known: &OnceLock<Attempt>, time| *known.get_or_init(|| attempt(rule, rule.claim().clone(), time, prover));
         // A proof for all types serves from then on, and is often the quicker.
         if long.get() == Some(&Attempt::Proved) || whole(brief, schedule::RULE_ON_DEMAND) == Attempt::Proved {
             return true;
         }
         let own = self.by_typing().entry(typing.clone()).or_default().clone();
-        let result = own.get_or_init(|| match attempt(rule, rule.rewrite.at(typing), time_limit, prover) {
+        let result = own.get_or_init(|| match attempt(rule, rule.claim().at(typing), time_limit, prover) {
             Attempt::Open | Attempt::CutShort if whole(long, time_limit) == Attempt::Proved => Attempt::Proved,
             result => result,
         });
@@ -61,13 +61,15 @@ impl Proofs {
             let rule = rule.get();
             let sizes = rule.rewrite.domain.render_typing(typing);
             let at = if sizes.is_empty() { "" } else { " at " };
-            Some(format!("`{}` {what}{at}{sizes}, so it did not fire{why}", rule.name))
+            Some(format!("`{}` {what}{at}{sizes}{}, so it did not fire{why}", rule.name, rule.proviso()))
         };
         self.by_typing().iter().filter_map(complaint).collect()
     }
 }
 
 fn attempt(rule: &Rule, rewrite: Rewrite, time: Duration, prover: &Prover) -> Attempt {
+    let settings = Settings { undef: rule.undef(prover.settings.undef), ..prover.settings };
+    let prover = &Prover { settings, ..prover.clone() };
     let budget = prover.budget(&rule.name, time);
     match prover.decide(&Claim::of_rule(vec![rewrite]), &budget) {
         Verdict::Proved(proof) if proof.scope.is_total() => Attempt::Proved,

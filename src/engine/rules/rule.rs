@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::conditions::{self, Condition};
 use super::pattern::{self, Pattern};
-use crate::ir::{Body, Op, Phase, Rewrite, Type, Value, VariantScope};
+use super::threading;
+use crate::ir::{Body, Op, Phase, Rewrite, Type, Undef, Value, VariantScope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Provenance {
@@ -21,7 +22,12 @@ pub struct Rule {
     pub provenance: Provenance,
     /// Where it is known to be proved. Anywhere else it is proved before it fires.
     pub scope: Option<VariantScope>,
+    /// What is matched and made.
     pub rewrite: Rewrite,
+    /// What must be proved, for a rule with loads or stores.
+    pub(in crate::engine) in_memory: Option<Rewrite>,
+    /// That says more than the rule as it is written.
+    pub(in crate::engine) is_strengthened: bool,
     pub pattern: Pattern,
     pub conditions: Vec<Condition>,
     /// How many operations it adds.
@@ -35,6 +41,9 @@ impl Rule {
     pub fn new(name: &str, phase: Phase, provenance: Provenance, mut rewrite: Rewrite) -> Result<Rule, String> {
         pattern::unwrap_aliases(&mut rewrite.source);
         pattern::unwrap_aliases(&mut rewrite.target);
+        let is_strengthened = threading::drop_address_flags(&mut rewrite.source);
+        let threaded = rewrite.memory.is_some().then(|| threading::threaded(&rewrite)).transpose()?;
+        let in_memory = threaded.map(|threaded| std::mem::replace(&mut rewrite, threaded));
         let pattern = Pattern::of(&rewrite)?;
         if pattern.is_view() && phase != Phase::Legalise {
             return Err("its source is no operation".to_owned());
@@ -49,11 +58,38 @@ impl Rule {
             provenance,
             scope: None,
             rewrite,
+            in_memory,
+            is_strengthened,
             pattern,
             conditions,
             growth,
             leaf_types,
         })
+    }
+
+    /// What its firing rests on.
+    pub fn claim(&self) -> &Rewrite {
+        self.in_memory.as_ref().unwrap_or(&self.rewrite)
+    }
+
+    /// The model under which that must be proved, if inputs follow `undef`. Nothing keeps undef out of memory.
+    pub fn undef(&self, undef: Undef) -> Undef {
+        if self.in_memory.is_some() { Undef::Bits } else { undef }
+    }
+
+    /// What sets the claim apart from the rule as it is written, in words that can follow its name.
+    pub fn proviso(&self) -> &'static str {
+        if self.is_strengthened { " without the flags of its `getelementptr`" } else { "" }
+    }
+
+    /// `scope` is where the rule as it is written is proved, with undef as in `proved`.
+    pub fn with_scope(self, scope: Option<VariantScope>, [proved, wanted]: [Undef; 2]) -> Rule {
+        Rule { scope: scope.filter(|_| !self.is_strengthened && proved >= self.undef(wanted)), ..self }
+    }
+
+    /// For runs whose output is not kept.
+    pub fn trusted(self) -> Rule {
+        Rule { scope: Some(VariantScope::TOTAL), ..self }
     }
 
     /// The nodes that firing makes.

@@ -1,5 +1,6 @@
 //! For each rule of the library, a generated graph on which that rule must fire, and must keep the meaning.
 
+mod accesses;
 mod judge;
 mod programs;
 mod refinement;
@@ -13,7 +14,7 @@ use super::audit::probe::random;
 use super::graph::truth_table;
 use super::{Provenance, Rule, RuleSet};
 use crate::eval::{Datum, Ending, Freedom, Machine};
-use crate::ir::{Body, ChoiceId, LaneOp, Phase, Rewrite, Typing, VariantScope, word};
+use crate::ir::{Body, ChoiceId, LaneOp, Phase, Rewrite, Typing, word};
 use crate::prove::tests::PROVER;
 use crate::syntax::{self, Source};
 
@@ -38,7 +39,7 @@ fn agree(before: &Body, after: &Body, inputs: &[Vec<Datum>], big_endian: bool) -
 }
 
 fn trusted(name: &str, phase: Phase, rewrite: Rewrite) -> Result<Rule, String> {
-    Ok(Rule { scope: Some(VariantScope::TOTAL), ..Rule::new(name, phase, Provenance::User, rewrite)? })
+    Rule::new(name, phase, Provenance::User, rewrite).map(Rule::trusted)
 }
 
 /// Why a variant fails, if it does. Else at how many typings it fired, and whether the legaliser ever picks it.
@@ -50,6 +51,8 @@ fn probe(name: &str, phase: Phase, rewrite: &Rewrite) -> Result<(usize, bool), S
         let fault = match fired {
             None => "does not fire".to_owned(),
             Some(Err(Endless)) => "fires without end".to_owned(),
+            // `accesses.rs` runs those in memory.
+            Some(Ok(_)) if rewrite.memory.is_some() => return None,
             Some(Ok(Fired { before, after, inputs })) => {
                 let mut samples = (0..8).map(|_| inputs.iter().map(|ty| random(rng, ty)).collect::<Vec<_>>());
                 let values = samples.find(|values| !agree(&before, &after, values, rewrite.big_endian))?;
@@ -194,7 +197,7 @@ fn a_lane_that_is_not_demanded_may_be_poison() {
         let module = syntax::ll::Module::read(&file);
         let mut outline = syntax::ll::Outline::of(&module, "f", &mut domain).unwrap();
         engine.dag.clear(outline.function().statements.len());
-        let reading = super::llvm::read::read(&mut outline, &mut engine.dag, PROVER.settings.undef).unwrap();
+        let reading = super::llvm::read::read(&mut outline, &mut engine.dag, PROVER.settings.undef, false).unwrap();
         let (&input, _) = reading.given.iter().find(|(_, span)| text[span.range()].ends_with("%v0")).unwrap();
         let (demanded, function) = (engine.dag.demanded_lanes(input), syntax::ll::function(&file, "f").unwrap().source);
         let run = |lanes: Vec<Datum>, index: u8| {

@@ -30,7 +30,7 @@ static REGISTER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"%[\w.]+").unwra
 static LIBRARY: LazyLock<Vec<Vec<Rewrite>>> = LazyLock::new(|| {
     let files = crate::batch::files::library();
     let rules = files.iter().flat_map(syntax::entries).map(|entry| entry.variants().unwrap());
-    rules.filter(|variants| !variants[0].is_for_a_machine()).collect()
+    rules.filter(|variants| !variants[0].is_for_a_machine() && variants[0].memory.is_none()).collect()
 });
 
 /// In the order in which they run. All but `Side` dominate those after them.

@@ -43,7 +43,7 @@ fn a_wrong_output_is_not_proved() {
         (["%f = freeze i8 %x", "%r = sub i8 %f, %f"], ["", "%r = sub i8 %x, %x"], Refuted),
         (["", "%v = call i32 @llvm.vscale.i32()\n%r = trunc i32 %v to i8"], ["", "%r = add i8 0, 0"], Unsupported),
         (["store i8 1, ptr %p", "%r = add i8 %y, 1"], ["", "%r = add i8 %y, 1"], Unsupported),
-        (["store i8 1, ptr %p", "%r = add i8 %y, 1"], ["store i8 2, ptr %p", "%r = add i8 %y, 1"], Unsupported),
+        (["store i8 1, ptr %p", "%r = add i8 %y, 1"], ["store i8 2, ptr %p", "%r = add i8 %y, 1"], Refuted),
         (["", "%r = add i8 %y, 1"], ["%r = add i8 %y, 1", ""], Error),
     ] {
         let found = verdicts(&with_loop(before[0], before[1]), &with_loop(after[0], after[1]));
@@ -81,4 +81,52 @@ fn a_call_that_returns_twice_is_a_loop() {
     let [before, after] =
         ["%r = freeze i8 %x\ncall void @save()", "call void @save()\n%r = freeze i8 %x"].map(function);
     assert_eq!(verdicts(&before, &after), [Unsupported]);
+}
+
+#[test]
+fn changed_accesses_must_keep_each_byte_their_order_and_their_promises() {
+    let function = |body: &str| {
+        let body = body.replace("%p1", "%one").replace(" ; ", "\n");
+        format!(
+            "declare void @g()\ndefine i16 @f(ptr %p, ptr %q, i16 noundef %x) {{\n%one = getelementptr i8, ptr %p, i64 1\n\
+             {body}\n}}\n!0 = !{{!1, !1, i64 0}}\n!1 = !{{!\"short\", !2}}\n!2 = !{{!\"root\"}}\n"
+        )
+    };
+    let bytes = |between: &str| format!("store i8 1, ptr %p ; {between} ; store i8 2, ptr %p1 ; ret i16 %r");
+    let (plain, merged) = ("%r = add i16 %x, 0", "store i16 513, ptr %p, align 1");
+    let read = "%r = load i16, ptr %q";
+    for (before, after, verdict) in [
+        (bytes(plain), format!("{merged} ; ret i16 %x"), Proved),
+        (bytes(plain), "store i16 258, ptr %p, align 1 ; ret i16 %x".into(), Refuted),
+        (bytes(plain), "store i16 513, ptr %p, align 2 ; ret i16 %x".into(), Unsupported),
+        (bytes(plain), format!("{merged}, !tbaa !0 ; ret i16 %x"), Unsupported),
+        (bytes(plain), "store i24 513, ptr %p, align 1 ; ret i16 %x".into(), Unsupported),
+        (bytes(plain), "store i8 1, ptr %p ; ret i16 %x".into(), Refuted),
+        (bytes(plain), "store i16 513, ptr %q, align 1 ; ret i16 %x".into(), Unsupported),
+        (bytes(read), format!("{read} ; {merged} ; ret i16 %r"), Refuted),
+        (bytes(read), format!("{merged} ; {read} ; ret i16 %r"), Refuted),
+        (bytes(&format!("{plain} ; call void @g()")), format!("call void @g() ; {merged} ; ret i16 %x"), Unsupported),
+        (
+            bytes(&format!("{plain} ; %l = load ptr, ptr %q")),
+            format!("%l = load ptr, ptr %q ; {merged} ; ret i16 %x"),
+            Unsupported,
+        ),
+        (
+            "%v = load i32, ptr %p ; %r = trunc i32 %v to i16 ; ret i16 %r".into(),
+            "%r = load i16, ptr %p, !noundef !{} ; ret i16 %r".into(),
+            Refuted,
+        ),
+        (
+            "%v = load i32, ptr %p ; store i8 0, ptr %q ; %r = trunc i32 %v to i16 ; ret i16 %r".into(),
+            "store i8 0, ptr %q ; %r = load i16, ptr %p ; ret i16 %r".into(),
+            Refuted,
+        ),
+        (
+            "%r = load i16, ptr %p1, align 1 ; ret i16 %r".into(),
+            "%n = getelementptr inbounds i8, ptr %p, i64 1 ; %r = load i16, ptr %n, align 1 ; ret i16 %r".into(),
+            Unsupported,
+        ),
+    ] {
+        assert_eq!(verdicts(&function(&before), &function(&after)), [verdict], "{before}\n{after}");
+    }
 }

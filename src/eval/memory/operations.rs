@@ -7,7 +7,7 @@ use super::pointer::{Location, Pointer};
 use super::state::{Caveats, Cell, State};
 use super::world::{Allocation, Byte};
 use crate::eval::machine::{Halt, Machine};
-use crate::eval::{Datum, Ending, Lane, Position};
+use crate::eval::{Datum, Ending, Lane, Position, integer};
 use crate::ir::memory::{Access, AllocationId, Local, MemoryOp, Scan, Storage};
 use crate::ir::{Body, ChoiceId, Flags, IntPredicate, LaneOp, Node, Op, Space, Type, Value, word};
 
@@ -140,13 +140,12 @@ impl<'a> Machine<'a> {
         both: [Pointer; 2],
         space: Space,
     ) -> Result<bool, &'static str> {
-        use IntPredicate::*;
+        use IntPredicate::{Eq, Ne};
         let state = self.state();
         let [left, right] = both.map(|pointer| pointer.at);
         let is_inside = |at: Location| state.allocation(at.allocation).holds(at.address, 0);
         let is_relative = left.allocation == right.allocation || left.address == 0 || right.address == 0;
-        let is_settled =
-            is_relative && is_inside(left) && is_inside(right) && !matches!(predicate, Slt | Sle | Sgt | Sge);
+        let is_settled = is_relative && is_inside(left) && is_inside(right) && !predicate.is_signed();
         let is_inner =
             |at: Location| state.is_alive(at.allocation) && state.allocation(at.allocation).holds(at.address, 1);
         let is_same_anywhere =
@@ -159,19 +158,8 @@ impl<'a> Machine<'a> {
         if flags.contains(Flags::SAMESIGN) && (signed[0] < BigInt::ZERO) != (signed[1] < BigInt::ZERO) {
             return Err("`samesign` operands differ in sign");
         }
-        let order = if matches!(predicate, Slt | Sle | Sgt | Sge) {
-            signed[0].cmp(&signed[1])
-        } else {
-            unsigned[0].cmp(&unsigned[1])
-        };
-        Ok(match predicate {
-            Eq => order.is_eq(),
-            Ne => order.is_ne(),
-            Ult | Slt => order.is_lt(),
-            Ule | Sle => order.is_le(),
-            Ugt | Sgt => order.is_gt(),
-            Uge | Sge => order.is_ge(),
-        })
+        let order = if predicate.is_signed() { signed[0].cmp(&signed[1]) } else { unsigned[0].cmp(&unsigned[1]) };
+        Ok(integer::holds(predicate, order))
     }
 
     fn defined_operand(&mut self, value: Value, position: usize) -> Result<BigUint, Halt> {

@@ -78,6 +78,13 @@ impl Memory {
         &self.contracts[usize::from(side == Side::Target)]
     }
 
+    /// As a rule's does.
+    pub fn promises_nothing(&self) -> bool {
+        let is_empty =
+            |it: &Contract| it.tagged().next().is_none() && (it.arguments & it.other).is_all() && !it.never_frees;
+        self.globals.is_empty() && !self.is_null_valid && self.contracts.iter().all(is_empty)
+    }
+
     pub fn global(&self, id: AllocationId) -> Option<&Global> {
         self.globals.get(usize::from(id.0).checked_sub(1)?)
     }

@@ -17,6 +17,9 @@ impl Scope {
             clauses.push(format!("all {} variants by {}", claim.variants.len(), set_names(claim).join(", ")));
         }
         clauses.extend(claim.assumptions.iter().cloned());
+        if claim.is_rule && claim.variants.iter().any(|rewrite| rewrite.memory.is_some()) {
+            clauses.push("64-bit pointers".to_owned());
+        }
         match self.undef {
             Undef::None => clauses.push("inputs not undef".to_owned()),
             Undef::Lanes => clauses.push("undef only in whole lanes".to_owned()),

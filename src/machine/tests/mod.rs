@@ -4,8 +4,6 @@ mod hardware;
 mod samples;
 
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::process::Command;
 
 use rayon::prelude::*;
 
@@ -18,13 +16,7 @@ const ALL: [Architecture; 4] = [Riscv32, Riscv64, Aarch64, X86_64];
 
 fn can_run(architecture: Architecture) -> bool {
     let emulator = format!("qemu-{}", architecture.name());
-    let tools = ["clang-22", "llvm-mc-22", "ld.lld-22", &emulator];
-    let missing = tools.into_iter().find(|tool| Command::new(tool).arg("--version").output().is_err());
-    if let Some(tool) = missing {
-        assert!(std::env::var_os("FOLDPROOF_REQUIRE_TOOLS").is_none(), "{tool} is not installed");
-        writeln!(std::io::stderr(), "{tool} is not installed: a check was NOT made").unwrap();
-    }
-    missing.is_none()
+    crate::prove::tests::has_tools(&["clang-22", "llvm-mc-22", "ld.lld-22", &emulator])
 }
 
 #[test]

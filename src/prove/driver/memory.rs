@@ -75,7 +75,9 @@ fn in_stages(
         match slice.enforce(decide).and_then(|it| it.ok_or(GaveUp::Time)).unwrap_or_else(Answer::Unknown) {
             Answer::Unsat(provers) if !worlds.are_replayable() => {
                 let provers = if worlds == Worlds::Loose { provers | equalities.take() } else { provers };
-                return Answer::Unsat(provers | Provers::whole_lanes_if(obligation.assumes_whole_lanes));
+                let omits_bytes =
+                    obligation.omits_undef_bytes && !choices::undef_bytes_are_harmless(rewrite, obligation);
+                return Answer::Unsat(provers | Provers::whole_lanes_if(obligation.assumes_whole_lanes || omits_bytes));
             }
             Answer::Sat(witness) if worlds.are_replayable() => {
                 let obligation = encoded.swap_remove(position).1.expect("it has been decided");

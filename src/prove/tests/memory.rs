@@ -4,19 +4,20 @@ use num_bigint::BigUint;
 
 use super::memory_functions::{SHARED, function, mutate};
 use super::optimiser::run;
-use super::{SETTINGS, budget, for_seeds, pick};
+use super::{SETTINGS, budget, for_seeds, has_tools, pick};
 use crate::encode::encode_swept;
 use crate::eval::{Allocation, Byte, Datum, Ending, Freedom, Location, Machine, Pointer, World};
 use crate::ir::memory::AllocationId;
-use crate::ir::{Rewrite, Scope, Side, Undef};
+use crate::ir::{InputKind, Rewrite, Side, Undef};
 use crate::prove::Settings;
 use crate::prove::answer::GaveUp;
-use crate::prove::audit::Auditor;
+use crate::prove::audit::allows_run;
 use crate::prove::driver::claim::decide_claim;
 use crate::prove::driver::schedule::Effort;
 use crate::prove::reduce::choices;
 use crate::prove::reduce::sweeping::Sweeping;
 use crate::prove::verdict::Verdict;
+use crate::prove::witness::sample::Sample;
 use crate::syntax::{Severity, Source, ll};
 
 /// In one module.
@@ -30,15 +31,8 @@ const PIPELINES: [&str; 6] = [
     "simplifycfg<sink-common-insts;hoist-common-insts>,early-cse<memssa>,memcpyopt",
 ];
 const BYTES: u64 = 48;
-
-fn has_tool(name: &str) -> bool {
-    let is_there = run(name.as_ref(), &["--version"], &[]).is_some();
-    assert!(is_there || std::env::var_os("FOLDPROOF_REQUIRE_TOOLS").is_none(), "{name} is not installed");
-    if !is_there {
-        eprintln!("{name} is not installed: a check was NOT made");
-    }
-    is_there
-}
+/// For each proof. It is short, so that many can be tried.
+const MILLISECONDS: u64 = 60;
 
 fn module(rng: &mut fastrand::Rng) -> String {
     SHARED.to_owned() + &String::from_iter((0..FUNCTIONS).map(|number| function(rng, &format!("f{number}"))))
@@ -54,7 +48,7 @@ fn mutated(rng: &mut fastrand::Rng, module: &str) -> String {
 
 /// By the short cuts alone, with no search before them.
 fn is_proved_locally(rewrite: &Rewrite, undef: Undef) -> bool {
-    let budget = budget(300);
+    let budget = budget(MILLISECONDS);
     let sweeper = Box::new(Sweeping::new(budget.clone(), Default::default()));
     let obligation = rewrite.memory.as_ref().and_then(|_| encode_swept(rewrite, undef, sweeper).ok());
     obligation.is_some_and(|mut it| choices::prove_locally(&mut it, Effort::Full, &budget).is_some())
@@ -72,12 +66,55 @@ fn the_short_cuts_prove_no_wrong_pair() {
     assert!(entries.len() > 30 && right.filter(|it| is_proved_locally(&it.variants[0], Undef::Lanes)).count() > 10);
 }
 
-/// How many are proved, refuted and undecided, and how many of the refuted a run in a drawn memory shows to be wrong.
+/// Whether the sides agree on each of 144 inputs: every way to take `%q` from 12 places, most of them near `%p`, with 6 pairs
+/// of numbers and 2 memories. In one all bytes differ, and in the other they are drawn, with poison among them.
+fn agree_in_small_memories(rewrite: &Rewrite, rng: &mut fastrand::Rng) -> bool {
+    let (mut memory, space) = (Sample::of(rewrite, rng), rewrite.inputs[0].ty.space().unwrap());
+    let globals = rewrite.memory.as_ref().map_or(0, |it| it.globals.len() as u16);
+    let start = |id: u16| {
+        memory
+            .world
+            .allocations
+            .get(&AllocationId(id))
+            .map(|it| Location { allocation: AllocationId(id), address: it.start })
+    };
+    let [own, other, first] = [globals + 1, globals + 2, 1].map(|id| start(id).unwrap_or_default());
+    for id in [own, other].map(|at| at.allocation) {
+        memory.world.allocations.entry(id).and_modify(|it| it.size = BYTES);
+    }
+    let places = [0, 4, 6, 7, 8, 9, 10, 12, 16].map(|offset| own.plus(offset)).into_iter().chain([
+        other,
+        first,
+        Location::default(),
+    ]);
+    let pointer = |at: Location| {
+        Datum::Bits(if space.has_provenance { Pointer { at, tag: 0 }.bits(space) } else { at.address.into() })
+    };
+    let number = |value: u32| Datum::Bits(value.into());
+    let odd = if rewrite.inputs[2].kind == InputKind::Value { Datum::Poison } else { number(4) };
+    let numbers = [[0, 0], [0, 1], [1, 0], [1, 1], [u32::MAX, 2]]
+        .map(|pair| pair.map(number))
+        .into_iter()
+        .chain([[odd, number(3)]]);
+    [false, true].into_iter().all(|bytes_differ| {
+        let each = (0..BYTES).flat_map(|offset| [(own.plus(offset), offset), (other.plus(offset), BYTES + offset)]);
+        memory
+            .world
+            .bytes
+            .extend(each.filter(|_| bytes_differ).map(|(at, count)| ((0, at), Byte::number(first_byte(count)))));
+        places.clone().all(|q| {
+            numbers.clone().all(|[x, y]| {
+                let inputs = [pointer(own.plus(8)), pointer(q), x, y].map(|lane| vec![lane]);
+                allows_run(rewrite, &inputs, &memory, rng.u64(..)) != Some(false)
+            })
+        })
+    })
+}
+
+/// How many are proved, refuted and undecided, and how many of the refuted a run in a small memory shows to be wrong.
 fn judge(rng: &mut fastrand::Rng, before: &str, after: &str, is_llvms: bool) -> [usize; 4] {
     let (files, mut counts) = ([before, after].map(|text| Source::new("a.ll", text)), [0; 4]);
     let settings = Settings { undef: *pick(rng, &[Undef::Lanes, Undef::Lanes, Undef::Bits]), ..SETTINGS };
-    // The runs take from a scope only how much may be undef.
-    let mut last_scope = None;
     for entry in ll::namesakes(&files[0], &files[1]) {
         let shown = entry.sides.iter().map(|side| &side.file.text[side.span.range()]).collect::<Vec<_>>().join("\n");
         let claim = match entry.read() {
@@ -88,14 +125,11 @@ fn judge(rng: &mut fastrand::Rng, before: &str, after: &str, is_llvms: bool) -> 
                 continue;
             }
         };
-        let runs_agree = |scope: &Scope| {
-            Auditor { scope, second_solver: None, budget: &budget(500) }.interpret(&claim.variants[0]).is_some()
-        };
-        match decide_claim(&claim, settings, &budget(400)) {
-            Verdict::Proved(proof) => {
-                assert!(runs_agree(&proof.scope), "it is proved, but a run differs\n{shown}");
+        let mut runs_agree = || agree_in_small_memories(&claim.variants[0], rng);
+        match decide_claim(&claim, settings, &budget(MILLISECONDS)) {
+            Verdict::Proved(_) => {
+                assert!(runs_agree(), "it is proved, but a run differs\n{shown}");
                 counts[0] += 1;
-                last_scope = Some(proof.scope);
             }
             Verdict::Refuted(found) => {
                 if is_llvms {
@@ -103,7 +137,7 @@ fn judge(rng: &mut fastrand::Rng, before: &str, after: &str, is_llvms: bool) -> 
                 }
                 assert!(!is_proved_locally(&claim.variants[0], settings.undef), "it is refuted, and proved\n{shown}");
                 counts[1] += 1;
-                counts[3] += usize::from(last_scope.as_ref().is_some_and(|scope| !runs_agree(scope)));
+                counts[3] += usize::from(!runs_agree());
             }
             Verdict::Unknown(GaveUp::Other(cause), _) if cause.contains("bug") => panic!("{cause}\n{shown}"),
             _ => counts[2] += 1,
@@ -114,7 +148,7 @@ fn judge(rng: &mut fastrand::Rng, before: &str, after: &str, is_llvms: bool) -> 
 
 #[test]
 fn no_optimised_or_mutated_function_is_proved_that_differs_in_a_small_memory() {
-    if !has_tool("opt-22") {
+    if !has_tools(&["opt-22"]) {
         return;
     }
     let [proved, refuted, undecided, shown] = for_seeds(4 * FUNCTIONS, |rng| {
@@ -124,7 +158,7 @@ fn no_optimised_or_mutated_function_is_proved_that_differs_in_a_small_memory() {
         let [plain, changed] = [judge(rng, &before, &after, true), judge(rng, &before, &wrong, false)];
         std::array::from_fn(|at| plain[at] + changed[at])
     });
-    println!("{proved} proved, {refuted} refuted, {undecided} undecided; drawn memories show {shown} of the refuted");
+    println!("{proved} proved, {refuted} refuted, {undecided} undecided; small memories show {shown} of the refuted");
     assert!(refuted > proved / 10 && undecided < proved && shown > refuted / 2);
 }
 
@@ -183,7 +217,7 @@ fn harness(calls: &str) -> String {
 
 #[test]
 fn the_interpreter_leaves_the_bytes_that_lli_does() {
-    if !has_tool("lli-22") {
+    if !has_tools(&["lli-22"]) {
         return;
     }
     let [compared] = for_seeds(FUNCTIONS, |rng| {

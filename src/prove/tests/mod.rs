@@ -8,7 +8,7 @@ mod floats;
 mod formulas;
 mod lanes;
 mod memory;
-mod memory_functions;
+pub mod memory_functions;
 mod methods;
 mod operations;
 mod optimiser;
@@ -17,8 +17,11 @@ mod planter;
 pub mod random_rules;
 mod round_trips;
 mod rules;
+mod sums;
 mod twins;
 
+use std::io::Write;
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
@@ -70,6 +73,16 @@ pub static PROVER: LazyLock<Prover> = LazyLock::new(|| {
     }
 });
 
+/// A test that needs a tool says so where there is none, and fails if `FOLDPROOF_REQUIRE_TOOLS` is set.
+pub fn has_tools(tools: &[&str]) -> bool {
+    let missing = tools.iter().find(|tool| Command::new(tool).arg("--version").output().is_err());
+    if let Some(tool) = missing {
+        assert!(std::env::var_os("FOLDPROOF_REQUIRE_TOOLS").is_none(), "{tool} is not installed");
+        writeln!(std::io::stderr(), "{tool} is not installed: a check was NOT made").unwrap();
+    }
+    missing.is_none()
+}
+
 pub fn budget(milliseconds: u64) -> Budget {
     PROVER.budget("test", Duration::from_millis(milliseconds))
 }
@@ -89,7 +102,9 @@ fn library_rule(number: usize, mutation: Option<&mut fastrand::Rng>) -> String {
         let is_shared = |part: &&str| part.lines().any(|line| line.starts_with("Set:") || line.starts_with("Op:"));
         let of_file = |file: &Source| {
             let shared = file.text.split("\n\n").filter(is_shared).collect::<Vec<_>>().join("\n\n");
-            let entries = syntax::entries(file).into_iter();
+            // Memory has no terms at a free width.
+            let entries =
+                syntax::entries(file).into_iter().filter(|entry| entry.variants().unwrap()[0].memory.is_none());
             entries.map(|entry| (shared.clone(), file.text[entry.sides[0].span.range()].to_owned())).collect::<Vec<_>>()
         };
         crate::batch::files::library().iter().flat_map(of_file).collect()

@@ -98,9 +98,8 @@ fn judge(before: &str, after: &str, is_llvms: bool) -> [usize; 5] {
 #[test]
 fn optimised_and_mutated_functions_get_the_verdict_of_brute_force() {
     let optimise = |module: &str| run("opt-22".as_ref(), &["-S", "-passes=instcombine<no-verify-fixpoint>"], &[module]);
-    if optimise("").is_none() {
-        assert!(std::env::var_os("FOLDPROOF_REQUIRE_TOOLS").is_none(), "opt-22 is not installed");
-        return eprintln!("opt-22 is not installed: a check was NOT made");
+    if !super::has_tools(&["opt-22"]) {
+        return;
     }
     let [right, wrong, undecided, confirmed, compared] = for_seeds(FUNCTIONS, |rng| {
         let before = module(rng);

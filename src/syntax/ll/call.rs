@@ -5,16 +5,17 @@ use std::collections::BTreeSet;
 use super::annotations::{self, Annotation, Change, Doubt, Section};
 use super::attributes::{FunctionAttributes, ValueAttributes};
 use super::call_site::{BUNDLE, BY_ADDRESS, CallSite};
-use super::header::placed;
+use super::header::{Header, placed};
+use super::library;
 use super::names::key;
 use super::reader::Reader;
 use super::spelling::word;
 use super::type_syntax::skip_base;
 use super::value_syntax::starts_value;
-use crate::ir::{Op, Span, Type, Value};
+use crate::ir::{Flags, IntPredicate, LaneOp, Op, Span, Type, Value};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::{Kind, Token};
 
 /// Intrinsics that say something to a debugger or an optimiser, and nothing about values.
 const NO_EFFECT: [&str; 8] = [
@@ -67,7 +68,12 @@ impl<'t, 'a> Reader<'t, 'a> {
         if !site.name.starts_with("llvm.") {
             self.meet_declaration(&mut site, &mut returned, &mut arguments)?;
             // Its declaration is left out, as it is for a call that only turns out to be of that function.
-            site.may_mismatch |= site.name == BY_ADDRESS && written.kind == Kind::Global;
+            site.may_mismatch |= site.name == BY_ADDRESS
+                && written.kind == Kind::Global
+                && !self.is_plainly_declared(&key(&written), &site);
+        }
+        if let Some(address) = address {
+            self.assume_listed(cursor.rest(), address, span)?;
         }
         returned.check(&site.result)?;
         for (value, attributes) in &arguments {
@@ -116,6 +122,39 @@ impl<'t, 'a> Reader<'t, 'a> {
         }
         self.need_memory(token.span, "an indirect call")?;
         Ok((BY_ADDRESS.to_owned(), Some(self.function_address(cursor)?)))
+    }
+
+    /// Whether its declaration says nothing but the types of this call.
+    fn is_plainly_declared(&mut self, name: &str, site: &CallSite) -> bool {
+        let module = self.types.module;
+        let is_plain = |header: Header| {
+            let values = header.parameters.iter().map(|it| &it.attributes).chain([&header.result.1]);
+            let promises =
+                |it: &ValueAttributes| it.is_noundef || !it.restrictions.is_empty() || !it.dereferenceable.is_empty();
+            header.annotations("argument").is_empty()
+                && !values.into_iter().any(promises)
+                && site.attributes.all.contains(&Annotation::equal(header.function_type()).on("the call"))
+        };
+        let header = module.function(name).and_then(|mut declaration| self.types.header(&mut declaration).ok());
+        header.is_some_and(is_plain) && !module.definitions.contains_key(name) && !library::is_known_to_llvm(name)
+    }
+
+    /// It is UB to call a function that the call's `!callees` leaves out.
+    fn assume_listed(&mut self, metadata: &[Token<'a>], address: Value, span: Span) -> Parsed<()> {
+        let Some(attached) = metadata.windows(2).rfind(|pair| pair[0].text == "!callees") else { return Ok(()) };
+        let unread = || Diagnostic::unsupported(attached[0].span, "`!callees` that is no numbered list of functions");
+        let mut list = self.types.module.named(&attached[1]).ok_or_else(unread)?;
+        list.eat("distinct");
+        list.expect("!").and_then(|()| list.expect("{")).map_err(|_| unread())?;
+        let mut is_listed = self.number(0, 1, span);
+        for function in list.list("}", |cursor| self.typed_operand(cursor))? {
+            let own = self.address(function, false, span)?;
+            let is_it =
+                self.checked(Op::Lane(LaneOp::ICmp(IntPredicate::Eq)), vec![address, own], Flags::empty(), None, span)?;
+            is_listed = self.push(Op::Lane(LaneOp::Or), vec![is_listed, is_it], Type::int(1), span);
+        }
+        self.push(Op::Assume, vec![is_listed], Type::Void, span);
+        Ok(())
     }
 
     fn arguments(&mut self, cursor: &mut Cursor<'t, 'a>) -> Parsed<Vec<(Value, ValueAttributes)>> {

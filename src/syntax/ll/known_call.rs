@@ -3,7 +3,7 @@
 use super::call_site::{BUNDLE, CallSite, SIDE_EFFECT, TRAPS, stems};
 
 use super::annotations::{self, Annotation, Change, Section};
-use super::memory::Resolved;
+use super::memory::{OUTPUT_FUNCTIONS, Resolved};
 use super::reader::Reader;
 use super::{intrinsics, library};
 use crate::ir::{Flags, LaneOp, Node, Op, Span, Type, Value};
@@ -54,12 +54,16 @@ impl Reader<'_, '_> {
             let has_other_abi = |it: &Annotation| {
                 it.name == BUNDLE || annotations::is_known(Section::Convention, &it.name) && it.name != "ccc"
             };
-            let is_builtin = flags.is_empty()
-                && site.is_as_declared
+            let is_standard = flags.is_empty()
                 && library::has_prototype(name, &types, result, &self.types.module.machine)
                 && !site.attributes.all.iter().any(|it| forbids(it) || has_other_abi(it))
                 && !self.function.header.attributes.all.iter().any(forbids)
                 && !self.types.module.definitions.contains_key(name.as_str());
+            let unifies_output = self.linker.as_ref().is_some_and(|linker| linker.unifies_output);
+            if unifies_output && is_standard && !site.may_mismatch && OUTPUT_FUNCTIONS.contains(&name.as_str()) {
+                return Ok(self.output_call(site));
+            }
+            let is_builtin = is_standard && site.is_as_declared;
             match is_builtin.then(|| self.library_call(name, &site.args, result, *span)).transpose()? {
                 Some(Resolved::Value(value)) => return Ok(Some(value)),
                 Some(Resolved::OtherWidths) => {

@@ -1,5 +1,6 @@
 //! LLVM's textual IR: version 22, and the older spellings that bug reports still use.
 
+mod accesses;
 mod annotations;
 mod attributes;
 mod call;
@@ -23,8 +24,10 @@ mod operands;
 mod outline;
 mod pair;
 mod print;
+mod print_memory;
 mod promises;
 mod reader;
+mod repeated_calls;
 mod rewritten;
 mod spelling;
 mod statements;
@@ -35,6 +38,7 @@ mod value_syntax;
 
 use std::sync::Arc;
 
+pub use accesses::{Addresses, PlainAccess, Touch, fills_whole_bytes};
 pub use interface::{Extension, Interface, Passed};
 pub use module::Module;
 pub use outline::{Modelled, Outline};
@@ -195,21 +199,25 @@ fn rewrite(
     on_signatures: fn(Span, String) -> Diagnostic,
 ) -> Parsed<Rewrite> {
     let mut domain = Domain::default();
-    let mut read = |called_by_address: Vec<String>| {
+    let mut read = |called_by_address: Vec<String>, unifies_output: bool| {
         let mut linker = Linker::new([before.machine, after.machine]);
-        linker.called_by_address = called_by_address;
+        (linker.called_by_address, linker.unifies_output) = (called_by_address, unifies_output);
         let source = Lowered::read(before, old, &mut domain, Some(&mut linker))?;
         linker.side = Side::Target;
         let target =
             Lowered::read(after, new, &mut domain, Some(&mut linker)).map_err(|fault| fault.on(Side::Target))?;
         Parsed::Ok((source, target, linker))
     };
-    let (mut source, mut target, mut linker) = read(Vec::new())?;
-    let calls = |side: &Lowered, name: &str| side.promises.calls.keys().any(|(own, _)| own == name);
+    let (mut source, mut target, mut linker) = read(Vec::new(), false)?;
+    let calls = |side: &Lowered, name: &str| -> usize {
+        side.promises.calls.iter().filter(|((own, _), _)| own == name).map(|(_, each)| each.len()).sum()
+    };
+    let has_indirect_call = [&source, &target].iter().any(|side| calls(side, call_site::BY_ADDRESS) > 0);
     let mut addressed = linker.addressed();
-    addressed.retain(|name| calls(&source, name) != calls(&target, name));
-    if !addressed.is_empty() && [&source, &target].iter().any(|side| calls(side, call_site::BY_ADDRESS)) {
-        (source, target, linker) = read(addressed)?;
+    addressed.retain(|name| has_indirect_call && (calls(&source, name) > 0) != (calls(&target, name) > 0));
+    let unifies_output = memory::OUTPUT_FUNCTIONS.iter().any(|name| calls(&source, name) != calls(&target, name));
+    if !addressed.is_empty() || unifies_output {
+        (source, target, linker) = read(addressed, unifies_output)?;
     }
     let span = after.definitions[new.as_str()].name_span;
     let (old_machine, new_machine) = (before.machine, after.machine);
@@ -240,6 +248,7 @@ fn rewrite(
     if let Some(change) = change {
         return Err(Diagnostic::unsupported(span, change).on(Side::Target));
     }
+    repeated_calls::merge(&mut source, &target.body);
     source.limit_scale(&mut domain);
     if !source.body.has_rewrite_flags() {
         target.body.drop_idle_rewrite_flags();

@@ -24,7 +24,7 @@ use crate::syntax::lexer::{Kind, Token};
 const UNMODELLED: [&str; 6] = ["phi", "ret", "br", "switch", "unreachable", "musttail"];
 
 pub struct Outline<'m, 'a> {
-    reader: Reader<'m, 'a>,
+    pub(super) reader: Reader<'m, 'a>,
     /// Numbers each register and label: the statement that defines it or, past those, the parameter.
     pub definitions: FxHashMap<Cow<'a, str>, usize>,
     /// What follows one of its calls may run again, as after `setjmp`.
@@ -39,6 +39,12 @@ pub struct Modelled<'o> {
     pub inputs: Vec<(Span, Option<usize>)>,
     /// An attribute or metadata promises more than the nodes say.
     pub is_annotated: bool,
+}
+
+impl Modelled<'_> {
+    pub(super) fn is_numeric(&self) -> bool {
+        self.body.nodes.iter().all(|node| is_numeric(&node.ty))
+    }
 }
 
 impl<'m, 'a> Outline<'m, 'a> {
@@ -66,6 +72,11 @@ impl<'m, 'a> Outline<'m, 'a> {
 
     pub fn function(&self) -> &Function<'m, 'a> {
         &self.reader.function
+    }
+
+    /// That of the whole module.
+    pub fn text(&self) -> &'a str {
+        &self.reader.types.module.file.text
     }
 
     pub fn parameters(&self) -> &[Parameter] {

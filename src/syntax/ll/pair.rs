@@ -2,10 +2,14 @@
 
 use super::interface::{Interface, Passed};
 use super::print::{Operand, Printed, Printer, join, literal};
-use crate::ir::{Body, Exit, Flags, InputKind, Rewrite, Side, Type, Value};
+use crate::ir::{Body, Exit, Flags, InputKind, Node, Op, Rewrite, Side, Type, Value};
 
 /// A precondition becomes an assumption of the source, and a symbolic constant a `noundef` parameter.
 pub fn print(rewrite: &Rewrite) -> Printed<String> {
+    let is_described = |node: &Node| matches!(&node.op, Op::Call(it) if it.partly_known || it.is_limited);
+    if rewrite.memory.as_ref().is_some_and(|memory| !memory.promises_nothing() || rewrite.contains(&is_described)) {
+        return Err("a function's globals and promises about memory cannot be printed".to_owned());
+    }
     let mut printer = Printer::new(rewrite.big_endian);
     printer.keeps_poison = true;
     if rewrite.big_endian {

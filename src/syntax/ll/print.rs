@@ -38,7 +38,7 @@ pub struct Printer {
     /// Whether what is written must be poison wherever its node is, as a source must. Else it may be a refinement.
     pub(super) keeps_poison: bool,
     /// The register for the next instruction.
-    wanted: Option<String>,
+    pub(super) wanted: Option<String>,
     big_endian: bool,
 }
 
@@ -59,7 +59,7 @@ impl Printer {
         format!("%{}", names.find(|name| self.names.insert(name.clone())).expect("numbered names never run out"))
     }
 
-    fn emit(&mut self, ty: &Type, instruction: String) -> Operand {
+    pub(super) fn emit(&mut self, ty: &Type, instruction: String) -> Operand {
         let wanted = self.wanted.take();
         let text = if *ty == Type::Void { String::new() } else { wanted.unwrap_or_else(|| self.register(None)) };
         let (equals, attachments) = (if text.is_empty() { "" } else { " = " }, self.attachments.clone());
@@ -174,11 +174,12 @@ impl Printer {
             Op::Holds => {
                 self.call(&format!("llvm.vector.reduce.and.{}", mangle(&args[0].ty)), Flags::empty(), ty, args, "")
             }
-            Op::Memory(_) | Op::Unwound => return Err(format!("`{}` cannot be printed", node.op.name())),
+            Op::Memory(op) => self.on_memory(op, node, args)?,
+            Op::Unwound => return Err("`invoke` cannot be printed".to_owned()),
             Op::Call(callee) => {
                 let attributes = [(callee.never_returns, " noreturn"), (callee.always_returns, " willreturn nounwind")];
                 let suffix: String = attributes.iter().filter(|(has, _)| *has).map(|(_, text)| *text).collect();
-                self.call(&names::spell(&callee.name), Flags::empty(), ty, args, &suffix)
+                self.call(&names::spell(callee.name.trim_start()), Flags::empty(), ty, args, &suffix)
             }
             Op::Apply(expansion) => self.nested(&expansion.body, ty, args)?,
             Op::Lanes(body) => {
@@ -354,6 +355,7 @@ pub(super) fn literal(value: &BigInt, ty: &Type) -> Operand {
         Type::Vector(_, element) if *value != BigInt::ZERO => {
             format!("splat ({})", literal(value, &Type::Scalar(element.clone())))
         }
+        Type::Scalar(Scalar::Pointer(_)) => "null".to_owned(),
         _ => "zeroinitializer".to_owned(),
     };
     Operand { ty: ty.clone(), text }

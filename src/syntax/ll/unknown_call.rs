@@ -99,6 +99,8 @@ impl Reader<'_, '_> {
             is_invoked: site.is_invoked,
             is_speculatable: site.attributes.has("speculatable"),
             pin: is_pinned.then(|| earlier.count()),
+            returns_new: site.attributes.all.iter().any(|it| it.name == "noalias" && it.place == "the result"),
+            result_tag: 0,
             metadata: Vec::new(),
         }
     }

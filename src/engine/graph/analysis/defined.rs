@@ -42,6 +42,7 @@ impl Dag {
     fn is_free_of(&self, id: Id, poison_too: bool, depth: u32) -> bool {
         let args = self.operands(id);
         let op = match self[id].kind {
+            _ if self.is_access(id) => return self.is_store(id) || self[id].is_noundef && self[id].is_as_written,
             Kind::Op(code) => &*self.tables[code],
             Kind::Constant(constant) => {
                 return self.tables[constant]

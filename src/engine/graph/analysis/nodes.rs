@@ -15,7 +15,7 @@ impl Dag {
 
     fn find_fact(&self, id: Id) -> Fact {
         let ty = self.ty(id);
-        let Some(op) = self.op(id) else {
+        let Some(op) = self.op(id).filter(|op| op.memory().is_none()) else {
             return self.lanes(id).map_or_else(|| Fact::nothing(ty), |lanes| Fact::of_constant(lanes, ty));
         };
         let operands = self.operands(id);

@@ -14,5 +14,5 @@ mod walk;
 
 pub use obligation::{decide, decide_in_one_query, eliminate, prove_locally};
 pub use problem::{Problem, Violation, Witness};
-pub use shortcut::{reads_inputs_once, undef_indices_are_harmless, undef_is_harmless};
+pub use shortcut::{reads_inputs_once, undef_bytes_are_harmless, undef_indices_are_harmless, undef_is_harmless};
 pub use walk::walk;

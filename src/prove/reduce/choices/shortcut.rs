@@ -6,7 +6,8 @@
 //! once that would have to follow the target from one use of the result to the next.
 
 use crate::encode::Obligation;
-use crate::ir::{Exit, InputKind, Node, Op, Rewrite, Side, Type};
+use crate::ir::memory::MemoryOp;
+use crate::ir::{Body, Exit, InputKind, Node, Op, Rewrite, Side, Type};
 
 /// `without_undef` is the rewrite's encoding for inputs that are not undef.
 pub fn undef_is_harmless(rewrite: &Rewrite, without_undef: &Obligation) -> bool {
@@ -26,9 +27,24 @@ fn is_given(rewrite: &Rewrite, node: &Node) -> bool {
     }
 }
 
+/// The same argument, for the bytes of a memory that is only loaded from. `obligation` is any encoding of the rewrite.
+pub fn undef_bytes_are_harmless(rewrite: &Rewrite, obligation: &Obligation) -> bool {
+    let is_load = |node: &Node| matches!(node.op.memory(), Some(MemoryOp::Load(_)));
+    let does_more = |node: &Node| {
+        matches!(node.op, Op::Call(_)) || node.op.memory().is_some_and(MemoryOp::has_effect) && !is_load(node)
+    };
+    obligation.accesses_are_apart
+        && !rewrite.contains(&does_more)
+        && !rewrite.source.contains(&Node::chooses)
+        && reads_once(&rewrite.target, is_load)
+}
+
 /// Whether the target reads no lane twice that may be given as undef.
 pub fn reads_inputs_once(rewrite: &Rewrite) -> bool {
-    let (body, is_given) = (&rewrite.target, |node: &Node| is_given(rewrite, node));
+    reads_once(&rewrite.target, |node| is_given(rewrite, node))
+}
+
+fn reads_once(body: &Body, is_given: impl Fn(&Node) -> bool) -> bool {
     let mut varies: Vec<bool> = Vec::new();
     for node in &body.nodes {
         varies.push(is_given(node) || node.op != Op::Freeze && node.args.iter().any(|arg| varies[arg.0]));
@@ -53,7 +69,7 @@ pub fn reads_inputs_once(rewrite: &Rewrite) -> bool {
             continue;
         }
         let times = match node.op {
-            Op::NoUndef => 2,
+            Op::NoUndef | Op::Memory(_) => 2,
             // A scalable shuffle is a splat.
             Op::Shuffle(_) if node.ty.lanes().as_constant().is_none() => 2,
             Op::Shuffle(_) if node.repeats().iter().any(|repeat| *repeat > 0) => 2,

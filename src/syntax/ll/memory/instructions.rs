@@ -17,7 +17,7 @@ use crate::syntax::ll::reader::Reader;
 use crate::syntax::ll::type_syntax::space_number;
 
 /// `, align N`, if it comes next.
-pub(super) fn alignment(cursor: &mut Cursor) -> Parsed<Option<u64>> {
+pub fn alignment(cursor: &mut Cursor) -> Parsed<Option<u64>> {
     (cursor.ahead(1).is("align") && cursor.eat(",") && cursor.eat("align"))
         .then(|| Ok(1 << aligned(cursor)?))
         .transpose()

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::contract::contract_of;
@@ -65,6 +66,7 @@ pub fn link(rewrite: &mut Rewrite, headers: [&Header; 2], linker: Linker, span: 
     if allocations(&rewrite.source).max(allocations(&rewrite.target)) > limits::ALLOCATIONS {
         return Err(Diagnostic::unsupported(span, format_args!("more than {} allocations", limits::ALLOCATIONS)));
     }
+    tag_results(rewrite, &contracts);
     number_locals(&mut rewrite.source, &mut rewrite.target);
     rewrite.memory = Some(Arc::new(Memory {
         globals: linker.globals.into_iter().map(|(global, _)| global).collect(),
@@ -104,6 +106,28 @@ fn tag_parameters(contracts: &mut [Contract; 2], headers: [&Header; 2], span: Sp
         }
     }
     Ok(())
+}
+
+/// One tag serves all calls of a function, so that it does not matter how they are paired. A tag also marks a pointer
+/// as based on a parameter, so none is given where that changes what may be done with it.
+fn tag_results(rewrite: &mut Rewrite, contracts: &[Contract; 2]) {
+    if contracts.iter().any(|it| it.arguments != it.other) {
+        return;
+    }
+    let mut returns_new: IndexMap<String, bool> = IndexMap::new();
+    for node in &rewrite.source.nodes {
+        if let Op::Call(callee) = &node.op {
+            let is_pointer = matches!(node.ty, Type::Scalar(Scalar::Pointer(_)));
+            *returns_new.entry(callee.name.clone()).or_insert(true) &= callee.returns_new && is_pointer;
+        }
+    }
+    let names = returns_new.into_iter().filter_map(|(name, always)| always.then_some(name));
+    let tags = FxHashMap::from_iter(names.zip((1..=u8::MAX).skip(contracts[0].tagged().count())));
+    for node in rewrite.source.nodes.iter_mut().chain(&mut rewrite.target.nodes) {
+        if let Op::Call(callee) = &mut node.op {
+            callee.result_tag = tags.get(&callee.name).copied().unwrap_or(0);
+        }
+    }
 }
 
 /// A call of the target stands for one of the source's, whose promises hold of it too. So where all of those make the

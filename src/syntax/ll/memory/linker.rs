@@ -29,6 +29,8 @@ pub struct Linker {
     pub is_in_library: bool,
     /// The functions whose calls count as calls by address, since an indirect call may be to them.
     pub called_by_address: Vec<String>,
+    /// The calls that write to a stream are read in one form, since the sides make different ones.
+    pub unifies_output: bool,
     /// Each with the text of an initialiser that could not be read.
     pub(super) globals: Vec<(Global, String)>,
     pub(super) ids: FxHashMap<(Side, String), AllocationId>,
@@ -90,6 +92,7 @@ impl Linker {
             reads_variables: false,
             is_in_library: false,
             called_by_address: Vec::new(),
+            unifies_output: false,
             globals: Vec::new(),
             ids: FxHashMap::default(),
             promises: IndexSet::new(),

@@ -13,11 +13,14 @@ mod linker;
 mod locals;
 mod machine;
 mod metadata;
+mod output;
 mod uses;
 
 pub use effects::effects_of;
-pub use layout::{Layout, Layouts};
+pub use instructions::alignment;
+pub use layout::{Layout, Layouts, Members};
 pub use library::Resolved;
 pub use link::{link, link_alone, shows};
 pub use linker::Linker;
 pub use machine::for_a_machine;
+pub use output::FUNCTIONS as OUTPUT_FUNCTIONS;

@@ -2,18 +2,21 @@
 
 use rustc_hash::FxHashMap;
 
+use super::chunks::{Chunk, Written};
 use super::side::{Computed, Piece, Place, Shapes, Version};
 use crate::ir::Span;
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::Kind;
 
-/// A computed value that an unmodelled instruction reads.
+/// A computed value that an unmodelled instruction reads, or that is left in memory.
 pub struct Use {
     /// For a phi, the end of the block that the value comes from.
     pub place: Place,
     /// The source's statement.
     pub old: usize,
+    /// The part of its value that is meant, if it is a store.
+    pub chunk: Option<Computed>,
     pub new: Computed,
     pub is_changed: bool,
     /// The instruction, in the source and in the target.
@@ -42,6 +45,17 @@ pub fn uses(old: &Version, new: &mut Version, shapes: &mut Shapes) -> Parsed<Vec
         }
     }
     Ok(uses)
+}
+
+/// The use that later code makes of a chunk of memory.
+pub fn left_in_memory(sides: [&Version; 2], written: &Written, shapes: &mut Shapes) -> Use {
+    let Written { chunks, chunk_bits, statements } = written;
+    let &Chunk::Stored(store, _) = &chunks[0] else { unreachable!("the source has written it") };
+    let (last, spans) =
+        (statements[0], [0, 1].map(|side| sides[side].outline.function().statements[statements[side]].span));
+    let place = Place { block: sides[0].blocks[last].expect("it has been read"), stretch: sides[0].stretches[last] };
+    let [old, new] = [0, 1].map(|side| sides[side].chunk((&chunks[side], *chunk_bits), place, spans[side], shapes));
+    Use { place, old: store, is_changed: old.shape != new.shape, chunk: Some(old), new, spans }
 }
 
 fn pair_operands(
@@ -75,7 +89,8 @@ fn pair_operands(
             Some((number, value)) => {
                 let piece = Piece::of(new.outline.model_operand(&mut cursor, value.ty())?);
                 let computed = new.link(piece, place, None, shapes)?;
-                uses.push(Use { place, old: number, is_changed: computed.shape != value.shape, new: computed, spans });
+                let is_changed = computed.shape != value.shape;
+                uses.push(Use { place, old: number, chunk: None, is_changed, new: computed, spans });
             }
             None => {
                 let other = cursor.next();

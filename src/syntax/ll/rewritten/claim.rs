@@ -38,7 +38,10 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
         cone.iter().try_for_each(|&statement| writer.statement(statement, &mut inputs))?;
         let mut results = Vec::new();
         for each in uses {
-            let value = if number == 0 { writer.values[&each.old] } else { writer.copy(&each.new, &mut inputs)? };
+            let value = match if number == 0 { each.chunk.as_ref() } else { Some(&each.new) } {
+                Some(computed) => writer.copy(computed, &mut inputs)?,
+                None => writer.values[&each.old],
+            };
             results.push(writer.guard(value, each.place, 0, &mut inputs));
         }
         let blamed = uses.iter().find(|it| it.is_changed).map_or(Span::default(), |it| it.spans[number]);
@@ -60,7 +63,10 @@ pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<
     if !source.body.has_rewrite_flags() {
         target.body.drop_idle_rewrite_flags();
     }
-    let name = |each: &&Use| format!("%{}", old.outline.function().statements[each.old].name.as_deref().unwrap_or(""));
+    let name = |each: &&Use| match old.outline.function().statements[each.old].name.as_deref() {
+        Some(name) => format!("%{name}"),
+        None => "what is stored".to_owned(),
+    };
     Ok(Rewrite {
         inputs: inputs.into_values().map(|(input, _)| input).collect(),
         source: source.body,
@@ -138,6 +144,10 @@ impl<'w> Writer<'w> {
                 Op::Input(index) => match &computed.operands[index] {
                     Operand::Computed(number) => self.values[number],
                     Operand::Given(name) => self.given(name, node, inputs)?,
+                    Operand::Loaded(name, block) => {
+                        let input = Input { name: name.clone(), ty: node.ty.clone(), kind: InputKind::Value };
+                        self.input(input, Some(*block), node.span, inputs)
+                    }
                 },
                 Op::Apply(_) if node.has_effect() && !self.guarded.is_empty() => {
                     return Err(Diagnostic::unsupported(

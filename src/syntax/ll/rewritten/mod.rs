@@ -1,10 +1,13 @@
 //! Checks a module whose computations have been rewritten, and all else left as it was. It may have loops and memory.
 //!
 //! Both sides are read from their text. The instructions that are not modelled must be the same on both, so the
-//! claim is that each operand of one is refined, and that no new UB comes before it.
+//! claim is that each operand of one is refined, and that no new UB comes before it. Loads and stores count among those,
+//! except in a region where they differ.
 
 mod align;
+mod chunks;
 mod claim;
+mod regions;
 mod side;
 
 use indexmap::IndexMap;
@@ -62,12 +65,14 @@ pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'
 }
 
 /// Each claim, with the blocks that it is about in words, and the place of the first.
-fn claims(modules: &[Module; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<Rewrite>)>> {
+fn claims<'a>(modules: &[Module<'a>; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<Rewrite>)>> {
     let ([old_domain, new_domain], shapes) = (&mut [Domain::default(), Domain::default()], &mut Shapes::default());
     let on_target = |fault: Diagnostic| fault.on(Side::Target);
-    let old = Version::read(Outline::of(&modules[0], key, old_domain)?, &modules[0].file.text, shapes)?;
-    let new = Outline::of(&modules[1], key, new_domain).and_then(|it| Version::read(it, &modules[1].file.text, shapes));
-    let mut new = new.map_err(on_target)?;
+    let mut old = Outline::of(&modules[0], key, old_domain)?;
+    let mut new = Outline::of(&modules[1], key, new_domain).map_err(on_target)?;
+    let ([old_plan, new_plan], written) = regions::plans([&mut old, &mut new]).map_err(on_target)?;
+    let old = Version::read(old, &old_plan, shapes)?;
+    let mut new = Version::read(new, &new_plan, shapes).map_err(on_target)?;
     let [old_header, new_header] = [0, 1].map(|side| modules[side].header_text(key));
     if old_header != new_header {
         return Err(on_target(Diagnostic::unsupported(
@@ -75,7 +80,8 @@ fn claims(modules: &[Module; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<
             "changing a function's header",
         )));
     }
-    let uses = align::uses(&old, &mut new, shapes).map_err(on_target)?;
+    let mut uses = align::uses(&old, &mut new, shapes).map_err(on_target)?;
+    uses.extend(written.iter().map(|chunk| align::left_in_memory([&old, &new], chunk, shapes)));
     let big_endian = modules[0].machine.is_big_endian() == Some(true);
 
     let groups = groups(&old, &new, &uses).into_iter().map(|(blocks, uses)| {

@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Body, Node, Op, Span, Type, Value};
+use super::chunks::{Chunk, Rewritten};
+use super::regions::Plan;
+use crate::ir::{Body, Node, Op, Scalar, Size, Span, Type, Value};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::ll::{Modelled, Outline, Role};
 
@@ -20,6 +22,8 @@ pub enum Operand {
     Computed(usize),
     /// A parameter, an unmodelled instruction or a constant expression, by a name that both sides share.
     Given(String),
+    /// Some bytes of memory as this block finds them, likewise.
+    Loaded(String, usize),
 }
 
 pub struct Computed {
@@ -62,7 +66,6 @@ impl Shapes {
 
 pub struct Version<'m, 'a> {
     pub outline: Outline<'m, 'a>,
-    text: &'a str,
     /// For each statement.
     pub computed: Vec<Option<Computed>>,
     /// For each block that is reached, its instructions that are not modelled.
@@ -70,22 +73,24 @@ pub struct Version<'m, 'a> {
     pub effect_shapes: FxHashSet<usize>,
     /// The block of each statement that has been read.
     pub blocks: Vec<Option<usize>>,
+    /// And its stretch of that block.
+    pub stretches: Vec<usize>,
 }
 
 impl<'m, 'a> Version<'m, 'a> {
     /// A block that is never reached cannot matter, and is left out.
-    pub fn read(outline: Outline<'m, 'a>, text: &'a str, shapes: &mut Shapes) -> Parsed<Self> {
+    pub fn read(outline: Outline<'m, 'a>, plan: &Plan, shapes: &mut Shapes) -> Parsed<Self> {
         let function = outline.function();
         let count = function.statements.len();
         let reached = function.blocks[..function.cfg.block_count()].to_vec();
         let computed = (0..count).map(|_| None).collect();
         let mut side = Version {
             outline,
-            text,
             computed,
             skeleton: Vec::new(),
             effect_shapes: FxHashSet::default(),
             blocks: vec![None; count],
+            stretches: vec![0; count],
         };
         for (block, statements) in reached.into_iter().enumerate() {
             let mut unmodelled = Vec::new();
@@ -95,13 +100,17 @@ impl<'m, 'a> Version<'m, 'a> {
                     side.outline.function().statements[number].name.as_deref().map(str::to_owned),
                 );
                 match side.outline.model(number)?.map(Piece::of) {
+                    _ if plan.skipped.contains(&number) => {}
+                    _ if let Some(access) = plan.accesses.get(&number) => {
+                        side.computed[number] = Some(side.access(number, access, place, shapes)?)
+                    }
                     Some(piece) => side.computed[number] = Some(side.link(piece, place, name, shapes)?),
                     None if side.outline.function().statements[number].role == Role::Instruction => {
                         unmodelled.push(number)
                     }
                     None => {}
                 }
-                side.blocks[number] = Some(block);
+                (side.blocks[number], side.stretches[number]) = (Some(block), place.stretch);
             }
             side.skeleton.push(unmodelled);
         }
@@ -113,7 +122,7 @@ impl<'m, 'a> Version<'m, 'a> {
     pub fn link(&self, piece: Piece, place: Place, name: Option<String>, shapes: &mut Shapes) -> Parsed<Computed> {
         let Piece { body, result, inputs } = piece;
         let operands = inputs.into_iter().map(|(span, definition)| match definition {
-            None => Ok(Operand::Given(self.text[span.range()].to_owned())),
+            None => Ok(Operand::Given(self.outline.text()[span.range()].to_owned())),
             Some(number) if number >= self.computed.len() => {
                 Ok(Operand::Given(format!("%{}", self.outline.parameters()[number - self.computed.len()].key)))
             }
@@ -138,16 +147,88 @@ impl<'m, 'a> Version<'m, 'a> {
                 return Err(Diagnostic::error(node.span, format!("this value is not of type `{}`", node.ty)));
             }
         }
+        Ok(self.computation((body, result), operands, place, name, shapes))
+    }
+
+    /// A load is the value that it reads, and a store is the vector of the chunks that it writes.
+    fn access(
+        &mut self,
+        statement: usize,
+        rewritten: &Rewritten,
+        place: Place,
+        shapes: &mut Shapes,
+    ) -> Parsed<Computed> {
+        let Rewritten { access, chunk_bits, chunks } = rewritten;
+        let span = self.outline.function().statements[statement].span;
+        let chunked = Type::Vector(Size::of(access.ty.stored_bits() / chunk_bits), Scalar::Int(Size::of(*chunk_bits)));
+        if access.is_store {
+            let mut piece = Piece::of(self.outline.model_stored(statement)?);
+            piece.result = piece.body.push(Node::new(Op::Bitcast, vec![piece.result], chunked, span));
+            return self.link(piece, place, None, shapes);
+        }
+        let (mut body, mut operands) = (Body::default(), Vec::new());
+        let lanes =
+            chunks.iter().map(|chunk| self.push_chunk(&mut body, &mut operands, (chunk, *chunk_bits), place, span));
+        let lanes = lanes.collect();
+        let whole = body.push(Node::new(Op::Aggregate, lanes, chunked, span));
+        let mut value = body.push(Node::new(Op::Bitcast, vec![whole], access.ty.clone(), span));
+        for restriction in &access.restrictions {
+            value = body.push(Node::new(Op::Restrict(restriction.clone()), vec![value], access.ty.clone(), span));
+        }
+        if access.is_noundef {
+            body.push(Node::new(Op::NoUndef, vec![value], Type::Void, span));
+        }
+        Ok(self.computation((body, value), operands, place, None, shapes))
+    }
+
+    /// One chunk of memory, with its width.
+    pub fn chunk(&self, chunk: (&Chunk, u32), place: Place, span: Span, shapes: &mut Shapes) -> Computed {
+        let (mut body, mut operands) = (Body::default(), Vec::new());
+        let result = self.push_chunk(&mut body, &mut operands, chunk, place, span);
+        self.computation((body, result), operands, place, None, shapes)
+    }
+
+    fn push_chunk(
+        &self,
+        body: &mut Body,
+        operands: &mut Vec<Operand>,
+        (chunk, bits): (&Chunk, u32),
+        place: Place,
+        span: Span,
+    ) -> Value {
+        let (input, mut push) = (Op::Input(operands.len()), |op, args, ty| body.push(Node::new(op, args, ty, span)));
+        match chunk {
+            Chunk::Given(name) => {
+                operands.push(Operand::Loaded(name.clone(), place.block));
+                push(input, Vec::new(), Type::int(bits))
+            }
+            &Chunk::Stored(store, index) => {
+                operands.push(Operand::Computed(store));
+                let all = push(input, Vec::new(), self.value(store).ty().clone());
+                let index = push(Op::Literal(index.into()), Vec::new(), Type::int(64));
+                push(Op::ExtractElement, vec![all, index], Type::int(bits))
+            }
+        }
+    }
+
+    fn computation(
+        &self,
+        (body, result): (Body, Value),
+        operands: Vec<Operand>,
+        place: Place,
+        name: Option<String>,
+        shapes: &mut Shapes,
+    ) -> Computed {
         let mut computed = Computed { body, result, operands, place, shape: 0, is_chosen: false };
         computed.is_chosen = computed.chooses() || self.operands(&computed).any(|operand| self.is_chosen(operand));
         computed.shape = self.shape(&computed, name, shapes);
-        Ok(computed)
+        computed
     }
 
     fn shape(&self, computed: &Computed, name: Option<String>, shapes: &mut Shapes) -> usize {
         let operands = computed.operands.iter().map(|operand| match operand {
             Operand::Computed(number) => self.value(*number).shape,
-            Operand::Given(name) => shapes.number(Shape::Given(name.clone())),
+            Operand::Given(name) | Operand::Loaded(name, _) => shapes.number(Shape::Given(name.clone())),
         });
         let operands: Vec<usize> = operands.collect();
         if let Op::Input(index) = computed.body[computed.result].op
