@@ -29,16 +29,17 @@ enum Remembered {
         verdict: Verdict,
         reason: Option<String>,
         covered: String,
+        iterations: Option<u32>,
         names: Vec<String>,
     },
 }
 
 impl Remembered {
     fn of(outcome: &Outcome, meaning: &Meaning) -> Remembered {
-        let Outcome { verdict, reason, covered, scope, provers, .. } = outcome.clone();
+        let Outcome { verdict, reason, covered, iterations, scope, provers, .. } = outcome.clone();
         match scope {
             Some(scope) => Remembered::Proved { scope, provers },
-            None => Remembered::NotProved { verdict, reason, covered, names: meaning.names.clone() },
+            None => Remembered::NotProved { verdict, reason, covered, iterations, names: meaning.names.clone() },
         }
     }
 
@@ -46,8 +47,8 @@ impl Remembered {
         let outcome = match self {
             Remembered::Proved { scope, provers } => Outcome::proved(entry, claim, scope, provers),
             Remembered::NotProved { names, .. } if names != meaning.names => return None,
-            Remembered::NotProved { verdict, reason, covered, .. } => {
-                Outcome { covered, ..Outcome::bare(entry, verdict, reason) }
+            Remembered::NotProved { verdict, reason, covered, iterations, .. } => {
+                Outcome { covered, iterations, ..Outcome::bare(entry, verdict, reason) }
             }
         };
         Some(Outcome { cached: true, ..outcome })
@@ -115,7 +116,8 @@ impl Verifier {
     }
 
     pub(super) fn decide(&self, prover: &Prover, entry: &Entry, claim: &Claim, meaning: Option<&Meaning>) -> Outcome {
-        audit::audited(self.prove_or_recall(prover, entry, claim, meaning), entry, claim, self)
+        let outcome = audit::audited(self.prove_or_recall(prover, entry, claim, meaning), entry, claim, self);
+        if self.options.accept_bounded { outcome.accepted_if_bounded(self.options.unroll) } else { outcome }
     }
 
     fn prove_or_recall(&self, prover: &Prover, entry: &Entry, claim: &Claim, meaning: Option<&Meaning>) -> Outcome {

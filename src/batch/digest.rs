@@ -73,6 +73,7 @@ impl Meaning {
                 doubt,
                 unmodelled: _,
                 repetition,
+                nesting,
                 memory,
             } = rewrite;
             let Domain { vars, conditions } = domain;
@@ -80,8 +81,8 @@ impl Meaning {
             let sets: Vec<_> = variant.iter().map(|(name, _)| names.insert_full(name).0).collect();
             let inputs: Vec<_> = inputs.iter().map(|Input { name: _, ty, kind }| (ty, kind)).collect();
             let bodies = [source.without_text(), target.without_text()];
-            (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing, doubt, repetition, memory)
-                .hash(&mut hasher);
+            (vars, conditions, sets, inputs, precondition, bodies, big_endian, firing, doubt).hash(&mut hasher);
+            (repetition, nesting, memory).hash(&mut hasher);
         }
         for Erased { widths, .. } in erased {
             Vec::from_iter(widths.iter().map(|(name, width)| (names.insert_full(name).0, width))).hash(&mut hasher);

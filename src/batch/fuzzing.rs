@@ -44,7 +44,7 @@ fn at_least_sizes(rewrite: &Rewrite) {
     if !rewrite.domain.admits(&typing) || rewrite.leaf_types().iter().any(|ty| bits(ty) > MOST_BITS) {
         return;
     }
-    let rewrite = rewrite.at(&typing);
+    let Some(rewrite) = rewrite.at(&typing).without_loops(2) else { return };
     let deadline = std::time::Instant::now() + Duration::from_millis(200);
     if !matches!(
         Limit { deadline, end_of_work: None, bytes: 1 << 26 }.enforce(|| encode(&rewrite, crate::ir::Undef::Bits)),

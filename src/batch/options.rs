@@ -28,6 +28,10 @@ pub struct Options {
     pub worker: Option<PathBuf>,
     /// The machine that assembly is for, in place of its module's `target triple`.
     pub triple: Option<String>,
+    /// How many times each loop is repeated in the check of a function that is not proved for every trip count.
+    pub unroll: u32,
+    /// Whether a function that passes that check has no error held against it. Its verdict is still unknown.
+    pub accept_bounded: bool,
     /// How much of an input may be undef, if `undef` is set.
     pub(crate) undef_model: Undef,
     pub(crate) all_widths: bool,
@@ -51,6 +55,8 @@ impl Default for Options {
             cache: None,
             worker: None,
             triple: None,
+            unroll: schedule::USUAL_UNROLL,
+            accept_bounded: false,
             undef_model: Undef::Bits,
             all_widths: false,
             schedule: &schedule::USUAL,
@@ -64,7 +70,11 @@ impl Default for Options {
 
 impl Options {
     pub(crate) fn settings(&self) -> Settings {
-        Settings { undef: if self.undef { self.undef_model } else { Undef::None }, schedule: self.schedule }
+        Settings {
+            undef: if self.undef { self.undef_model } else { Undef::None },
+            unroll: self.unroll,
+            schedule: self.schedule,
+        }
     }
 
     /// All that can change a proof. An audit comes after that, and is never kept.
@@ -78,6 +88,8 @@ impl Options {
             cache: _,
             worker: _,
             triple: _,
+            unroll,
+            accept_bounded: _,
             undef_model,
             all_widths,
             schedule,
@@ -86,7 +98,7 @@ impl Options {
             keeps_timings: _,
             query_folder: _,
         } = *self;
-        (timeout, undef, undef_model, memory_mb, all_widths, schedule.name, deterministic)
+        (timeout, undef, undef_model, unroll, memory_mb, all_widths, schedule.name, deterministic)
     }
 }
 

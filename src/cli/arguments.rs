@@ -297,6 +297,12 @@ pub struct Checking {
     pub filter: Option<Regex>,
     #[command(flatten)]
     undef: UndefModel,
+    /// How many times to repeat each loop, where no proof for every trip count is found [default: 4]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    unroll: Option<u32>,
+    /// Let a function pass that has no fault up to that bound; its verdict is still `unknown`
+    #[arg(long)]
+    accept_bounded: bool,
     /// Keep proofs in this folder, and trust those that it holds
     #[arg(long, value_name = "FOLDER")]
     cache: Option<PathBuf>,
@@ -326,6 +332,8 @@ impl Checking {
             jobs: self.jobs.map_or(usual.jobs, usize::from),
             memory_mb: self.memory.unwrap_or(usual.memory_mb),
             schedule: if self.only_z3 { &schedule::Z3_ALONE } else { usual.schedule },
+            unroll: self.unroll.unwrap_or(usual.unroll),
+            accept_bounded: self.accept_bounded,
             audits: self.audit || self.solver.is_some(),
             second_solver: self.solver.clone(),
             cache: self.cache.clone(),

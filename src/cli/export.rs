@@ -16,7 +16,9 @@ pub fn export(arguments: Export) -> Result<u8, Failure> {
     let is_named = |entry: &syntax::Entry| arguments.filter.as_ref().is_none_or(|filter| filter.is_match(&entry.name));
     let mut rewrite =
         select::instance(select::only(&entries, is_named, "pick one with `--filter`")?, &arguments.instance)?;
-    if rewrite.memory.is_some() {
+    if rewrite.has_loop() {
+        return Err(Failure::Usage("a pair of functions with a loop cannot be exported".to_owned()));
+    } else if rewrite.memory.is_some() {
         [&mut rewrite.source, &mut rewrite.target].into_iter().for_each(|body| fold_words(body, rewrite.big_endian));
     }
     let text = match arguments.format {

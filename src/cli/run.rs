@@ -9,7 +9,8 @@ use super::arguments::Run;
 use super::failure::Failure;
 use super::world::Setting;
 use super::{output, select};
-use crate::eval::{Chooser, Datum, Ending, Freedom, Machine};
+use crate::eval::{Chooser, Datum, Ending, Freedom, Machine, Unroller};
+use crate::ir::loops::{Looping, Unfolded};
 use crate::ir::{Callee, ChoiceId, Op, Rewrite, Scalar, Side, Size, word};
 use crate::machine;
 use crate::report::names::Names;
@@ -167,10 +168,29 @@ impl<'r> Runner<'r> {
         Ok(if crate::eval::allows(&source, &target) { status } else { UNDEFINED })
     }
 
+    /// As far as this run goes, if that is within the limit.
+    fn unrolled(&mut self, function: &Looping, side: Side, choices: &[String]) -> Result<Unfolded, Failure> {
+        let too_large = || Failure::Usage("this function's loops are too large to unroll".to_owned());
+        let mut unroller = Unroller::new(function, 0).ok_or_else(too_large)?;
+        loop {
+            let (mut chooser, body) = (chooser(choices, &mut self.setting)?, &unroller.unrolled.body);
+            let mut machine =
+                Machine::in_place_of(body, (self.rewrite, side), self.inputs, &self.setting.world, &mut chooser);
+            let overrun = unroller.overrun(&machine.run().ending, machine.block);
+            if !overrun.is_some_and(|number| unroller.lengthen(number, u32::MAX)) {
+                return Ok(unroller.unrolled);
+            }
+        }
+    }
+
     fn side(&mut self, side: Side, choices: &[String], label: &str) -> Result<u8, Failure> {
+        let function = Some(self.rewrite.body(side)).filter(|body| body.has_loop()).cloned().map(Looping::of);
+        let unrolled = function.as_ref().map(|function| self.unrolled(function, side, choices)).transpose()?;
         let mut chooser = chooser(choices, &mut self.setting)?;
-        let (body, out) = (self.rewrite.body(side), &mut std::io::stdout().lock());
-        let mut machine = Machine::of(self.rewrite, side, self.inputs, &self.setting.world, &mut chooser);
+        let (body, out) =
+            (unrolled.as_ref().map_or(self.rewrite.body(side), |it| &it.body), &mut std::io::stdout().lock());
+        let mut machine =
+            Machine::in_place_of(body, (self.rewrite, side), self.inputs, &self.setting.world, &mut chooser);
         let outcome = machine.run();
         let mut names = Names::of(self.rewrite, &[], [(body, &machine.footprint()); 2]);
         names.0.extend(self.setting.names.0.clone());
@@ -211,6 +231,10 @@ impl<'r> Runner<'r> {
                     fault.cause
                 )?;
                 return Ok(UNDEFINED);
+            }
+            Ending::Exhausted if unrolled.as_ref().is_some_and(|it| it.overruns.contains_key(&machine.block)) => {
+                writeln!(out, "{label}a loop goes on for too long to follow")?;
+                return Ok(UNFINISHED);
             }
             Ending::Exhausted => {
                 writeln!(out, "{label}undef is read along too many paths to follow")?;

@@ -130,6 +130,7 @@ impl<'a> Run<'a> {
         let scalars = self.body[call.node].ty.scalars();
         query.results =
             encoder.fresh_at(&key, |encoder| scalars.iter().map(|scalar| encoder.fresh_given(scalar)).collect());
+        query.results.iter_mut().filter(|_| callee.is_steady).for_each(|lane| lane.undef = FALSE);
         for earlier in Vec::from_iter(encoder.queries.iter().rev().filter(|it| it.is_like(&query)).cloned()) {
             let may_refine = earlier.side != query.side;
             let is_same = encoder.asks_alike(&query, &earlier, may_refine);

@@ -8,7 +8,7 @@ use super::events::Call;
 use super::memory::History;
 use super::{Encoder, Given, Lane, Place, TooLarge};
 use crate::ir::memory::MemoryOp;
-use crate::ir::{BlockId, Body, ChoiceId, Exit, LaneOp, Node, Op, Type, Value};
+use crate::ir::{BlockId, Body, ChoiceId, Exit, LaneOp, Node, Op, Side, Type, Value};
 use crate::term::{FALSE, TRUE, Term};
 
 pub(super) struct Run<'a> {
@@ -36,6 +36,8 @@ pub(super) struct Run<'a> {
     /// `None` if pointers are only passed on.
     pub history: Option<History<'a>>,
     pub ub: Term,
+    /// For each [`Op::Explored`], when it is reached and is false.
+    pub unexplored: Vec<(Value, Term)>,
     pub calls: Vec<Call<'a>>,
     pub returns: Term,
     /// Empty if no path returns.
@@ -50,6 +52,7 @@ impl<'a> Run<'a> {
         inputs: Vec<Vec<Given>>,
         has_memory: bool,
     ) -> Result<Run<'a>, TooLarge> {
+        assert!(!body.has_loop(), "a loop is unrolled or cut before it is encoded");
         let mut run = Run {
             body,
             inputs,
@@ -66,6 +69,7 @@ impl<'a> Run<'a> {
             has_unwound: FALSE,
             history: has_memory.then(|| History::new(&mut encoder.terms, body)),
             ub: FALSE,
+            unexplored: Vec::new(),
             calls: Vec::new(),
             returns: FALSE,
             results: Vec::new(),
@@ -144,6 +148,14 @@ impl<'a> Run<'a> {
         self.reached_at.push(if is_constant { TRUE } else { self.reached });
         match &node.op {
             Op::NoUndef => drop(self.read_defined_if(encoder, node.args[0], site.operand(0), TRUE)?),
+            Op::Explored => {
+                let holds = self.read(encoder, node.args[0], site.operand(0), true)?[0].bits;
+                self.unexplored.push((value, encoder.terms.and_not(self.reached, holds)));
+                // What the source would do next must not excuse it.
+                if encoder.side == Side::Source {
+                    self.reached = encoder.paths.narrowed(&mut encoder.terms, self.reached, holds);
+                }
+            }
             Op::Unwound => self.settle(value, vec![Lane::defined(self.has_unwound)]),
             Op::Memory(op) => self.step_in_memory(encoder, value, op)?,
             Op::Call(callee) => self.call(encoder, value, callee)?,
@@ -284,7 +296,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn merge(&self, encoder: &mut Encoder, phi: Value, sources: &[BlockId], args: Vec<Vec<Lane>>) -> Vec<Lane> {
-        let block = BlockId(self.body.blocks.partition_point(|block| block.nodes.end <= phi.0));
+        let block = self.body.block_of(phi);
         let mut incoming = Vec::from_iter(sources.iter().map(|&source| self.edges[&(block, source)]).zip(args));
         if self.history.is_some() {
             incoming.sort_by_key(|(taken, _)| *taken);

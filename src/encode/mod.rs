@@ -15,13 +15,16 @@ mod refinement;
 mod structure;
 mod sweep;
 mod sweeper;
+mod ties;
 
 use rustc_hash::FxHashMap;
 
 pub use events::Question;
 pub use lane::{Choice, Given, Lane};
 pub use memory::{GivenWorld, Worlds};
-pub use refinement::{Obligation, encode, encode_in, encode_plainly, encode_swept, encode_to_refute};
+pub use refinement::{
+    Exploration, Obligation, encode, encode_in, encode_plainly, encode_swept, encode_to_refute, explore_target,
+};
 pub use sweeper::Sweeper;
 
 use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Undef, Value};

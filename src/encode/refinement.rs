@@ -2,6 +2,7 @@
 
 use super::execute::Run;
 use super::memory::{GivenWorld, Outside, Pointer, Worlds, memory_differs};
+use super::ties::tie_choices;
 use super::{Answer, Choice, Encoder, Given, Lane, ListedRead, Sweeper, TooLarge, calls};
 use crate::ir::{ChoiceId, Flags, InputKind, Op, Repetition, Rewrite, Side, Type, Undef, Value};
 use crate::term::{FALSE, TRUE, Term, Terms};
@@ -87,9 +88,29 @@ pub fn encode_plainly(rewrite: &Rewrite, undef: Undef) -> Result<Obligation, Too
     obligation(rewrite, Encoder { terms: Terms::plain(), ..Encoder::new(rewrite, undef) })
 }
 
+/// The target alone, with nothing undef.
+pub struct Exploration {
+    pub terms: Terms,
+    /// The world is a possible one, and there is no UB.
+    pub applies: Term,
+    /// For each [`Op::Explored`], when it is reached and is false.
+    pub unexplored: Vec<(Value, Term)>,
+}
+
+pub fn explore_target(rewrite: &Rewrite) -> Result<Exploration, TooLarge> {
+    let mut encoder = Encoder { outside: Outside::new(rewrite, Worlds::Loose), ..Encoder::new(rewrite, Undef::None) };
+    encoder.unpaired = Some(Vec::new());
+    let inputs = encoder.inputs(rewrite);
+    let Run { ub, unexplored, .. } = encoder.run(rewrite, Side::Target, &inputs)?;
+    let Encoder { mut terms, outside, .. } = encoder;
+    let facts = terms.all(outside.facts);
+    Ok(Exploration { applies: terms.and_not(facts, ub), terms, unexplored })
+}
+
 fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, TooLarge> {
     let inputs = encoder.inputs(rewrite);
     let mut target = encoder.run(rewrite, Side::Target, &inputs)?;
+    encoder.outside.facts.extend(target.unexplored.iter().map(|&(_, is_left)| encoder.terms.not(is_left)));
     let mut source = encoder.run(rewrite, Side::Source, &inputs)?;
     // What an analysis knows holds of every read, so the source may pick one that breaks it.
     let precondition = match rewrite.precondition {
@@ -100,6 +121,7 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
     let wrong_result = encoder.differ(source.returns, [&source.results, &target.results], &source.result_types);
     let mut faults =
         vec![target.ub, encoder.calls_differ(&source.calls, &target.calls), wrong_result, encoder.queries_differ()];
+    faults.extend(source.unexplored.iter().map(|(_, is_left)| is_left));
     if rewrite.memory.is_some() {
         (source.reached, target.reached) = (FALSE, FALSE);
         faults.push(memory_differs(&mut encoder, &mut source, &mut target)?);
@@ -113,7 +135,13 @@ fn obligation(rewrite: &Rewrite, mut encoder: Encoder) -> Result<Obligation, Too
     faults.extend(suspicions.iter().map(|(suspicion, _)| suspicion));
     let terms = &mut encoder.terms;
     let premise = facts.into_iter().fold(precondition, |all, fact| terms.and(all, fact));
-    let (applies, fault) = (terms.and_not(premise, source.ub), terms.any(faults));
+    let (mut applies, mut fault) = (terms.and_not(premise, source.ub), terms.any(faults));
+    if let Some(nesting) = &rewrite.nesting {
+        let ties = tie_choices(&mut encoder.choices, terms, &rewrite.source, nesting);
+        for term in [&mut applies, &mut fault].into_iter().filter(|_| !ties.is_empty()) {
+            *term = terms.substitute(*term, &ties);
+        }
+    }
     let violation = terms.and(applies, fault);
 
     let used = terms.vars_in(&[violation]);

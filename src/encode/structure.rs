@@ -126,7 +126,7 @@ impl Encoder {
                 }
                 lanes
             }
-            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Call(_) | Op::Unwound | Op::Memory(_) => {
+            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Explored | Op::Call(_) | Op::Unwound | Op::Memory(_) => {
                 unreachable!("`{}` depends on the run", node.op.name())
             }
         };

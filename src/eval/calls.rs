@@ -81,7 +81,7 @@ impl Machine<'_> {
         let returns = self.chooser.choose(site, Freedom::Returns, 1).is_one();
         let may_unwind = !returns && !effects.never_unwinds;
         self.has_unwound =
-            may_unwind && callee.is_invoked && self.chooser.choose(site.unwinds(), Freedom::Answer, 1).is_one();
+            may_unwind && callee.is_invoked && self.chooser.choose(site.unwinds(), Freedom::Oddity, 1).is_one();
         if self.state.is_some() {
             let passed = self.passed(&self.body[call.node], &call.args, effects);
             let own_site = ChoiceId::ROOT.node(call.node.0);
@@ -99,7 +99,10 @@ impl Machine<'_> {
     }
 
     fn answer(&mut self, site: ChoiceId, scalar: &Scalar) -> Datum {
-        let mut answer = |slot: usize, width: u32| self.chooser.choose(site.slot(slot), Freedom::Answer, width);
+        let mut answer = |slot: usize, width: u32| {
+            let freedom = if VALUE_SLOTS.contains(&slot) { Freedom::Answer } else { Freedom::Oddity };
+            self.chooser.choose(site.slot(slot), freedom, width)
+        };
         if answer(POISON_SLOT, 1).is_one() {
             return Datum::Poison;
         }

@@ -41,6 +41,8 @@ pub struct Machine<'a> {
     last_cause: Option<&'static str>,
     /// Kept only if `Some`.
     pub trace: Option<Vec<Step>>,
+    /// The blocks that control has left.
+    pub path: Vec<BlockId>,
 }
 
 /// One evaluation of a node, with the cause of any poison that it created.
@@ -71,6 +73,7 @@ impl<'a> Machine<'a> {
             work: 0,
             last_cause: None,
             trace: None,
+            path: Vec::new(),
         }
     }
 
@@ -82,8 +85,19 @@ impl<'a> Machine<'a> {
         world: &'a World,
         chooser: &'a mut dyn Chooser,
     ) -> Machine<'a> {
+        Machine::in_place_of(rewrite.body(side), (rewrite, side), inputs, world, chooser)
+    }
+
+    /// As [`Machine::of`], with `body` for that side's own.
+    pub fn in_place_of(
+        body: &'a Body,
+        (rewrite, side): (&'a Rewrite, Side),
+        inputs: &'a [Vec<Datum>],
+        world: &'a World,
+        chooser: &'a mut dyn Chooser,
+    ) -> Machine<'a> {
         let state = rewrite.memory.as_ref().map(|memory| State::new(memory, side, world));
-        Machine { state, ..Machine::new(rewrite.body(side), inputs, rewrite.big_endian, chooser) }
+        Machine { state, ..Machine::new(body, inputs, rewrite.big_endian, chooser) }
     }
 
     pub fn footprint(&self) -> Footprint {
@@ -162,6 +176,8 @@ impl<'a> Machine<'a> {
             let site = ChoiceId::ROOT.exit(block.0);
             self.current = current.exit_span;
             previous = block;
+            self.path.extend((self.body.blocks.len() > 1).then_some(block));
+            assert!(current.exit.successors().iter().all(|next| *next > block), "a loop is unrolled before it is run");
             self.block = match &current.exit {
                 Exit::Unreachable => return Err(self.undefined("it is reached")),
                 Exit::Jump(next) => *next,
@@ -189,6 +205,12 @@ impl<'a> Machine<'a> {
             Op::NoUndef => {
                 let complaints = ["a `noundef` value is poison", "a `noundef` value is undef"];
                 self.read_defined(node.args[0], ChoiceId::ROOT.node(value.0).operand(0), node.span, complaints)?;
+            }
+            Op::Explored => {
+                let lanes = self.read(node.args[0], ChoiceId::ROOT.node(value.0).operand(0), false)?;
+                if !lanes[0].bits.as_ref().is_some_and(One::is_one) {
+                    return Err(Halt(Ending::Exhausted));
+                }
             }
             Op::Call(callee) => self.call(value, callee)?,
             Op::Unwound => self.settle(value, vec![Lane::of(self.has_unwound)]),

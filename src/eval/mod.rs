@@ -4,6 +4,7 @@ mod behaviour;
 mod calls;
 mod float;
 mod integer;
+mod loops;
 mod machine;
 mod memory;
 mod structure;
@@ -12,6 +13,7 @@ use num_bigint::BigUint;
 
 pub use behaviour::{Difference, Outcome, allows, difference, each_run};
 pub use calls::{answers_for, site_of_query};
+pub use loops::Unroller;
 pub use machine::Machine;
 pub use memory::{Allocation, Byte, Caveats, Footprint, Location, Mismatch, Origin, Pointer, Seen, Snapshot, World};
 
@@ -70,6 +72,8 @@ pub enum Freedom {
     Once,
     /// Up to a callee: whether it returns.
     Returns,
+    /// Up to a callee: whether it unwinds, or what it returns is poison or undef.
+    Oddity,
     /// Up to a callee: what it returns.
     Answer,
     /// Up to a callee: the allocation that a pointer which it returns is into.
@@ -100,7 +104,7 @@ pub enum Ending {
     /// A call did not return.
     Stopped,
     Undefined(Fault),
-    /// Undef made the run too long to follow.
+    /// Undef or a loop made the run too long to follow.
     Exhausted,
 }
 

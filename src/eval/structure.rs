@@ -125,7 +125,7 @@ impl Machine<'_> {
                 lanes
             }
             Op::Memory(op) => self.on_pointers(body, node, op, args),
-            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Call(_) | Op::Unwound => {
+            Op::Input(_) | Op::Phi(_) | Op::NoUndef | Op::Explored | Op::Call(_) | Op::Unwound => {
                 unreachable!("`{}` depends on the run", node.op.name())
             }
         })

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use num_bigint::BigInt;
+use smallvec::{SmallVec, smallvec};
 
 use super::memory::MemoryOp;
 use super::{Callee, Flags, LaneOp, NanRule, Properties, Restriction, Size, Type};
@@ -72,6 +73,8 @@ pub enum Op {
     /// UB unless the operand is neither undef nor poison.
     NoUndef,
     Assume,
+    /// A run is followed further only if the operand is true. One of the source must be, and one of the target need not.
+    Explored,
     /// Whether every lane that is not poison is true: what an analysis can know.
     Holds,
     Call(Box<Callee>),
@@ -96,7 +99,7 @@ pub struct Expansion {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     pub op: Op,
-    /// Always earlier nodes.
+    /// Earlier nodes, except where a phi closes a loop.
     pub args: Vec<Value>,
     pub flags: Flags,
     pub ty: Type,
@@ -173,6 +176,30 @@ impl Exit {
             Exit::Jump(_) | Exit::Unreachable => &[],
         }
     }
+
+    pub fn operands_mut(&mut self) -> &mut [Value] {
+        match self {
+            Exit::Return(values) => values,
+            Exit::Switch { on, .. } => std::slice::from_mut(on),
+            Exit::Jump(_) | Exit::Unreachable => &mut [],
+        }
+    }
+
+    pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
+        match self {
+            Exit::Jump(next) => smallvec![*next],
+            Exit::Switch { cases, default, .. } => cases.iter().map(|(_, next)| *next).chain([*default]).collect(),
+            Exit::Return(_) | Exit::Unreachable => SmallVec::new(),
+        }
+    }
+
+    pub fn successors_mut(&mut self) -> SmallVec<[&mut BlockId; 2]> {
+        match self {
+            Exit::Jump(next) => smallvec![next],
+            Exit::Switch { cases, default, .. } => cases.iter_mut().map(|(_, next)| next).chain([default]).collect(),
+            Exit::Return(_) | Exit::Unreachable => SmallVec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -180,9 +207,11 @@ pub struct Block {
     pub nodes: Range<usize>,
     pub exit: Exit,
     pub exit_span: Span,
+    /// It is in a loop that has UB if it goes on for ever and calls nothing.
+    pub must_progress: bool,
 }
 
-/// Blocks are in topological order, entry first: there are no loops.
+/// Blocks are in reverse post-order, so only a branch that closes a [loop](super::loops) goes back.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Body {
     pub nodes: Vec<Node>,
@@ -206,7 +235,15 @@ impl Body {
     /// Ends the block that holds the nodes pushed since the last one.
     pub fn end_block(&mut self, exit: Exit, exit_span: Span) {
         let start = self.blocks.last().map_or(0, |block| block.nodes.end);
-        self.blocks.push(Block { nodes: start..self.nodes.len(), exit, exit_span });
+        self.blocks.push(Block { nodes: start..self.nodes.len(), exit, exit_span, must_progress: false });
+    }
+
+    pub fn block_of(&self, value: Value) -> BlockId {
+        BlockId(self.blocks.partition_point(|block| block.nodes.end <= value.0))
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.blocks.iter().enumerate().any(|(own, block)| block.exit.successors().iter().any(|next| next.0 <= own))
     }
 
     /// What a body of one block returns.
@@ -287,11 +324,7 @@ impl Body {
         for block in &mut self.blocks {
             block.nodes.start += usize::from(block.nodes.start > old.0);
             block.nodes.end += usize::from(block.nodes.end > old.0);
-            match &mut block.exit {
-                Exit::Return(values) => values.iter_mut().for_each(shift),
-                Exit::Switch { on, .. } => shift(on),
-                Exit::Jump(_) | Exit::Unreachable => {}
-            }
+            block.exit.operands_mut().iter_mut().for_each(shift);
         }
         self.nodes.insert(old.0 + 1, node);
     }

@@ -24,6 +24,11 @@ impl Claim {
     pub fn of_rule(variants: Vec<Rewrite>) -> Claim {
         Claim { variants, is_rule: true, ..Claim::default() }
     }
+
+    /// Only a pair of functions can, and that has one variant.
+    pub fn has_loop(&self) -> bool {
+        self.variants.iter().any(Rewrite::has_loop)
+    }
 }
 
 /// A variant whose annotated widths have become variables.

@@ -33,6 +33,8 @@ pub struct Callee {
     pub result_tag: u8,
     /// What a volatile or atomic access promises, as [`Metadata`](super::memory::Metadata) numbers it.
     pub metadata: Vec<usize>,
+    /// It is a query whose answer may be poison, but not undef.
+    pub is_steady: bool,
 }
 
 impl Callee {

@@ -14,6 +14,9 @@ impl Rewrite {
     /// 0, 1 and -1, the signed extremes, a width and a width less 1 follow; others must fit.
     /// It comes with its domain narrowed to the written widths. `Err` names what ties the functions to those.
     pub fn lifted(&self) -> Result<(Rewrite, Domain), String> {
+        if self.has_loop() {
+            return Err("a loop".to_owned());
+        }
         let mut widths = BTreeSet::new();
         for body in [&self.source, &self.target] {
             let immediates = immediates(body);

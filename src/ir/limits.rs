@@ -23,3 +23,5 @@ pub const INITIALISER_BYTES: u64 = 1 << 16;
 pub const ALLOCATIONS: usize = 1 << 13;
 /// The places that one load or store with a computed address may reach.
 pub const ADDRESSES: usize = 1 << 12;
+/// The nodes and blocks of a function once its loops are unrolled.
+pub const UNROLLED_NODES: usize = 400_000;

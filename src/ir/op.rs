@@ -7,7 +7,7 @@ impl Op {
     pub fn has_effect(&self, flags: Flags) -> bool {
         match self {
             Op::Lane(op) => op.can_trap() && !flags.contains(Flags::TOTAL),
-            Op::NoUndef | Op::Assume | Op::Call(_) | Op::Unwound => true,
+            Op::NoUndef | Op::Assume | Op::Explored | Op::Call(_) | Op::Unwound => true,
             Op::Memory(op) => op.has_effect(),
             op => op.nested().is_some_and(|body| body.nodes.iter().any(|node| node.has_effect())),
         }
@@ -68,6 +68,7 @@ impl Op {
             Op::Restrict(Restriction::Aligned(_)) => "align",
             Op::NoUndef => "noundef",
             Op::Assume => "assume",
+            Op::Explored => "explored",
             Op::Holds => "precondition",
             Op::Call(_) => "call",
             Op::Unwound => "invoke",

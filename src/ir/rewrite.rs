@@ -34,6 +34,15 @@ pub struct Repetition {
     pub inputs: Vec<bool>,
 }
 
+/// In a rewrite that stands for any iteration of its loops, the innermost loop that each node is in. The two sides
+/// number their loops alike, from 1.
+#[derive(Clone, Debug, Hash)]
+pub struct Nesting {
+    /// Only for a node that comes before a further loop, and so must choose once for all of that loop's iterations.
+    pub source: Vec<Option<usize>>,
+    pub target: Vec<usize>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Rewrite {
     pub domain: Domain,
@@ -53,6 +62,7 @@ pub struct Rewrite {
     /// Where the target's undefined behaviour is only the end of its model, each with a reason.
     pub unmodelled: Vec<(Span, &'static str)>,
     pub repetition: Option<Repetition>,
+    pub nesting: Option<Nesting>,
     /// `None` if pointers are only passed on.
     pub memory: Option<Arc<Memory>>,
 }
@@ -67,6 +77,15 @@ impl Rewrite {
 
     pub fn contains(&self, test: &impl Fn(&Node) -> bool) -> bool {
         self.source.contains(test) || self.target.contains(test)
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.source.has_loop() || self.target.has_loop()
+    }
+
+    /// The same, between other bodies.
+    pub fn between(&self, source: Body, target: Body) -> Rewrite {
+        Rewrite { source, target, ..self.clone() }
     }
 
     /// With the nested ones.

@@ -71,6 +71,11 @@ impl Type {
         Type::Scalar(Scalar::Int(Size::of(width)))
     }
 
+    /// Of a scalar integer whose width is fixed.
+    pub fn int_width(&self) -> Option<u32> {
+        if let Type::Scalar(Scalar::Int(width)) = self { Some(width.fixed()) } else { None }
+    }
+
     pub fn element(&self) -> Option<&Scalar> {
         match self {
             Type::Scalar(scalar) | Type::Vector(_, scalar) => Some(scalar),

@@ -10,9 +10,13 @@ use crate::term::Assignment;
 /// These reduce a claim and decide nothing, so a proof that needs no others is the simplifier's.
 pub const ONE_LANE: &str = "one-lane";
 pub const LANE_INDEX: &str = "lane-index";
+pub const IN_STEP: &str = "in-step";
+pub const UNROLLING: &str = "unrolling";
 
 /// The order in which reports name methods. Any other follows these.
-const REPORT_ORDER: [&str; 14] = [
+const REPORT_ORDER: [&str; 16] = [
+    IN_STEP,
+    UNROLLING,
     ONE_LANE,
     LANE_INDEX,
     "ring",
@@ -53,7 +57,7 @@ impl Provers {
     pub fn names(&self) -> Vec<String> {
         let mut names = self.methods.to_vec();
         names.sort_by_key(|name| (REPORT_ORDER.iter().position(|own| own == name).unwrap_or(usize::MAX), *name));
-        if names.iter().all(|name| [ONE_LANE, LANE_INDEX].contains(name)) {
+        if names.iter().all(|name| [IN_STEP, UNROLLING, ONE_LANE, LANE_INDEX].contains(name)) {
             names.push("simplifier");
         }
         names.into_iter().map(str::to_owned).collect()
@@ -95,12 +99,18 @@ pub enum GaveUp {
     Cancelled,
     /// Wall time ran out before a budget of work did.
     Backstop,
+    /// There is no fault in the runs that repeat no loop more than so many times.
+    Bounded(u32),
     Other(String),
 }
 
 impl GaveUp {
     pub fn because(reason: &str) -> GaveUp {
         GaveUp::Other(reason.to_owned())
+    }
+
+    pub fn is_of_size(&self) -> bool {
+        *self == TooLarge.into()
     }
 }
 

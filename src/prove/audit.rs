@@ -19,6 +19,8 @@ use crate::ir::{ChoiceId, Claim, InputKind, Rewrite, Scalar, Scope, Side, Typing
 const SIZES: [(u32, u32); 5] = [(1, 1), (3, 2), (8, 3), (32, 4), (130, 5)];
 const MOST_CASES: usize = 8;
 const RUNS: u64 = 200;
+/// Of each loop.
+const REPEATS: u32 = 3;
 /// An input on which the source has more ways to choose is passed over.
 const MOST_SOURCE_RUNS: usize = 256;
 
@@ -84,7 +86,8 @@ impl Auditor<'_> {
     pub fn audit(&self, claim: &Claim) -> Result<Audit, String> {
         let (mut audit, mut undecided) = (Audit::default(), Vec::new());
         for (variant, typing) in self.cases(claim) {
-            let (general, rewrite) = (&claim.variants[variant], claim.variants[variant].at(&typing));
+            let general = &claim.variants[variant];
+            let Some(rewrite) = general.at(&typing).without_loops(REPEATS) else { continue };
             let sizes = Some(general.domain.render_typing(&typing)).filter(|sizes| !sizes.is_empty());
             let choices =
                 sizes.into_iter().chain(general.variant.iter().map(|(name, member)| format!("{name}={member}")));
@@ -196,8 +199,7 @@ pub(super) fn allows_run(rewrite: &Rewrite, inputs: &[Vec<Datum>], memory: &Samp
         match (freedom, width) {
             (Freedom::Returns, _) => BigUint::from(rng.u8(..8) > 0),
             (Freedom::Provenance, _) => memory.location(rng).allocation.0.into(),
-            // These say whether a callee's result is poison or undef.
-            (Freedom::Answer, 1 | 2) => BigUint::ZERO,
+            (Freedom::Oddity, _) => BigUint::ZERO,
             _ => word::corner(rng, width),
         }
     };

@@ -9,6 +9,7 @@ mod circuit;
 mod driver;
 mod gates;
 mod infer;
+mod loops;
 mod methods;
 mod polynomial;
 mod prover;

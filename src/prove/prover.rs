@@ -9,6 +9,7 @@ use super::driver::beyond;
 use super::driver::claim::decide_claim;
 use super::driver::schedule::{self, Settings};
 use super::infer::{repair, safe_widths};
+use super::loops;
 use super::verdict::Verdict;
 use super::witness::counterexample::Counterexample;
 use crate::ir::Claim;
@@ -36,6 +37,9 @@ impl Prover {
 
     /// The verdict alone: it looks no further than the proof's scope, and offers no advice.
     pub fn decide(&self, claim: &Claim, budget: &Budget) -> Verdict {
+        if claim.has_loop() {
+            return loops::decide(&claim.variants[0], self.settings, budget);
+        }
         decide_claim(claim, self.settings, budget)
     }
 
@@ -43,11 +47,11 @@ impl Prover {
     pub fn verify(&self, claim: &Claim, budget: &Budget) -> Verdict {
         let verdict =
             match self.refute_suspects(claim, budget).map_or_else(|| self.decide(claim, budget), Verdict::Refuted) {
-                Verdict::Proved(proof) => beyond::check(claim, proof, self.settings, budget),
+                Verdict::Proved(proof) if !claim.has_loop() => beyond::check(claim, proof, self.settings, budget),
                 verdict => verdict,
             };
         match verdict {
-            Verdict::Refuted(found) => Verdict::Refuted(self.with_advice(claim, found, budget)),
+            Verdict::Refuted(found) if !claim.has_loop() => Verdict::Refuted(self.with_advice(claim, found, budget)),
             Verdict::Unknown(_, done) if budget.is_cancelled() => Verdict::Unknown(GaveUp::Cancelled, done),
             Verdict::Unknown(_, done) if budget.is_deterministic() && budget.wall_time().is_zero() => {
                 Verdict::Unknown(GaveUp::Backstop, done)

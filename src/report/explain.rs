@@ -1,15 +1,16 @@
 //! Puts a counterexample into words, and beside the lines that it is about.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::iterations::Focus;
 use super::names::Names;
 use super::{memory, value};
 use crate::eval::{Datum, Difference, Ending, Freedom, Lane, Mismatch};
 use crate::ir::memory::AllocationId;
-use crate::ir::{Body, Callee, Exit, Op, Side, Span, Type};
+use crate::ir::{Body, Callee, Exit, Op, Side, Span, Type, Value};
 use crate::prove::{self, Needs, Run};
 use crate::syntax::{Entry, Excerpt};
 
@@ -33,6 +34,9 @@ pub struct Counterexample {
     pub memory: Vec<String>,
     /// The first lane that differs, in a vector.
     pub lane: Option<usize>,
+    /// The iteration, from 1, in or after which the target goes wrong. Nested loops have one each, the outermost first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub iteration: Vec<u32>,
     /// What goes wrong, in words.
     pub cause: String,
     /// Older reports lack it.
@@ -132,7 +136,7 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Co
         .map(|(name, size)| format!("{name}={size}"))
         .chain(found.rewrite.variant.iter().map(|(name, member)| format!("{name}={member}")));
     let choices: Vec<String> = choices.collect();
-    let (cause, blame) = explainer.cause();
+    let ((cause, blame), focus) = (explainer.cause(), Focus::of(found, Side::Target));
     Counterexample {
         sizes: found.sizes.iter().cloned().collect(),
         variant: found.rewrite.variant.iter().cloned().collect(),
@@ -140,7 +144,8 @@ pub fn explain(entry: &Entry, found: &prove::Counterexample, lifted: bool) -> Co
         inputs: inputs.collect(),
         memory: explainer.memory(),
         lane: explainer.lane.map(|(lane, _)| lane),
-        cause,
+        iteration: focus.as_ref().map(Focus::iteration).unwrap_or_default(),
+        cause: focus.as_ref().map(Focus::preamble).unwrap_or_default() + &cause,
         needs: Some(found.needs),
         source: explainer.values(Side::Source),
         target: explainer.values(Side::Target),
@@ -184,12 +189,22 @@ impl Explainer<'_> {
         memory::statements(rewrite, world, &[&source.footprint, &target.footprint], self.names(Side::Source), is_shown)
     }
 
+    /// Of the copies that unrolling makes of a node, only the last before the sides differ.
+    fn latest(&self, side: Side, values: impl Iterator<Item = Value>) -> HashSet<Value> {
+        let (body, Some(focus)) = (self.side(side).0, Focus::of(self.found, side)) else { return values.collect() };
+        let included = BTreeSet::from_iter(values.filter(|&value| focus.includes(value)));
+        let by_place = included.into_iter().map(|value| ((body[value].span, &body[value].name), value));
+        HashMap::<_, _>::from_iter(by_place).into_values().collect()
+    }
+
     /// The last value that each register took.
     fn values(&self, side: Side) -> Vec<Binding> {
         let (body, run, _) = self.side(side);
         let last: BTreeMap<_, _> = run.trace.iter().map(|(value, lanes, _)| (*value, lanes)).collect();
+        let shown = self.latest(side, last.keys().copied());
         let computed = last
             .into_iter()
+            .filter(|(value, _)| shown.contains(value))
             .map(|(value, lanes)| (&body[value], lanes))
             .filter(|(node, _)| !matches!(node.op, Op::Input(_)));
         computed
@@ -398,7 +413,9 @@ impl Explainer<'_> {
 
     fn notes(&self, body: &Body, run: &Run, side: Side) -> Vec<(Span, String)> {
         let mut reads: IndexMap<usize, Vec<String>> = IndexMap::new();
-        for (value, lanes, _) in &run.trace {
+        let (shown, focus) = (self.latest(side, run.trace.iter().map(|it| it.0)), Focus::of(self.found, side));
+        let when = |value: Value| focus.as_ref().map(|focus| focus.label(value)).unwrap_or_default();
+        for (value, lanes, _) in run.trace.iter().filter(|(value, ..)| shown.contains(value)) {
             let (seen, text) =
                 (reads.entry(value.0).or_default(), self.show(&value::data(lanes), &body[*value].ty, side));
             seen.extend((seen.len() < MOST_READS && !seen.contains(&text)).then_some(text));
@@ -408,7 +425,9 @@ impl Explainer<'_> {
         let in_source: HashSet<Span> = self.found.rewrite.source.nodes.iter().map(|old| old.span).collect();
         let is_copy = |span: Span| side == Side::Target && self.entry.is_rule && in_source.contains(&span);
         let mut notes: Vec<(Span, String)> = Vec::new();
-        for (node, seen) in reads.into_iter().map(|(index, seen)| (&body.nodes[index], seen)) {
+        let mut last_label = String::new();
+        for (index, seen) in reads {
+            let node = &body.nodes[index];
             match (&node.op, &node.name) {
                 (Op::Input(index), _)
                     if side == Side::Target && self.found.inputs[*index].iter().any(Datum::varies) =>
@@ -420,11 +439,16 @@ impl Explainer<'_> {
                     ));
                 }
                 (Op::Input(_), _) | (_, None) => {}
-                (_, Some(name)) => notes
-                    .extend((!is_copy(node.span)).then(|| (node.span, format!("{name} = {}", seen.join(", then "))))),
+                (_, Some(_)) if is_copy(node.span) => {}
+                (_, Some(name)) => {
+                    let label = when(Value(index));
+                    let label = if std::mem::replace(&mut last_label, label.clone()) == label { "" } else { &label };
+                    notes.push((node.span, format!("{name} = {}{label}", seen.join(", then "))));
+                }
             }
         }
-        for call in run.outcome.calls.iter().filter(|call| !call.args.is_empty()) {
+        let shown = self.latest(side, run.outcome.calls.iter().map(|call| call.node));
+        for call in run.outcome.calls.iter().filter(|call| !call.args.is_empty() && shown.contains(&call.node)) {
             let args = call.args.iter().zip(&call.types).map(|(lanes, ty)| self.show(&value::data(lanes), ty, side));
             notes.push((body[call.node].span, format!("passes {}", args.collect::<Vec<_>>().join(", "))));
         }

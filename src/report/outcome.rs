@@ -44,6 +44,9 @@ pub struct Outcome {
     pub every_width: bool,
     /// What was proved, in words.
     pub covered: String,
+    /// For a function that is unknown: the runs that repeat no loop more than so many times have no fault.
+    #[serde(default)]
+    pub iterations: Option<u32>,
     /// Wall time.
     pub seconds: f64,
     pub(crate) counterexample: Option<explain::Counterexample>,
@@ -118,6 +121,7 @@ impl Outcome {
             verdict,
             every_width: false,
             covered: String::new(),
+            iterations: None,
             seconds: 0.0,
             counterexample: None,
             provers: Vec::new(),
@@ -189,6 +193,14 @@ impl Outcome {
         Outcome::bare(entry, Verdict::Unknown, Some(reason))
     }
 
+    /// A check that ran out of time before `unroll` is not the one that was accepted.
+    pub(crate) fn accepted_if_bounded(mut self, unroll: u32) -> Outcome {
+        if self.iterations == Some(unroll) {
+            self.findings.iter_mut().for_each(|finding| finding.level = Level::Warning);
+        }
+        self
+    }
+
     pub(crate) fn failed_audit(entry: &Entry, reason: String) -> Outcome {
         let mut outcome = Outcome::undecided(entry, reason);
         outcome.findings[0].check = Check::Audit;
@@ -225,9 +237,15 @@ impl Outcome {
             GaveUp::Memory => "the solver ran out of memory; `--memory` gives more",
             GaveUp::Cancelled => "interrupted",
             GaveUp::Backstop => "wall time ran out before the budget of work did, so a faster machine may decide it",
+            GaveUp::Bounded(_) => "no proof was found for every trip count",
             GaveUp::Other(reason) => reason,
         };
-        Outcome { was_cancelled: gave_up == GaveUp::Cancelled, ..Outcome::undecided(entry, reason.to_owned()) }
+        let iterations = if let GaveUp::Bounded(repeats) = gave_up { Some(repeats) } else { None };
+        Outcome {
+            was_cancelled: gave_up == GaveUp::Cancelled,
+            iterations,
+            ..Outcome::undecided(entry, reason.to_owned())
+        }
     }
 
     pub(crate) fn checked(entry: &Entry, claim: &Claim, verdict: prove::Verdict) -> Outcome {

@@ -10,7 +10,7 @@ use super::world::Function;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, TooLarge};
 use crate::ir::memory::{MemoryOp, Permit, Storage};
-use crate::ir::{ChoiceId, Op, Value};
+use crate::ir::{ChoiceId, Op, Side, Value};
 use crate::term::{FALSE, TRUE, Term};
 
 /// How many times a read is split on a choice between allocations.
@@ -300,10 +300,11 @@ impl Run<'_> {
                     ];
                     (is_written[*before], encoder.terms.all(conditions))
                 }
-                (State::Call(before, clobber), None) => {
+                // What has not been written may read as poison, and a loop need not have written all that it may.
+                (State::Call(before, clobber), None) if !clobber.is_loop || encoder.side == Side::Source => {
                     (is_written[*before], clobber.reach.has(&mut encoder.terms, Permit::WRITE, at))
                 }
-                (State::Call(before, _), Some(_)) => (is_written[*before], FALSE),
+                (State::Call(before, _), _) => (is_written[*before], FALSE),
                 (State::Merge(ways), _) => {
                     let last = is_written[ways[ways.len() - 1].1];
                     (

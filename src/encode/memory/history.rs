@@ -11,7 +11,7 @@ use super::chunk::{Chunk, Request};
 use super::extent::{CALL_NUMBER, Extent};
 use super::reach::Reach;
 use crate::ir::memory::{AllocationId, Local, MemoryOp, Metadata};
-use crate::ir::{Body, Op, Value};
+use crate::ir::{Body, Node, Op, Space, Value};
 use crate::term::{FALSE, Term, Terms};
 
 /// The position of a [`State`] in its history. The first is that on entry.
@@ -54,6 +54,7 @@ pub struct Clobber {
     pub numbers: Vec<(Term, usize)>,
     /// Once it has its arguments.
     pub flags: Rc<Flags>,
+    pub is_loop: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,6 +95,7 @@ pub struct Allocated {
     pub local: Local,
     pub extent: Extent,
     pub size: Term,
+    pub space: Space,
     pub has_started: bool,
 }
 
@@ -241,7 +243,15 @@ impl History<'_> {
     }
 }
 
+pub fn stands_for_loop(node: &Node) -> bool {
+    matches!(&node.op, Op::Call(callee) if callee.effects.of_loop.is_some())
+}
+
 fn private_pointers(body: &Body) -> FxHashSet<Value> {
+    // What a loop leaves in memory or in a phi is only known to be a pointer that has been captured.
+    if body.contains(&stands_for_loop) {
+        return FxHashSet::default();
+    }
     let mut roots: Vec<Option<Value>> = Vec::new();
     let mut public = FxHashSet::default();
     for (value, node) in (0..).map(Value).zip(&body.nodes) {

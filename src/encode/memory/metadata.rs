@@ -1,7 +1,7 @@
 //! Promises that an access of the target makes, and that only the source's accesses can justify.
 
 use super::address::{Location, Sum, number};
-use super::history::{State, Touch};
+use super::history::{State, Touch, stands_for_loop};
 use crate::encode::Encoder;
 use crate::encode::execute::Run;
 use crate::ir::Side;
@@ -63,6 +63,8 @@ impl Run<'_> {
 }
 
 pub(super) fn suspect_promises(encoder: &mut Encoder, source: &mut Run, target: &mut Run) {
+    let has_noalias = encoder.outside.memory.contract(Side::Target).tagged().any(|it| it.is_noalias);
+    let spans_iterations = has_noalias && target.body.contains(&stands_for_loop);
     let (old, new) = (&source.history().touches, target.history());
     let has_callee = new.states.iter().any(|state| matches!(state, State::Call(..)));
     let is_same_contract = encoder.outside.memory.contracts[0] == encoder.outside.memory.contracts[1];
@@ -74,6 +76,13 @@ pub(super) fn suspect_promises(encoder: &mut Encoder, source: &mut Run, target: 
                 exceeds,
                 "has an access with metadata, such as `!tbaa`, that no access of the source bears out",
             );
+            encoder.work += old.len();
+        }
+        // The run has only one iteration, so an access that clashes with one of another must do so in the source too.
+        if spans_iterations {
+            let is_alike = |it: &&Touch| it.pointer.tag == touch.pointer.tag && (it.writes || !touch.writes);
+            let exceeds = touch.exceeds(&mut encoder.terms, &Vec::from_iter(old.iter().filter(is_alike)));
+            encoder.suspect(exceeds, "has an access beside a `noalias` pointer that the source does not");
             encoder.work += old.len();
         }
         // Such a read takes it that no callee writes those bytes.

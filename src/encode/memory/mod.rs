@@ -11,6 +11,7 @@ mod extent;
 mod fetch;
 mod history;
 mod joins;
+mod loops;
 mod metadata;
 mod operations;
 mod outside;

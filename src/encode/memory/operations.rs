@@ -156,7 +156,7 @@ impl<'a> Run<'a> {
         encoder.note_allocation(at.id, &extent, fails);
         encoder.outside.targets_locals.extend((encoder.side == Side::Target).then_some(local.id));
         let (terms, history) = (&mut encoder.terms, self.history());
-        history.locals.insert(local.id, Allocated { local, extent, size, has_started: false });
+        history.locals.insert(local.id, Allocated { local, extent, size, space, has_started: false });
         history.now.flags.raise(terms, Flag::Ended(at.id), if local.storage == Storage::Scoped { TRUE } else { FALSE });
         let mut pointer = Pointer::untagged(terms, at);
         if let Storage::Incoming(position) = local.storage {
@@ -348,6 +348,9 @@ impl<'a> Run<'a> {
         for (&arg, &argument) in self.body[call].args.iter().zip(&effects.arguments) {
             passed.extend(self.pointers_in(encoder, arg)?.into_iter().map(|pointer| (pointer, argument)));
         }
+        for &(root, effects) in effects.of_loop.iter().flatten() {
+            passed.extend(self.pointers_of_root(encoder, root).into_iter().map(|pointer| (pointer, effects)));
+        }
         let moment = self.history().now.clone();
         let captured = moment
             .flags
@@ -384,6 +387,9 @@ impl<'a> Run<'a> {
                 self.history().now.flags.raise(&mut encoder.terms, Flag::TagPassed(parameter.tag), is_it);
             }
         }
+        if effects.of_loop.is_some() {
+            self.let_loop_act(encoder);
+        }
         let (terms, history) = (&mut encoder.terms, self.history());
         let each =
             Vec::from_iter(numbers.iter().map(|&(condition, number)| (condition, terms.constant(number, CALL_NUMBER))));
@@ -399,7 +405,8 @@ impl<'a> Run<'a> {
             }
         }
         if effects.visible().contains(Permit::WRITE) {
-            let clobber = Clobber { reach: view.reach.clone(), numbers, flags: Rc::new(history.now.flags.clone()) };
+            let (reach, flags) = (view.reach.clone(), Rc::new(history.now.flags.clone()));
+            let clobber = Clobber { reach, numbers, flags, is_loop: effects.of_loop.is_some() };
             history.advance(State::Call(history.now.state, clobber));
         }
     }

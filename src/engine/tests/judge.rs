@@ -64,7 +64,7 @@ impl World {
         match freedom {
             Freedom::Returns => BigUint::from(rng.u8(..32) > 0),
             // Among these are whether a callee's result is poison or undef.
-            Freedom::Answer if width <= 2 && rng.u8(..4) > 0 => BigUint::ZERO,
+            Freedom::Oddity | Freedom::Answer if width <= 2 && rng.u8(..4) > 0 => BigUint::ZERO,
             Freedom::Live | Freedom::Once if width > NARROW => self.wide(width, rng.u32(..2)),
             _ => word::corner(rng, width),
         }
@@ -79,7 +79,7 @@ impl World {
             let mut choose = |site: ChoiceId, freedom: Freedom, width: u32| {
                 asked += 1;
                 calls_before += usize::from(freedom == Freedom::Returns);
-                if matches!(freedom, Freedom::Returns | Freedom::Answer) {
+                if matches!(freedom, Freedom::Returns | Freedom::Oddity | Freedom::Answer) {
                     return self.choose(site, freedom, width);
                 }
                 has_wide |= width > NARROW;

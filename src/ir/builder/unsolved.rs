@@ -80,6 +80,7 @@ impl UnsolvedRewrite {
             doubt: None,
             unmodelled: Vec::new(),
             repetition: None,
+            nesting: None,
             memory: None,
         })
     }

@@ -1,5 +1,7 @@
 //! What a callee may do to memory, by its attributes.
 
+use super::AllocationId;
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Permit: u8 {
@@ -27,6 +29,16 @@ pub struct Effects {
     pub never_unwinds: bool,
     /// It promises to leave the caller's stack alone.
     pub is_tail: bool,
+    /// If the call stands for the iterations of a loop so far: what those get at without being passed it.
+    pub of_loop: Option<Vec<(Root, ArgumentEffects)>>,
+}
+
+/// What a pointer may be an offset from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Root {
+    Parameter(usize),
+    /// A global or a local.
+    Allocation(AllocationId),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,7 +55,8 @@ pub struct ArgumentEffects {
 impl Effects {
     /// To all the memory that the module can see.
     pub fn visible(&self) -> Permit {
-        self.arguments.iter().fold(self.other, |all, argument| all | argument.permit)
+        let of_loop = self.of_loop.iter().flatten().map(|(_, effects)| effects);
+        self.arguments.iter().chain(of_loop).fold(self.other, |all, argument| all | argument.permit)
     }
 
     pub fn may_write(&self) -> bool {

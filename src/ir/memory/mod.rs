@@ -7,13 +7,16 @@ mod effects;
 mod operations;
 mod setting;
 
-pub use effects::{ArgumentEffects, Effects, Permit};
+pub use effects::{ArgumentEffects, Effects, Permit, Root};
 pub use operations::{Access, Local, MemoryOp, Metadata, Scan, Storage};
 pub use setting::{Contract, Global, InitialByte, Memory, ParameterContract};
 
 pub const ALLOCATION_BITS: u32 = 16;
 pub const TAG_BITS: u32 = 8;
 pub const PROVENANCE_BITS: u32 = ALLOCATION_BITS + TAG_BITS;
+/// How many locals may be made in loops, and how many times. Together they fill what the two sides' own leave.
+const COPIED_LOCALS: u16 = 64;
+const COPIES: u16 = ((1 << (ALLOCATION_BITS - 1)) - 2 * super::limits::ALLOCATIONS as u16) / COPIED_LOCALS;
 
 /// The globals come first, then what else the caller and the callees provide. The upper half is the function's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +29,16 @@ impl AllocationId {
 
     pub fn is_local(self) -> bool {
         self >= AllocationId::FIRST_LOCAL
+    }
+
+    /// That of a local which a loop makes again. The copies count down from the top, apart from all that are written.
+    pub fn copy(self, number: u16) -> Option<AllocationId> {
+        let own = self.0 - AllocationId::FIRST_LOCAL.0;
+        match number {
+            0 => Some(self),
+            _ if own >= COPIED_LOCALS || number > COPIES => None,
+            _ => Some(AllocationId(u16::MAX - (number - 1) * COPIED_LOCALS - own)),
+        }
     }
 }
 

@@ -20,6 +20,9 @@ impl Scope {
         if claim.is_rule && claim.variants.iter().any(|rewrite| rewrite.memory.is_some()) {
             clauses.push("64-bit pointers".to_owned());
         }
+        if claim.has_loop() {
+            clauses.push("every trip count".to_owned());
+        }
         match self.undef {
             Undef::None => clauses.push("inputs not undef".to_owned()),
             Undef::Lanes => clauses.push("undef only in whole lanes".to_owned()),

@@ -104,6 +104,9 @@ fn is_of_floats(rewrite: &Rewrite) -> bool {
 }
 
 impl VariantScope {
+    pub const AS_WRITTEN: VariantScope =
+        VariantScope { widths: Widths::Every, lanes: Lanes::AsWritten, erased: None, applies: true };
+
     /// All that a variant claims.
     pub const TOTAL: VariantScope =
         VariantScope { widths: Widths::Every, lanes: Lanes::Every, erased: None, applies: true };

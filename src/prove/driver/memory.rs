@@ -35,6 +35,12 @@ pub fn decide(rewrite: &Rewrite, settings: Settings, effort: Effort, budget: &Bu
     }
 }
 
+/// For `undef` itself, with no look for a counterexample. The proof says if it is only for whole lanes.
+pub fn prove(rewrite: &Rewrite, undef: Undef, budget: &Budget) -> Option<Provers> {
+    let provers = in_stages(rewrite, undef, schedule::PROOF_IN_MEMORY, Effort::Full, budget).proof()?;
+    Some(if undef == Undef::Bits { provers.without_assumption() } else { provers })
+}
+
 fn in_stages(
     rewrite: &Rewrite,
     undef: Undef,

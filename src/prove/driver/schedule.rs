@@ -30,6 +30,8 @@ use crate::prove::transform::window::Window;
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub undef: Undef,
+    /// How many times a bounded check repeats each loop.
+    pub unroll: u32,
     pub schedule: &'static Schedule,
 }
 
@@ -212,6 +214,44 @@ pub const CHOICES: &[(ChoiceTactic, Slice, Effort)] = &[
     (ChoiceTactic::QuantifiedZ3, Slice::ALL, Effort::Full),
 ];
 
+// ---- Loops
+
+pub const USUAL_UNROLL: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub enum LoopStage {
+    /// The interpreter runs both sides, and repeats a loop at most so many times.
+    Search { repeats: u32 },
+    /// The likeliest pairing of the loops, or else all the others.
+    InStep { is_first: bool },
+    /// A proof that no run outlasts the unrolled loops.
+    Whole,
+    /// With at most so many repeats, and at most `--unroll`.
+    Bounded { repeats: u32 },
+}
+
+pub const LOOPS: &[(LoopStage, Slice)] = &[
+    (LoopStage::Search { repeats: 16 }, Slice::share(0.1).up_to_millis(8)),
+    (LoopStage::InStep { is_first: true }, Slice::share(0.5)),
+    (LoopStage::Search { repeats: 1024 }, Slice::share(0.1).up_to_millis(100)),
+    (LoopStage::Bounded { repeats: 1 }, Slice::share(0.25)),
+    (LoopStage::Whole, Slice::share(0.25)),
+    (LoopStage::Bounded { repeats: 2 }, Slice::share(0.5)),
+    (LoopStage::InStep { is_first: false }, Slice::share(0.6)),
+    (LoopStage::Bounded { repeats: USUAL_UNROLL }, Slice::ALL),
+    (LoopStage::Bounded { repeats: u32::MAX }, Slice::ALL),
+];
+/// For one pairing of the loops, where more are to come.
+pub const ONE_PAIRING: Slice = Slice::share(0.4);
+/// For the runs from which a relation is guessed.
+pub const OBSERVING: Slice = Slice::share(0.1).up_to_millis(10);
+pub const INVARIANTS: Slice = Slice::share(0.3);
+/// For a proof with only the likeliest invariants.
+pub const WITH_FEW_INVARIANTS: Slice = Slice::share(0.75);
+/// For a proof that no run stays within a bound.
+pub const EMPTY_BOUND: Slice = Slice::millis(200);
+pub const LEAST_EMPTY_BOUND: Duration = Duration::from_millis(100);
+
 // ---- Memory
 
 #[derive(Clone, Copy)]
@@ -278,6 +318,14 @@ pub const PARTIAL_UNDEF_IN_MEMORY: &[MemoryStage] = &[
     local(Effort::Full, 0.5),
     with_undef(Worlds::Loose, Effort::Full, 0.5),
     with_undef(Worlds::Apart, Effort::Full, 1.0),
+];
+
+/// For a rewrite that stands for another, so that no counterexample to it counts.
+pub const PROOF_IN_MEMORY: &[MemoryStage] = &[
+    within(25, local(Effort::Quick, 0.3)),
+    local(Effort::Full, 0.7),
+    within(300, with_undef(Worlds::Loose, Effort::Full, 0.5)),
+    within(300, with_undef(Worlds::All, Effort::Full, 0.5)),
 ];
 
 /// For all the equalities between the two sides' values. After that, the rest of the source keeps its own terms.
@@ -507,6 +555,7 @@ pub const FEWER_LANES: Slice = Slice::share(0.3).up_to_millis(250);
 /// For each search for one that needs less, such as no poison.
 pub const PLAINER_COUNTEREXAMPLE: Slice = Slice::millis(150);
 pub const SHRINKING: Slice = Slice::millis(300);
+pub const LEAST_SHRINKING: Duration = Duration::from_millis(100);
 /// One that is found as time runs out still gets this long.
 pub const REPLAY: Duration = Duration::from_secs(2);
 pub const ONE_SAFE_WIDTH: Slice = Slice::millis(40);

@@ -31,6 +31,21 @@ pub fn decide(rewrite: &Rewrite, settings: Settings, effort: Effort, budget: &Bu
     answer.unwrap_or_else(|too_large| Answer::Unknown(too_large.into()))
 }
 
+/// As [`decide`], where no counterexample is wanted.
+pub fn prove(rewrite: &Rewrite, settings: Settings, budget: &Budget) -> Option<Provers> {
+    let prove = || {
+        if rewrite.memory.is_none() {
+            return decide(rewrite, settings, Effort::Full, budget).proof();
+        }
+        let whole = memory::prove(rewrite, settings.undef.min(Undef::Lanes), budget)?;
+        if settings.undef != Undef::Bits || !whole.assumes_whole_lanes {
+            return Some(whole.without_assumption());
+        }
+        memory::prove(rewrite, Undef::Bits, &budget.slice(schedule::PARTIAL_UNDEF)).or(Some(whole))
+    };
+    budget.enforce(prove).ok()?
+}
+
 fn in_one_query(rewrite: &Rewrite, undef: Undef, budget: &Budget) -> Result<Answer<Box<Violation>>, TooLarge> {
     let mut obligation = encode(rewrite, undef.min(Undef::Lanes), budget)?;
     let answer = choices::decide_in_one_query(&mut obligation, budget);

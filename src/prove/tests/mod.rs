@@ -33,7 +33,7 @@ use super::{CancelToken, Pool, Prover, Settings, schedule};
 use crate::ir::{Rewrite, Undef};
 use crate::syntax::{self, Source};
 
-const SETTINGS: Settings = Settings { undef: Undef::Bits, schedule: &schedule::USUAL };
+const SETTINGS: Settings = Settings { undef: Undef::Bits, unroll: schedule::USUAL_UNROLL, schedule: &schedule::USUAL };
 const USUAL_CASES: usize = 600;
 
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.

@@ -163,7 +163,7 @@ pub fn is_right(rewrite: &Rewrite) -> Option<bool> {
         if failures > 1 || failures > 0 && inputs.concat().iter().any(Datum::varies) {
             continue;
         }
-        let is_callees = |freedom| matches!(freedom, Freedom::Returns | Freedom::Answer);
+        let is_callees = |freedom| matches!(freedom, Freedom::Returns | Freedom::Oddity | Freedom::Answer);
         let none = &mut |_: ChoiceId, _: Freedom, _: u32| BigUint::ZERO;
         let worlds =
             eval::each_run(64, is_callees, none, |world| refines(rewrite, &inputs, world)).unwrap_or(vec![None]);

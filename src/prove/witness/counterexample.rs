@@ -10,6 +10,8 @@ pub struct Run {
     pub outcome: Outcome,
     pub footprint: Footprint,
     pub last_block: BlockId,
+    /// The blocks that control has left.
+    pub path: Vec<BlockId>,
     /// Each evaluation of a node, with the cause of any poison that it created.
     pub trace: Vec<(Value, Vec<Lane>, Option<&'static str>)>,
     /// What the run chose and what its callees answered, in the order first asked.
@@ -36,6 +38,8 @@ pub struct Counterexample {
     pub source_chooses: bool,
     pub safe_widths: Option<String>,
     pub fix: Option<String>,
+    /// If loops were unrolled: for each block of each side, its iteration of each loop around it, from 0.
+    pub iterations: Option<[Vec<Vec<u32>>; 2]>,
 }
 
 impl Counterexample {

@@ -26,7 +26,12 @@ struct Given<'g> {
 }
 
 pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> Result<Counterexample, GaveUp> {
-    let Scene { inputs, answers, callees, world, first_use, second_use } = Scene::of(obligation, witness);
+    replay_scene(rewrite, Scene::of(obligation, witness), witness.model.values().cloned().collect())
+}
+
+/// `hints` are values that the source might do well to choose.
+pub fn replay_scene(rewrite: Rewrite, scene: Scene, mut hints: Vec<BigUint>) -> Result<Counterexample, GaveUp> {
+    let Scene { inputs, answers, callees, world, first_use, second_use } = scene;
     let given = Given { inputs: &inputs, world: &world };
     let lookup = |table: Table| {
         move |site: ChoiceId, _: Freedom, width: u32| table.get(&(site, width)).cloned().unwrap_or_default()
@@ -38,12 +43,7 @@ pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> R
     if let Some(doubt) = doubt(&rewrite, &source, &targets[0]) {
         return Err(doubt);
     }
-    let hints: Vec<BigUint> = witness
-        .model
-        .values()
-        .cloned()
-        .chain(targets.iter().flat_map(|target| observed(&target.outcome)).flatten())
-        .collect();
+    hints.extend(targets.iter().flat_map(|target| observed(&target.outcome)).flatten());
     let unmatched = (!source_can_match(&rewrite, given, &targets, &hints, &mut callees)).then(|| {
         targets
             .iter()
@@ -90,6 +90,7 @@ pub fn replay(rewrite: Rewrite, obligation: &Obligation, witness: &Witness) -> R
         source_chooses,
         safe_widths: None,
         fix: None,
+        iterations: None,
     };
     Ok(Counterexample { needs: Needs::of(&found), ..found })
 }
@@ -102,11 +103,11 @@ fn run(rewrite: &Rewrite, side: Side, given: Given, chooser: &mut dyn Chooser) -
     let mut machine = Machine::of(rewrite, side, given.inputs, given.world, &mut recording);
     machine.trace = Some(Vec::new());
     let (outcome, last_block, trace) = (machine.run(), machine.block, machine.trace.take().unwrap_or_default());
-    let footprint = machine.footprint();
+    let (footprint, path) = (machine.footprint(), machine.path);
     let bits: u64 =
         trace.iter().flat_map(|(_, lanes, _)| lanes).filter_map(|lane| Some(lane.bits.as_ref()?.bits())).sum();
     Limit::note_size(bits as usize * REPORT_BYTES_PER_BIT);
-    Run { outcome, footprint, last_block, trace, choices: asked.into_values().collect() }
+    Run { outcome, footprint, last_block, path, trace, choices: asked.into_values().collect() }
 }
 
 /// The lanes that are passed to calls and returned.

@@ -24,12 +24,18 @@ pub struct Sample {
 
 impl Sample {
     pub fn of(rewrite: &Rewrite, rng: &mut fastrand::Rng) -> Sample {
+        Sample::with_room(rewrite, 0, rng)
+    }
+
+    /// Each of the caller's allocations goes on for `room` more bytes, which are zero.
+    pub fn with_room(rewrite: &Rewrite, room: u64, rng: &mut fastrand::Rng) -> Sample {
         let mut sample = Sample { world: World::default(), starts: Vec::new() };
         let Some(memory) = &rewrite.memory else { return sample };
         let globals = memory.each_global().map(|(id, global)| (id, global.size));
         let first = memory.globals.len() as u16 + 1;
-        let given =
-            Vec::from_iter((first..first + ALLOCATIONS).map(|id| (AllocationId(id), SIZES[rng.usize(..SIZES.len())])));
+        let given = Vec::from_iter(
+            (first..first + ALLOCATIONS).map(|id| (AllocationId(id), SIZES[rng.usize(..SIZES.len())] + room)),
+        );
         let mut next = STRIDE;
         let mut place = |id: AllocationId, size: u64, is_heap: bool| {
             let start = next;

@@ -1,6 +1,6 @@
 //! A function as it is written, read once: its header, its statements and the branches between its blocks.
 //!
-//! `lower.rs` makes an acyclic body of it for the prover, and `outline.rs` gives its statements to the engine.
+//! `lower.rs` makes a body of it for the prover, and `outline.rs` gives its statements to the engine.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 use num_traits::ToPrimitive;
 
 use super::opcodes::{ON_MEMORY, OPCODES, is_opcode};
-use super::reader::Reader;
+use super::reader::{LateOperand, Reader};
 use super::type_syntax::starts_type;
 use crate::ir::{BlockId, Flags, Inference, LaneOp, Node, Op, Span, Type, Value};
 use crate::syntax::cursor::{Cursor, check_flags};
@@ -240,10 +240,14 @@ impl<'t, 'a> Reader<'t, 'a> {
                         format!("`{}` does not branch to this block", label.text),
                     ));
                 }
-                let mut value = Cursor::new(value);
-                self.user = source;
-                args.push(self.operand(&mut value, &ty)?);
-                value.finish()?;
+                if let Some(late) = &mut self.late_operands {
+                    late.push(LateOperand { phi: Value(self.body.nodes.len()), source, tokens: value });
+                } else {
+                    let mut value = Cursor::new(value);
+                    self.user = source;
+                    args.push(self.operand(&mut value, &ty)?);
+                    value.finish()?;
+                }
                 sources.insert(source);
             }
             if !(cursor.ahead(1).is("[") && cursor.eat(",")) {

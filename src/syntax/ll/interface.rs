@@ -83,7 +83,7 @@ impl Module<'_> {
     /// The function with this key, if it is called in a way that is known.
     pub fn with_interface(&self, key: &str) -> Parsed<(Interface, Body)> {
         let mut domain = Domain::default();
-        let lowered = Lowered::read(self, key, &mut domain, None)?;
+        let lowered = Lowered::read(self, key, &mut domain, None)?.without_loop()?;
         self.interface(key, &lowered, &domain).map(|interface| (interface, lowered.body))
     }
 
@@ -91,7 +91,7 @@ impl Module<'_> {
         let (mut domain, mut machine) = (Domain::default(), self.machine);
         (machine.triple, machine.architecture) = (triple, triple.split('-').next().unwrap_or(triple));
         let mut linker = Linker::new([machine; 2]);
-        let lowered = Lowered::read(self, key, &mut domain, Some(&mut linker))?;
+        let lowered = Lowered::read(self, key, &mut domain, Some(&mut linker))?.without_loop()?;
         let mut interface = self.interface(key, &lowered, &domain)?;
         let (body, memory) = memory::for_a_machine(lowered.body, &lowered.header, linker, interface.span)?;
         for passed in interface.parameters.iter_mut().chain([&mut interface.result]).filter(|it| it.ty.has_pointer()) {

@@ -1,4 +1,4 @@
-//! Lowers a function without loops to a body, for the prover and the interpreter.
+//! Lowers a function to a body, for the prover and the interpreter.
 
 use rustc_hash::FxHashSet;
 
@@ -11,7 +11,7 @@ use super::promises::Promises;
 use super::reader::Reader;
 use super::statements::{Role, Statement};
 use super::types::TypeReader;
-use crate::ir::{BlockId, Body, Condition, Domain, Exit, Op, Relation, Size, SizeVar, Span, Type, Value, word};
+use crate::ir::{Block, BlockId, Body, Condition, Domain, Exit, Op, Relation, Size, SizeVar, Span, Type, Value, word};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::Kind;
@@ -30,7 +30,7 @@ impl Lowered {
         if let Some(span) = header.attributes.odd_floats.filter(|_| body.computes_floats()) {
             return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
         }
-        promises.has_branches = body.blocks.len() > 1;
+        (promises.has_branches, promises.has_loop) = (body.blocks.len() > 1, body.has_loop());
         promises.own.extend(header.annotations("parameter"));
         promises.own.insert(Annotation::equal(header.function_type()).on("the function"));
         let is_kept =
@@ -41,6 +41,15 @@ impl Lowered {
             promises.of_body.extend(is_open.then_some(annotation));
         }
         Ok(Lowered { header, body, promises })
+    }
+
+    /// For a use that cannot take one.
+    pub fn without_loop(self) -> Parsed<Lowered> {
+        let closes_loop = |(own, block): &(usize, &Block)| block.exit.successors().iter().any(|next| next.0 <= *own);
+        match self.body.blocks.iter().enumerate().find(closes_loop) {
+            Some((_, block)) => Err(Diagnostic::unsupported(block.exit_span, "a loop")),
+            None => Ok(self),
+        }
     }
 
     pub fn signature(&self, domain: &Domain) -> String {
@@ -75,14 +84,19 @@ impl<'m, 'a> Reader<'m, 'a> {
         types.layouts = linker.as_ref().map(|linker| Layouts::new(linker.layout.clone()));
         let mut function = Function::read(&mut types, name)?;
         function.header.rule_out_null(module.definitions[name].name_span);
-        if let Some((block, branch)) = function.cfg.back_edge() {
-            let label = function.branches(block).nth(branch).expect("each successor has its label");
-            return Err(Diagnostic::unsupported(label.span, "a loop"));
+        if let Some(&block) = function.cfg.predecessors(0).first() {
+            let label = function.branches(block).find(|label| function.block(label).is_ok_and(|it| it == 0));
+            return Err(Diagnostic::error(label.expect("it branches there").span, "this branches to the entry block"));
         }
+        let has_loop =
+            function.cfg.back_edge().is_some() || linker.as_ref().is_some_and(|it| it.has_loop && !it.is_in_library);
         let mut reader = Reader::new(types, function);
-        reader.linker = linker;
+        (reader.linker, reader.late_operands) = (linker, has_loop.then(Vec::new));
         reader.parameters()?;
         reader.blocks()?;
+        if has_loop {
+            reader.close_loops()?;
+        }
         Ok(reader)
     }
 
@@ -126,6 +140,7 @@ impl<'m, 'a> Reader<'m, 'a> {
         let first = self.body.nodes.len();
         if let Some(exit) = self.terminator(cursor)? {
             self.body.end_block(exit, cursor.since(whole));
+            self.loop_metadata(cursor.rest());
             self.attachments(cursor, first)?;
             cursor.finish()?;
             return self.name(number, None, numbers);
@@ -134,6 +149,7 @@ impl<'m, 'a> Reader<'m, 'a> {
             (cursor.peek().is("invoke") && self.linker.is_some()).then(|| self.invoke(cursor, whole)).transpose()?;
         let value = invoked.as_ref().map_or_else(|| self.instruction(cursor, whole), |(value, _)| Ok(*value))?;
         let span = cursor.since(whole);
+        self.loop_metadata(if invoked.is_some() { cursor.rest() } else { &[] });
         let attributes = self.attachments(cursor, first)?;
         if !cursor.is_done() {
             return Err(cursor.misplaced("the end of the instruction"));

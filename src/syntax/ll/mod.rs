@@ -14,6 +14,7 @@ mod interface;
 mod intrinsics;
 mod known_call;
 mod library;
+mod loops;
 mod lower;
 mod machine;
 mod memory;
@@ -199,16 +200,17 @@ fn rewrite(
     on_signatures: fn(Span, String) -> Diagnostic,
 ) -> Parsed<Rewrite> {
     let mut domain = Domain::default();
-    let mut read = |called_by_address: Vec<String>, unifies_output: bool| {
+    let mut read = |called_by_address: Vec<String>, unifies_output: bool, has_loop: bool| {
         let mut linker = Linker::new([before.machine, after.machine]);
         (linker.called_by_address, linker.unifies_output) = (called_by_address, unifies_output);
+        linker.has_loop = has_loop;
         let source = Lowered::read(before, old, &mut domain, Some(&mut linker))?;
         linker.side = Side::Target;
         let target =
             Lowered::read(after, new, &mut domain, Some(&mut linker)).map_err(|fault| fault.on(Side::Target))?;
         Parsed::Ok((source, target, linker))
     };
-    let (mut source, mut target, mut linker) = read(Vec::new(), false)?;
+    let (mut source, mut target, mut linker) = read(Vec::new(), false, false)?;
     let calls = |side: &Lowered, name: &str| -> usize {
         side.promises.calls.iter().filter(|((own, _), _)| own == name).map(|(_, each)| each.len()).sum()
     };
@@ -216,8 +218,9 @@ fn rewrite(
     let mut addressed = linker.addressed();
     addressed.retain(|name| has_indirect_call && (calls(&source, name) > 0) != (calls(&target, name) > 0));
     let unifies_output = memory::OUTPUT_FUNCTIONS.iter().any(|name| calls(&source, name) != calls(&target, name));
-    if !addressed.is_empty() || unifies_output {
-        (source, target, linker) = read(addressed, unifies_output)?;
+    let has_loops = [&source, &target].map(|side| side.promises.has_loop);
+    if !addressed.is_empty() || unifies_output || has_loops[0] != has_loops[1] {
+        (source, target, linker) = read(addressed, unifies_output, has_loops.contains(&true))?;
     }
     let span = after.definitions[new.as_str()].name_span;
     let (old_machine, new_machine) = (before.machine, after.machine);

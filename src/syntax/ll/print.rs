@@ -175,6 +175,7 @@ impl Printer {
                 self.call(&format!("llvm.vector.reduce.and.{}", mangle(&args[0].ty)), Flags::empty(), ty, args, "")
             }
             Op::Memory(op) => self.on_memory(op, node, args)?,
+            Op::Explored => return Err("an unrolled loop cannot be printed".to_owned()),
             Op::Unwound => return Err("`invoke` cannot be printed".to_owned()),
             Op::Call(callee) => {
                 let attributes = [(callee.never_returns, " noreturn"), (callee.always_returns, " willreturn nounwind")];

@@ -16,6 +16,7 @@ pub struct Promises {
     /// Those whose truth depends on what the body computes, so that a changed body cannot just keep them.
     pub of_body: Annotations,
     pub has_branches: bool,
+    pub has_loop: bool,
     pub has_invokes: bool,
 }
 
@@ -61,9 +62,12 @@ impl Promises {
             .or_else(in_body)
     }
 
-    /// With no loops, only a call could break such a promise.
+    /// Only a call could break such a promise, or a loop one that is about ending.
     fn inherits(&self, promise: &Annotation) -> bool {
-        promise.change == Change::Inherit && self.calls.values().flatten().all(|call| call.contains(promise))
+        let may_not_end = self.has_loop && ["willreturn", "mustprogress"].contains(&promise.name.as_str());
+        promise.change == Change::Inherit
+            && !may_not_end
+            && self.calls.values().flatten().all(|call| call.contains(promise))
     }
 
     /// Among branches, which calls stand for each other depends on the run, so each must be able to stand for any.

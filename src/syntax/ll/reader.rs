@@ -32,6 +32,17 @@ pub struct Reader<'m, 'a> {
     pub user: BlockId,
     /// If `Some`, instructions are read on their own: each register or constant expression is an input, listed here.
     pub free: Option<Vec<Token<'a>>>,
+    /// `Some` in a function with a loop, and in its partner.
+    pub late_operands: Option<Vec<LateOperand<'m, 'a>>>,
+    /// The blocks whose branches say that their loops must make progress.
+    pub progressing: BTreeSet<BlockId>,
+}
+
+/// The next operand of a phi, which is read once all blocks have been.
+pub struct LateOperand<'m, 'a> {
+    pub phi: Value,
+    pub source: BlockId,
+    pub tokens: &'m [Token<'a>],
 }
 
 /// A call to an unknown function, whose metadata is yet to be read.
@@ -57,6 +68,8 @@ impl<'m, 'a> Reader<'m, 'a> {
             registers: FxHashMap::default(),
             user: BlockId(0),
             free: None,
+            late_operands: None,
+            progressing: BTreeSet::new(),
         }
     }
 

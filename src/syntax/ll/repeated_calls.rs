@@ -2,13 +2,17 @@
 
 use super::lower::Lowered;
 use crate::ir::memory::MemoryOp;
-use crate::ir::{Body, Callee, Cfg, Exit, Op, Value};
+use crate::ir::{Body, Callee, Cfg, Op, Value};
 
 /// How far two operands are followed to see that they are the same.
 const DEPTH: u32 = 4;
 
 /// Where the target calls a function less often, lets the source take the answer of an earlier call.
 pub fn merge(source: &mut Lowered, target: &Body) {
+    // In a loop, what lies between two calls is not what is written between them.
+    if source.promises.has_loop {
+        return;
+    }
     let calls = |body: &Body| Vec::from_iter((0..body.nodes.len()).map(Value).filter(|&it| writes_nothing(body, it)));
     let (old, new) = (calls(&source.body), calls(target));
     let count =
@@ -46,7 +50,6 @@ fn writes_nothing(body: &Body, value: Value) -> bool {
 /// Whether `earlier` is always made first, with the same operands and with the same in all that it reads.
 fn answers(body: &Body, earlier: Value, later: Value) -> bool {
     let effects = &callee(body, earlier).effects;
-    let block = |value: Value| body.blocks.partition_point(|block| block.nodes.end <= value.0);
     let may_write = |between: usize| match &body.nodes[between].op {
         Op::Call(callee) => callee.effects.may_write(),
         op => op
@@ -56,7 +59,7 @@ fn answers(body: &Body, earlier: Value, later: Value) -> bool {
     let reads = !(effects.visible() | effects.inaccessible).is_empty();
     are_alike(body, [earlier, later], DEPTH, true)
         && !(reads && (earlier.0..later.0).any(may_write))
-        && dominates(body, block(earlier), block(later))
+        && dominates(body, body.block_of(earlier).0, body.block_of(later).0)
 }
 
 fn are_alike(body: &Body, [a, b]: [Value; 2], depth: u32, is_call: bool) -> bool {
@@ -70,11 +73,7 @@ fn are_alike(body: &Body, [a, b]: [Value; 2], depth: u32, is_call: bool) -> bool
 }
 
 fn dominates(body: &Body, above: usize, block: usize) -> bool {
-    let successors = body.blocks.iter().map(|block| match &block.exit {
-        Exit::Jump(next) => vec![next.0],
-        Exit::Switch { cases, default, .. } => cases.iter().map(|(_, next)| next.0).chain([default.0]).collect(),
-        Exit::Return(_) | Exit::Unreachable => Vec::new(),
-    });
+    let successors = body.blocks.iter().map(|block| block.exit.successors().iter().map(|next| next.0).collect());
     let (cfg, order) = Cfg::new(&Vec::from_iter(successors));
     let [above, block] = [above, block].map(|own| order.iter().position(|it| *it == own));
     above.zip(block).is_some_and(|(above, block)| cfg.dominates(above, block))

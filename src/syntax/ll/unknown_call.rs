@@ -102,6 +102,7 @@ impl Reader<'_, '_> {
             returns_new: site.attributes.all.iter().any(|it| it.name == "noalias" && it.place == "the result"),
             result_tag: 0,
             metadata: Vec::new(),
+            is_steady: false,
         }
     }
 

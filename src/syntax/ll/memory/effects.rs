@@ -131,5 +131,6 @@ pub fn effects_of<'n>(annotations: impl IntoIterator<Item = &'n Annotation> + Cl
         never_frees: has("nofree"),
         never_unwinds: has("nounwind"),
         is_tail: false,
+        of_loop: None,
     }
 }

@@ -31,6 +31,8 @@ pub struct Linker {
     pub called_by_address: Vec<String>,
     /// The calls that write to a stream are read in one form, since the sides make different ones.
     pub unifies_output: bool,
+    /// One side has a loop, so the other's phis must be read as that one's are.
+    pub has_loop: bool,
     /// Each with the text of an initialiser that could not be read.
     pub(super) globals: Vec<(Global, String)>,
     pub(super) ids: FxHashMap<(Side, String), AllocationId>,
@@ -93,6 +95,7 @@ impl Linker {
             is_in_library: false,
             called_by_address: Vec::new(),
             unifies_output: false,
+            has_loop: false,
             globals: Vec::new(),
             ids: FxHashMap::default(),
             promises: IndexSet::new(),

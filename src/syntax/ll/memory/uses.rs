@@ -28,11 +28,15 @@ impl Uses {
             is_derived: vec![false; body.nodes.len()],
         };
         uses.is_derived[pointer.0] = true;
-        for (index, node) in body.nodes.iter().enumerate().skip(first) {
-            for position in
-                (0..node.args.len()).filter(|&position| uses.is_derived[node.args[position].0]).collect::<Vec<_>>()
-            {
-                uses.is_derived[index] |= uses.note(body, node, position) && node.ty.has_pointer();
+        // A phi that closes a loop is derived from a later node.
+        let mut is_open = true;
+        while std::mem::take(&mut is_open) {
+            for (index, node) in body.nodes.iter().enumerate().skip(first) {
+                for position in Vec::from_iter((0..node.args.len()).filter(|&it| uses.is_derived[node.args[it].0])) {
+                    let is_derived = uses.note(body, node, position) && node.ty.has_pointer();
+                    is_open |= is_derived && !uses.is_derived[index];
+                    uses.is_derived[index] |= is_derived;
+                }
             }
         }
         if uses.capture >= Capture::Partly {

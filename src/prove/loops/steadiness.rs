@@ -1,0 +1,52 @@
+//! The values and the memory that can never be undef, whatever the number of iterations.
+
+use crate::ir::memory::{InitialByte, MemoryOp};
+use crate::ir::{Body, InputKind, Node, Op, Rewrite, Undef, Value};
+
+pub struct Steadiness {
+    varies: Vec<bool>,
+    pub memory_varies: bool,
+}
+
+impl Steadiness {
+    /// `body` stands for a side of `rewrite`. What is `known` to be steady has been checked some other way.
+    pub fn of(body: &Body, rewrite: &Rewrite, undef: Undef, known: &[Value]) -> Steadiness {
+        let mut is_checked = vec![false; body.nodes.len()];
+        known.iter().for_each(|value| is_checked[value.0] = true);
+        for (check, node) in (0..).map(Value).zip(&body.nodes).filter(|(_, node)| node.op == Op::NoUndef) {
+            is_checked[node.args[0].0] |= body.block_of(check) == body.block_of(node.args[0]);
+        }
+        let mut globals = rewrite.memory.iter().flat_map(|memory| &memory.globals);
+        let memory_varies = undef == Undef::Bits
+            || body.contains(&|node| matches!(node.op.memory(), Some(MemoryOp::Allocate(_))))
+            || globals.any(|global| global.initialiser.contains(&InitialByte::Undef));
+        let mut steadiness = Steadiness { varies: vec![false; body.nodes.len()], memory_varies };
+        let mut is_open = true;
+        while std::mem::take(&mut is_open) {
+            for (index, node) in body.nodes.iter().enumerate() {
+                if matches!(node.op.memory(), Some(MemoryOp::Store(_) | MemoryOp::Fill(_)))
+                    && steadiness.varies(node.args[1])
+                {
+                    is_open |= !std::mem::replace(&mut steadiness.memory_varies, true);
+                } else if !is_checked[index] && !steadiness.varies[index] && steadiness.may_vary(node, rewrite, undef) {
+                    (steadiness.varies[index], is_open) = (true, true);
+                }
+            }
+        }
+        steadiness
+    }
+
+    pub fn varies(&self, value: Value) -> bool {
+        self.varies[value.0]
+    }
+
+    fn may_vary(&self, node: &Node, rewrite: &Rewrite, undef: Undef) -> bool {
+        match (&node.op, node.op.memory()) {
+            (Op::Freeze, _) => false,
+            (Op::Input(position), _) => undef != Undef::None && rewrite.inputs[*position].kind == InputKind::Value,
+            (Op::Call(_), _) => undef != Undef::None,
+            (_, Some(MemoryOp::Load(_) | MemoryOp::Scan(..))) => self.memory_varies,
+            _ => node.contains(&|it| it.op == Op::Undef) || node.args.iter().any(|&arg| self.varies(arg)),
+        }
+    }
+}
