@@ -163,6 +163,9 @@ pub struct Corpus {
     /// Pipe each module through this shell command, and validate the functions that it changes or compiles
     #[arg(long, value_name = "COMMAND")]
     pub pass: Option<String>,
+    /// Check that `opt` command's pipeline one pass at a time; interprocedural passes are run, but not checked
+    #[arg(long, requires = "pass")]
+    pub each_pass: bool,
     /// As --pass, with the `opt` or `llc` command of each of a file's own `RUN:` lines
     #[arg(long, conflicts_with = "pass")]
     pub lit: bool,
@@ -299,7 +302,7 @@ pub struct Checking {
     undef: UndefModel,
     /// How many times to repeat each loop, where no proof for every trip count is found [default: 4]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    unroll: Option<u32>,
+    pub unroll: Option<u32>,
     /// Let a function pass that has no fault up to that bound; its verdict is still `unknown`
     #[arg(long)]
     accept_bounded: bool,

@@ -28,7 +28,11 @@ pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
         paths: &arguments.paths,
         verifier,
         filter: arguments.checking.filter.as_ref(),
-        pass: arguments.pass.as_deref().map(Pass::Command).or(arguments.lit.then_some(Pass::Lit)),
+        pass: arguments
+            .pass
+            .as_deref()
+            .map(if arguments.each_pass { Pass::Each } else { Pass::Command })
+            .or(arguments.lit.then_some(Pass::Lit)),
         expected: (!expected.is_empty()).then_some(&expected),
         shard: arguments.shard,
         folder: &arguments.out,
@@ -67,6 +71,11 @@ pub fn corpus(arguments: Corpus) -> Result<u8, Failure> {
         return Ok(progress::unless_interrupted(0, verifier));
     };
     let status = arguments.output.deliver(&report, start.elapsed().as_secs_f64())?;
+    if let Some(skipped) = report.corpus.as_ref().map(|run| &run.skipped_passes).filter(|it| !it.is_empty()) {
+        let each = Vec::from_iter(skipped.iter().map(|(name, count)| format!("{name} ({count})")));
+        let runs: usize = skipped.values().sum();
+        output::note(format_args!("not checked: {runs} runs of interprocedural passes: {}", each.join(", ")));
+    }
     output::note(format_args!("report: {}", request.file("report", "html").display()));
     Ok(status)
 }

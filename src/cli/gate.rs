@@ -15,6 +15,8 @@ pub fn gate(arguments: Gate) -> Result<u8, Failure> {
     let policy = Policy::load(arguments.config.clone().or_else(|| Policy::find(&arguments.paths[0])).as_deref())?;
     let mut options = checking.gate_options();
     options.timeout = checking.timeout.or(policy.timeout).unwrap_or(options.timeout);
+    options.unroll = checking.unroll.or(policy.unroll).unwrap_or(options.unroll);
+    options.accept_bounded |= policy.accept_bounded;
     options.cache = options.cache.filter(|_| !arguments.no_cache);
     let verifier = &Verifier::new(options);
     let path = arguments.baseline.as_ref().unwrap_or(&policy.baseline);

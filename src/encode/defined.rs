@@ -1,9 +1,11 @@
 //! Uses that are UB unless their value is defined, such as a branch or an address.
 
+use num_traits::Signed;
+
 use super::execute::Run;
 use super::{Encoder, Lane, TooLarge};
 use crate::ir::memory::MemoryOp;
-use crate::ir::{ChoiceId, IntPredicate, LaneOp, Op, Side, Undef, Value};
+use crate::ir::{ChoiceId, IntPredicate, LaneOp, Node, Op, Side, Undef, Value};
 use crate::term::{FALSE, Term};
 
 /// How far back a value is followed to where it comes from.
@@ -67,6 +69,17 @@ impl Run<'_> {
         (is_equality && self.is_settled(node.args[1])).then_some(node.args[0])
     }
 
+    /// Whether `stride` is a number above 0 in the index type of the `getelementptr`.
+    fn moves(&self, offset: &Node, stride: Value) -> bool {
+        let width = offset.ty.space().map_or(0, |space| space.index_width);
+        matches!(&self.body[stride].op, Op::Literal(number) if number.is_positive() && number.bits() < width.into())
+    }
+
+    fn any_plainly_varies(&mut self, encoder: &mut Encoder, values: &[Value], steps: u32) -> Option<Term> {
+        let each: Option<Vec<Term>> = values.iter().map(|&value| self.plainly_varies(encoder, value, steps)).collect();
+        Some(encoder.terms.any(each?))
+    }
+
     /// Exactly when some read of a scalar is not its steady one, if that can be told without making a choice.
     fn plainly_varies(&mut self, encoder: &mut Encoder, value: Value, steps: u32) -> Option<Term> {
         let node = &self.body[value];
@@ -79,10 +92,23 @@ impl Run<'_> {
         match &node.op {
             Op::Input(index) => Some(self.inputs[*index][0].undef),
             Op::Call(_) => Some(self.call_results[&value][0].undef),
-            Op::Copy | Op::Restrict(_) => self.plainly_varies(encoder, node.args[0], steps - 1),
-            Op::Memory(op) if matches!(**op, MemoryOp::Offset { .. }) && are_others_settled => {
+            Op::Copy | Op::Restrict(_) | Op::Lane(LaneOp::ZExt | LaneOp::SExt) => {
                 self.plainly_varies(encoder, node.args[0], steps - 1)
             }
+            // Each operand is read on its own, and no two of its values give one result.
+            Op::Lane(LaneOp::Add | LaneOp::Sub | LaneOp::Xor) => {
+                self.any_plainly_varies(encoder, &node.args, steps - 1)
+            }
+            Op::Memory(op) => match **op {
+                MemoryOp::Offset { .. } if are_others_settled => self.plainly_varies(encoder, node.args[0], steps - 1),
+                MemoryOp::Offset { is_in_bounds: true }
+                    if node.args[1..].chunks(2).all(|step| self.moves(node, step[1])) =>
+                {
+                    self.any_plainly_varies(encoder, &node.args, steps - 1)
+                }
+                MemoryOp::Load(_) if !encoder.outside.worlds.are_replayable() => self.finds_undef(encoder, value),
+                _ => None,
+            },
             Op::Phi(sources) => {
                 let each = node
                     .args

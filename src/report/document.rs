@@ -35,6 +35,9 @@ pub struct CorpusRun {
     pub shards: u32,
     /// How many results the report must have.
     pub cases: usize,
+    /// With `--each-pass`: how often each interprocedural pass ran, and was not checked.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub skipped_passes: BTreeMap<String, usize>,
     /// In seconds since 1970. Older reports lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finished: Option<u64>,

@@ -27,7 +27,15 @@ impl<'c> Focus<'c> {
             _ => None,
         };
         let last = call.map_or(run.last_block, |call| body.block_of(call.node));
-        let last_in_loop = run.path.iter().copied().rfind(|block| *block < last && !iterations[block.0].is_empty());
+        let before = &run.path[..run.path.partition_point(|block| *block < last)];
+        let each =
+            before.chunk_by(|a, b| iterations[a.0] == iterations[b.0]).filter(|it| !iterations[it[0].0].is_empty());
+        // A loop that tests first ends with a pass through its header alone, which is no iteration.
+        let last_in_loop = match Vec::from_iter(each)[..] {
+            [.., &[.., _, previous], &[header]] if iterations[header.0].last() > Some(&0) => Some(previous),
+            [.., &[.., block]] => Some(block),
+            _ => None,
+        };
         Some(Focus { body, iterations, last, last_in_loop })
     }
 

@@ -201,6 +201,10 @@ impl Outcome {
         self
     }
 
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.iterations.is_some() && self.findings.iter().all(|finding| finding.level != Level::Error)
+    }
+
     pub(crate) fn failed_audit(entry: &Entry, reason: String) -> Outcome {
         let mut outcome = Outcome::undecided(entry, reason);
         outcome.findings[0].check = Check::Audit;

@@ -77,30 +77,34 @@ pub fn is_blank(character: char) -> bool {
 /// The tokens of `text[span]`.
 pub fn tokens(text: &str, span: Span, dialect: Dialect) -> Vec<Token<'_>> {
     let mut tokens = Vec::with_capacity(span.range().len().min(1 << 22) / 4);
-    let (mut at, mut starts_line, mut is_joined) = (span.start, true, false);
-    while let Some(first) = text[at..span.end].chars().next() {
-        let rest = &text[at..span.end];
-        let is_comment = first == ';' || starts_line && rest.starts_with(FENCE);
-        if is_blank(first) || is_comment {
-            starts_line |= first == '\n';
-            is_joined = false;
-            at += if is_comment { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() };
-        } else if dialect == Dialect::Llvm && rest.starts_with("/*") {
-            at += rest.find("*/").map_or(rest.len(), |end| end + 2);
-        } else {
-            let (kind, length) = measure(rest, first, dialect);
-            tokens.push(Token {
-                kind,
-                text: &rest[..length],
-                span: Span { start: at, end: at + length },
-                starts_line,
-                is_joined,
-            });
-            at += length + usize::from(kind == Kind::Label);
-            (starts_line, is_joined) = (false, true);
-        }
-    }
+    tokens.extend(stream(text, span, dialect));
     tokens
+}
+
+/// As [`tokens`], one at a time.
+pub fn stream(text: &str, span: Span, dialect: Dialect) -> impl Iterator<Item = Token<'_>> {
+    let (mut at, mut starts_line, mut is_joined) = (span.start, true, false);
+    std::iter::from_fn(move || {
+        loop {
+            let rest = &text[at..span.end];
+            let first = rest.chars().next()?;
+            let is_comment = first == ';' || starts_line && rest.starts_with(FENCE);
+            if is_blank(first) || is_comment {
+                starts_line |= first == '\n';
+                is_joined = false;
+                at += if is_comment { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() };
+            } else if dialect == Dialect::Llvm && rest.starts_with("/*") {
+                at += rest.find("*/").map_or(rest.len(), |end| end + 2);
+            } else {
+                let (kind, length) = measure(rest, first, dialect);
+                let span = Span { start: at, end: at + length };
+                let token = Token { kind, text: &rest[..length], span, starts_line, is_joined };
+                at += length + usize::from(kind == Kind::Label);
+                (starts_line, is_joined) = (false, true);
+                return Some(token);
+            }
+        }
+    })
 }
 
 fn measure(text: &str, first: char, dialect: Dialect) -> (Kind, usize) {

@@ -140,6 +140,9 @@ impl Terms {
                 return FALSE;
             }
         }
+        if let Some(holds) = self.is_plainly_below(a, b) {
+            return truth(holds);
+        }
         if let Some([x, y]) = self.both_extended(Op::ZExt, a, b) {
             return self.ult(x, y);
         }
@@ -182,6 +185,15 @@ impl Terms {
         if let Some(lifted) = self.lift_choice(Op::Slt, a, b) {
             return lifted;
         }
+        let is_at_most_zero = self.signed_value(b).is_some_and(|value| value <= BigInt::ZERO);
+        if is_at_most_zero && self.is_plainly_natural(a) {
+            return FALSE;
+        }
+        if let Some(holds) =
+            self.is_plainly_below(a, b).filter(|_| [a, b].iter().all(|&it| self.is_plainly_natural(it)))
+        {
+            return truth(holds);
+        }
         if let Some([x, y]) = self.both_extended(Op::SExt, a, b) {
             return self.slt(x, y);
         }
@@ -222,7 +234,7 @@ impl Terms {
         let (a, b) = if kind == Overflow::SSub { (a, b) } else { self.ordered(a, b) };
         let by_one =
             self.is_const(b, 1) && (kind == Overflow::UMul || kind == Overflow::SMul && self.least(self.width(a)) > 1);
-        if self.is_zero_const(b) || by_one {
+        if self.is_zero_const(b) || by_one || self.plainly_fits(kind, a, b) {
             return FALSE;
         }
         if self.as_const(a).is_none()

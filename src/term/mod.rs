@@ -4,6 +4,7 @@
 //! The constructors simplify, using only what holds at every width that the domain admits.
 
 mod arithmetic;
+mod ceiling;
 mod compare;
 mod float_bits;
 mod fold;

@@ -23,6 +23,7 @@ mod layers;
 mod limits;
 mod lit;
 mod llvm;
+mod loops;
 mod manual;
 mod memory;
 mod miscompiles;

@@ -83,7 +83,8 @@ pub fn judge(outcome: &mut Outcome, expected: &[Verdict]) {
     let after = outcome.command.as_ref().map_or(String::new(), |command| format!(" after `{command}`"));
     let message = format!("expected {}, but it is {}{after}{why}", words.join(" or "), outcome.verdict.word());
     let finding = Finding { check: Check::Unexpected, level: Level::Error, line: outcome.line, message };
-    if !outcome.has_failed_audit() {
+    let is_accepted = outcome.is_accepted() && expected.contains(&Verdict::Proved);
+    if !outcome.has_failed_audit() && !is_accepted {
         outcome.findings = Vec::from_iter((!expected.contains(&outcome.verdict)).then_some(finding));
     }
     outcome.expected = Some(expected.to_vec());

@@ -1,6 +1,6 @@
 //! A corpus's files: which go together, and which shard a case falls in.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::batch::{decide, digest, files};
@@ -45,6 +45,8 @@ pub enum Kind {
     Passed(Source),
     /// A module, with the assembly that the pass made of it.
     Compiled(Compiled),
+    /// A module, with what each pass of a pipeline made of it.
+    Stepped(Stepped),
     /// A module that another shard has.
     Skipped,
 }
@@ -57,23 +59,51 @@ pub struct Compiled {
     pub fallbacks: Vec<String>,
 }
 
+#[derive(Default)]
+pub struct Stepped {
+    /// The module after each pass that has changed it, with that pass's command if it is to be checked.
+    pub changes: Vec<(Source, Option<String>)>,
+    /// How often each interprocedural pass has run.
+    pub skipped: BTreeMap<String, usize>,
+}
+
+impl Stepped {
+    /// Each function that a pass has changed, with its command.
+    fn entries<'a>(&'a self, first: &'a Source) -> Vec<(Entry<'a>, Option<&'a str>)> {
+        let befores = [first].into_iter().chain(self.changes.iter().map(|(after, _)| after));
+        let checked = befores
+            .zip(&self.changes)
+            .filter_map(|(before, (after, command))| Some((before, after, command.as_deref()?)));
+        let each = checked.flat_map(|(before, after, command)| {
+            syntax::ll::changes(before, after).into_iter().map(move |entry| (entry, Some(command)))
+        });
+        each.collect()
+    }
+}
+
 impl Input {
-    pub fn entries(&self, triple: Option<&str>) -> Vec<Entry<'_>> {
-        match &self.kind {
+    /// Each with the command that made its target, where there are several.
+    pub fn entries(&self, triple: Option<&str>) -> Vec<(Entry<'_>, Option<&str>)> {
+        let entries = match &self.kind {
+            Kind::Stepped(stepped) => return stepped.entries(&self.before),
             Kind::Alone => syntax::entries(&self.before),
             Kind::Before(after) => decide::namesakes(&self.before, after, triple),
             Kind::Compiled(it) => decide::namesakes(&self.before, &it.assembly, triple.or(it.triple.as_deref())),
             Kind::Passed(after) => syntax::ll::changes(&self.before, after),
             Kind::Skipped => Vec::new(),
-        }
+        };
+        entries.into_iter().map(|entry| (entry, self.command.as_deref())).collect()
     }
 
     pub fn digest(&self) -> String {
         let after = match &self.kind {
-            Kind::Before(after) | Kind::Passed(after) | Kind::Compiled(Compiled { assembly: after, .. }) => &after.text,
-            Kind::Alone | Kind::Skipped => "",
+            Kind::Before(after) | Kind::Passed(after) | Kind::Compiled(Compiled { assembly: after, .. }) => {
+                vec![&*after.text]
+            }
+            Kind::Stepped(stepped) => stepped.changes.iter().map(|(after, _)| &*after.text).collect(),
+            Kind::Alone | Kind::Skipped => vec![""],
         };
-        digest::of_words([&self.name, &self.before.text, after])
+        digest::of_words([&*self.name, &self.before.text].into_iter().chain(after))
     }
 }
 

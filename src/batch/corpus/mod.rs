@@ -5,9 +5,10 @@ mod inputs;
 mod journal;
 mod lit;
 mod pass;
+mod pipeline;
 mod reports;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -50,7 +51,7 @@ struct Case<'a> {
     number: [usize; 2],
     expected: Vec<Verdict>,
     has_fallen_back: bool,
-    /// That of its `RUN:` line.
+    /// That of its `RUN:` line, or of its pass.
     command: Option<&'a str>,
 }
 
@@ -72,7 +73,8 @@ impl Request<'_> {
         let mut journal = Journal::lock(self.file("journal", "jsonl"))?;
         let mut inputs = inputs::find(self.paths, self.folder, self.pass.is_some());
         let texts = |inputs: &[Input]| Vec::from_iter(inputs.iter().map(Input::digest));
-        let audit = (self.verifier.options.audits, &self.verifier.options.second_solver);
+        let options = &self.verifier.options;
+        let audit = (options.audits, &options.second_solver, options.accept_bounded);
         let choices = (self.filter.map(Regex::as_str), self.pass, &self.verifier.options.triple, self.expected);
         let run = digest::of((texts(&inputs), self.verifier.options.key(), audit, choices));
         let passed = self.pass.map(|pass| {
@@ -114,6 +116,7 @@ impl Request<'_> {
             cases: cases.len(),
             finished: std::time::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs()),
             earlier_finished: None,
+            skipped_passes: skipped_passes(&inputs),
         });
         self.earlier.into_iter().for_each(|earlier| compare(earlier, &mut report));
         keep(&report)?;
@@ -124,7 +127,8 @@ impl Request<'_> {
     fn cases<'a>(&self, inputs: &'a [Input]) -> Vec<Case<'a>> {
         let of_input = |at: usize| {
             let (input, mut seen) = (&inputs[at], HashMap::<String, usize>::new());
-            let entries = input.entries(self.verifier.options.triple.as_deref());
+            let (entries, commands): (_, Vec<_>) =
+                input.entries(self.verifier.options.triple.as_deref()).into_iter().unzip();
             let is_foreign = self.expected.is_some() || self.pass == Some(Pass::Lit);
             let usual = self.expected.unwrap_or(&[Verdict::Proved]);
             let entries = expected::attach(entries, &input.before, usual, is_foreign).into_iter().enumerate();
@@ -132,7 +136,7 @@ impl Request<'_> {
             let cases = entries.map(|(number, (entry, expected))| Case {
                 has_fallen_back: fallbacks.contains(&entry.name),
                 entry,
-                command: input.command.as_deref(),
+                command: commands.get(number).copied().flatten(),
                 number: [at, number],
                 expected,
             });
@@ -174,6 +178,16 @@ impl Case<'_> {
         let hard = |text: &str| ["mul", "div", "rem", "fadd", "fsub"].map(|word| text.matches(word).count());
         texts.map(|text| 1e-5 * text.len() as f64 + 0.02 * hard(text).iter().sum::<usize>() as f64).sum()
     }
+}
+
+fn skipped_passes(inputs: &[Input]) -> BTreeMap<String, usize> {
+    let mut skipped = BTreeMap::new();
+    for input in inputs {
+        if let Kind::Stepped(stepped) = &input.kind {
+            stepped.skipped.iter().for_each(|(name, count)| *skipped.entry(name.clone()).or_default() += count);
+        }
+    }
+    skipped
 }
 
 /// So that no long case starts when the others are done.

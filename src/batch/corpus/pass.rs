@@ -4,8 +4,9 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use super::inputs::{Compiled, Input, Kind, PASSED, Shard};
+use super::inputs::{Compiled, Input, Kind, PASSED, Shard, Stepped};
 use super::lit;
+use super::pipeline::{self, Driver};
 use crate::batch::{Refusal, Verifier, compiler, digest, shell, threads};
 use crate::ir::Span;
 use crate::prove::CancelToken;
@@ -17,6 +18,8 @@ const TIME_LIMIT: u32 = 10;
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Pass<'p> {
     Command(&'p str),
+    /// Each pass of this command's pipeline, in turn.
+    Each(&'p str),
     /// Those of each file's `RUN:` lines.
     Lit,
 }
@@ -37,16 +40,19 @@ pub fn run_on_all(
         let Input { name, before, command, .. } = &inputs[at];
         let command = match (pass, command) {
             _ if !shard.holds(&[name]) => return Ok(Kind::Skipped),
-            (Pass::Command(command), _) if before.fault.is_none() => command,
+            (Pass::Command(command) | Pass::Each(command), _) if before.fault.is_none() => command,
             (_, Some(command)) => command,
             _ => return Ok(Kind::Alone),
         };
         let stem = Path::new(name).file_stem().unwrap_or_default().display();
         let output = folder.join(format!("{stem}.{}.ll", &digest::of_words([&before.path, command])[..8]));
+        let (time_limit, cancel) = (verifier.options.timeout * TIME_LIMIT, verifier.cancel_token());
+        if let Pass::Each(_) = pass {
+            return each_pass(command, before, &output, time_limit, &cancel).map(Kind::Stepped);
+        }
         // A test's flags may ask for files, such as graphs, that no one here wants.
         let scratch = (pass == Pass::Lit).then(tempfile::tempdir).transpose()?;
         let in_scratch = scratch.as_ref().map(|it| inside(it.path(), command)).transpose()?;
-        let (time_limit, cancel) = (verifier.options.timeout * TIME_LIMIT, verifier.cancel_token());
         let messages = run(in_scratch.as_deref().unwrap_or(command), &before.text, &output, time_limit, &cancel)?;
         written(command, before, &output, &messages)
     };
@@ -61,6 +67,35 @@ pub fn run_on_all(
         }
     }
     Ok(())
+}
+
+/// What each pass makes is kept beside `output`, so that a counterexample can be replayed.
+fn each_pass(
+    command: &str,
+    module: &Source,
+    output: &Path,
+    time_limit: Duration,
+    cancel: &CancelToken,
+) -> std::io::Result<Stepped> {
+    let (driver, listing) = (Driver::of(command)?, output.with_extension("passes"));
+    run(&pipeline::listing_command(command), &module.text, &listing, time_limit, cancel)?;
+    let mut stepped = Stepped::default();
+    for (number, step) in (1..).zip(pipeline::steps(&std::fs::read_to_string(listing)?)) {
+        let (before, command) = (stepped.changes.last().map_or(module, |(after, _)| after), driver.command(&step)?);
+        let path = output.with_extension(format!("{number}.ll"));
+        let in_step = |cause: std::io::Error| std::io::Error::other(format!("in `{}`, {cause}", step.name));
+        run(&command, &before.text, &path, time_limit, cancel).map_err(in_step)?;
+        let after = Source::load(&path);
+        if step.is_interprocedural {
+            *stepped.skipped.entry(step.name).or_default() += 1;
+        }
+        if after.text == before.text {
+            std::fs::remove_file(path)?;
+        } else {
+            stepped.changes.push((after, (!step.is_interprocedural).then_some(command)));
+        }
+    }
+    Ok(stepped)
 }
 
 fn for_each_run_line(input: Input) -> Vec<Input> {

@@ -1,6 +1,6 @@
 //! Stored reports: reading them, joining shards, and telling what has changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -59,7 +59,12 @@ pub fn merge(paths: &[PathBuf]) -> Result<Report, Refusal> {
     }
     let mut report = Report::of(results);
     let finished = seen.values().filter_map(|(_, run)| run.finished).max();
+    let mut skipped_passes = BTreeMap::new();
+    for (name, count) in seen.values().flat_map(|(_, run)| &run.skipped_passes) {
+        *skipped_passes.entry(name.clone()).or_default() += count;
+    }
     report.corpus = Some(CorpusRun {
+        skipped_passes,
         shard: 1,
         shards: 1,
         cases: report.results.len(),

@@ -1,6 +1,7 @@
 //! `foldproof.toml`: what a team's gate fails on.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -30,6 +31,9 @@ struct Written {
     #[serde(rename = "version")]
     _version: u32,
     timeout: Option<Spanned<f64>>,
+    unroll: Option<NonZeroU32>,
+    #[serde(rename = "accept-bounded")]
+    accept_bounded: bool,
     baseline: Option<PathBuf>,
     targets: Vec<PathBuf>,
     checks: BTreeMap<Check, Spanned<Stance>>,
@@ -37,6 +41,8 @@ struct Written {
 
 pub struct Policy {
     pub timeout: Option<Duration>,
+    pub unroll: Option<u32>,
+    pub accept_bounded: bool,
     pub baseline: PathBuf,
     /// Each with its file's text.
     pub(super) targets: Vec<(Target, String)>,
@@ -72,6 +78,8 @@ impl Policy {
         });
         Ok(Policy {
             timeout: timeout.transpose()?,
+            unroll: written.unroll.map(NonZeroU32::get),
+            accept_bounded: written.accept_bounded,
             baseline: folder.join(written.baseline.as_deref().unwrap_or(Path::new(BASELINE))),
             targets: targets.collect::<Result<_, Refusal>>()?,
             stances: written.checks.iter().map(|(check, stance)| (*check, *stance.get_ref())).collect(),

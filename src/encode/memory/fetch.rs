@@ -31,6 +31,11 @@ impl Reader {
     pub fn at(site: ChoiceId, live: bool) -> Reader {
         Reader { site, live, stored: FxHashMap::default(), fetched: FxHashMap::default(), varying: 0 }
     }
+
+    /// In a value that was stored.
+    pub fn has_met_undef(&self) -> bool {
+        self.varying > 0
+    }
 }
 
 type Fetched = Result<Chunk, TooLarge>;

@@ -266,6 +266,17 @@ impl<'a> Run<'a> {
         self.finish_load(encoder, &loaded, &self.body[value].ty, place)
     }
 
+    /// Exactly when a load of whole bytes finds one that is undef, unless it may find a value that is computed from undef.
+    pub(in crate::encode) fn finds_undef(&mut self, encoder: &mut Encoder, value: Value) -> Option<Term> {
+        let Loaded { state, request, .. } = *self.history().loads.get(&value)?;
+        let (reader, was_steady) =
+            (&mut Reader::at(ChoiceId::ONCE.again(), false), std::mem::replace(&mut self.is_steady, true));
+        let chunk = self.fetch(encoder, reader, state, request);
+        self.is_steady = was_steady;
+        let chunk = chunk.ok().filter(|_| !reader.has_met_undef() && shape_of(&self.body[value].ty) == 0)?;
+        Some(encoder.terms.any(chunk.marks.iter().flat_map(|marks| [marks.is_blank, marks.is_partly_undef])))
+    }
+
     pub(super) fn finish_load(
         &mut self,
         encoder: &mut Encoder,

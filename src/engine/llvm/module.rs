@@ -41,8 +41,8 @@ pub fn rewrite(
         loop {
             let number = next.fetch_add(1, Ordering::Relaxed);
             let Some((key, name)) = names.get(number) else { return done };
-            let mut domain = Domain::default();
-            let result = Outline::of(&module, key, &mut domain)
+            let (mut domain, tokens) = (Domain::default(), module.tokens_of(key));
+            let result = Outline::of(&module, (key, &tokens), &mut domain)
                 .and_then(|mut outline| engine.function(&file.text, name, &mut outline, requests));
             if result.is_err() || rules.prover.is_cancelled() {
                 next.store(names.len(), Ordering::Relaxed);

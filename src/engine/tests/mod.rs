@@ -195,7 +195,8 @@ fn a_lane_that_is_not_demanded_may_be_poison() {
         let (file, mut engine, mut domain) =
             (Source::new("a.ll", &text), super::Engine::new(&rules, false), Default::default());
         let module = syntax::ll::Module::read(&file);
-        let mut outline = syntax::ll::Outline::of(&module, "f", &mut domain).unwrap();
+        let tokens = module.tokens_of("f");
+        let mut outline = syntax::ll::Outline::of(&module, ("f", &tokens), &mut domain).unwrap();
         engine.dag.clear(outline.function().statements.len());
         let reading = super::llvm::read::read(&mut outline, &mut engine.dag, PROVER.settings.undef, false).unwrap();
         let (&input, _) = reading.given.iter().find(|(_, span)| text[span.range()].ends_with("%v0")).unwrap();

@@ -53,6 +53,19 @@ impl Graph {
         self.add(block, Node::new(op, args, ty, self.parts[block].exit_span))
     }
 
+    /// Moves all but the first `count` steps of a block to a new one, which follows it.
+    pub fn split(&mut self, block: usize, count: usize) {
+        let (rest, next) = (self.add_block(self.parts[block].exit_span), self.parts[block].exit.successors());
+        self.parts[rest].steps = self.parts[block].steps.split_off(count);
+        self.parts[rest].exit = std::mem::replace(&mut self.parts[block].exit, Exit::Jump(BlockId(rest)));
+        self.parts[rest].must_progress = self.parts[block].must_progress;
+        for phi in next.iter().flat_map(|next| &self.parts[next.0].phis) {
+            if let Op::Phi(sources) = &mut self.nodes[phi.0].op {
+                sources.iter_mut().filter(|source| source.0 == block).for_each(|source| source.0 = rest);
+            }
+        }
+    }
+
     /// Replaces each phi that passes `may_go` and has only one operand besides itself.
     pub fn drop_idle_phis(&mut self, may_go: impl Fn(Value) -> bool) {
         let mut stand_ins = Vec::from_iter((0..self.nodes.len()).map(Value));

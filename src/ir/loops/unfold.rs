@@ -216,9 +216,12 @@ impl Unfolder<'_> {
                 self.known.insert((place, value), copy);
                 return copy;
             }
-            let (op, Node { ty, span, .. }) =
+            let (op, Node { ty, span, name, .. }) =
                 (Op::Phi(places.iter().copied().map(BlockId).collect()), &self.body[value]);
-            let phi = self.graph.add(place, Node::new(op, Vec::new(), ty.clone(), *span));
+            // One that closes a loop stands for the value there, as a phi that is written does.
+            let is_in_loop = self.treatments.iter().any(|it| !matches!(it, Treatment::Unroll(_)));
+            let name = name.clone().filter(|_| is_in_loop);
+            let phi = self.graph.add(place, Node { name, ..Node::new(op, Vec::new(), ty.clone(), *span) });
             self.known.insert((place, value), phi);
             self.graph.nodes[phi.0].args = places.into_iter().map(|from| self.at_end(from, value)).collect();
             phi

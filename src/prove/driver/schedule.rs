@@ -232,7 +232,7 @@ pub enum LoopStage {
 
 pub const LOOPS: &[(LoopStage, Slice)] = &[
     (LoopStage::Search { repeats: 16 }, Slice::share(0.1).up_to_millis(8)),
-    (LoopStage::InStep { is_first: true }, Slice::share(0.5)),
+    (LoopStage::InStep { is_first: true }, Slice::share(0.6)),
     (LoopStage::Search { repeats: 1024 }, Slice::share(0.1).up_to_millis(100)),
     (LoopStage::Bounded { repeats: 1 }, Slice::share(0.25)),
     (LoopStage::Whole, Slice::share(0.25)),
@@ -319,6 +319,10 @@ pub const PARTIAL_UNDEF_IN_MEMORY: &[MemoryStage] = &[
     with_undef(Worlds::Loose, Effort::Full, 0.5),
     with_undef(Worlds::Apart, Effort::Full, 1.0),
 ];
+
+/// A function without memory that has so many blocks is first tried as one with, for this long.
+pub const MANY_BLOCKS: usize = 16;
+pub const BY_THE_CHANGE: Slice = Slice::share(0.4);
 
 /// For a rewrite that stands for another, so that no counterexample to it counts.
 pub const PROOF_IN_MEMORY: &[MemoryStage] = &[

@@ -6,6 +6,7 @@
 use super::schedule::{self, Effort, Settings, UndefRoute};
 use super::{all_widths, memory};
 use crate::encode::{self, Obligation, TooLarge};
+use crate::ir::memory::{Contract, Memory};
 use crate::ir::{Rewrite, Side, Typing, Undef};
 use crate::prove::answer::{Answer, GaveUp, Provers, prove_each};
 use crate::prove::budget::Budget;
@@ -24,11 +25,28 @@ pub fn decide(rewrite: &Rewrite, settings: Settings, effort: Effort, budget: &Bu
     if rewrite.memory.is_some() {
         return memory::decide(rewrite, settings, effort, budget);
     }
+    if effort == Effort::Full
+        && matches!(settings.schedule.undef_route, UndefRoute::InStages)
+        && let Some(provers) = by_the_change(rewrite, settings, &budget.slice(schedule::BY_THE_CHANGE))
+    {
+        return Answer::Unsat(provers);
+    }
     let answer = match settings.schedule.undef_route {
         UndefRoute::InStages => in_stages(rewrite, settings.undef, effort, budget),
         UndefRoute::OneQuery => in_one_query(rewrite, settings.undef, budget),
     };
     answer.unwrap_or_else(|too_large| Answer::Unknown(too_large.into()))
+}
+
+/// A function with many branches is encoded as one with memory is, so that all that has not changed drops out.
+fn by_the_change(rewrite: &Rewrite, settings: Settings, budget: &Budget) -> Option<Provers> {
+    if rewrite.source.blocks.len() < schedule::MANY_BLOCKS || rewrite.repetition.is_some() {
+        return None;
+    }
+    let contract = Contract { parameters: vec![Default::default(); rewrite.inputs.len()], ..Contract::default() };
+    let memory = Memory { contracts: [contract.clone(), contract], ..Memory::default() };
+    let provers = prove(&Rewrite { memory: Some(memory.into()), ..rewrite.clone() }, settings, budget)?;
+    (!provers.assumes_whole_lanes).then_some(provers)
 }
 
 /// As [`decide`], where no counterexample is wanted.

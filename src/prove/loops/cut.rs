@@ -34,6 +34,8 @@ pub struct Unknown {
     pub name: String,
     pub ty: Type,
     pub is_steady: bool,
+    /// Its sign bit is clear. Built in, that lets the simplifier take `sext` for `zext`.
+    pub is_natural: bool,
 }
 
 pub struct Cutter<'f> {
@@ -61,6 +63,12 @@ pub struct Cut {
     pub precedes_loop: Vec<bool>,
     pub assumptions: Vec<(Value, usize)>,
     pub checks: Vec<(Value, usize)>,
+}
+
+impl Invariant {
+    pub fn natural(phi: Value) -> Invariant {
+        Invariant { phi, mask: None, predicate: IntPredicate::Sge, bound: Bound::Literal(BigInt::ZERO) }
+    }
 }
 
 impl Arrival {
@@ -121,12 +129,15 @@ impl<'f> Cutter<'f> {
         self.graph.push(block, Op::Call(Box::new(callee)), Vec::new(), Type::Void);
     }
 
-    pub fn unknown(&mut self, block: usize, Unknown { name, ty, is_steady }: Unknown) -> Value {
+    pub fn unknown(&mut self, block: usize, Unknown { name, ty, is_steady, is_natural }: Unknown) -> Value {
         let none = Permit::empty();
         let effects = Effects { other: none, inaccessible: none, never_unwinds: true, ..Effects::default() };
         let callee =
             Callee { name, effects, always_returns: true, is_speculatable: true, is_steady, ..Callee::default() };
-        self.graph.push(block, Op::Call(Box::new(callee)), Vec::new(), ty)
+        let narrow = ty.int_width().filter(|width| is_natural && *width > 1).map(|width| Type::int(width - 1));
+        let value =
+            self.graph.push(block, Op::Call(Box::new(callee)), Vec::new(), narrow.clone().unwrap_or(ty.clone()));
+        if narrow.is_some() { self.graph.push(block, Op::Lane(LaneOp::ZExt), vec![value], ty) } else { value }
     }
 
     fn literal(&mut self, block: usize, value: &BigInt, ty: &Type) -> Value {
@@ -150,6 +161,7 @@ impl<'f> Cutter<'f> {
         }
         if link.offset != BigInt::ZERO {
             value = self.with_literal(block, LaneOp::Add, value, &link.offset);
+            self.graph.nodes[value.0].flags = link.flags;
         }
         value
     }

@@ -20,11 +20,12 @@ use crate::prove::driver::schedule::{self, Settings};
 use crate::prove::driver::{memory, undef};
 
 const fn plan(rotation: Rotation, peels: [bool; 2]) -> Plan {
-    Plan { rotation, peels }
+    Plan { undoes_sinking: false, rotation, peels }
 }
 
 /// The likeliest first.
-const PLANS: [Plan; 8] = [
+const PLANS: [Plan; 9] = [
+    Plan { undoes_sinking: true, ..plan(Rotation::WhereTestsDiffer, [false; 2]) },
     plan(Rotation::WhereTestsDiffer, [false; 2]),
     plan(Rotation::None, [false; 2]),
     plan(Rotation::All, [false; 2]),
@@ -121,9 +122,10 @@ impl<'a> Attempt<'a> {
     fn prove(&self, settings: Settings, budget: &Budget) -> Option<Provers> {
         let few = self.invariants(Breadth::Bits, budget);
         self.prove_with(&few, settings, &budget.slice(schedule::WITH_FEW_INVARIANTS)).or_else(|| {
-            let more =
-                Some(self.invariants(Breadth::Orders, budget)).filter(|more| more.iter().any(|it| !few.contains(it)));
-            self.prove_with(&more?, settings, budget)
+            let mut more = self.invariants(Breadth::Orders, budget);
+            more.retain(|invariant| !few.contains(invariant));
+            more.first()?;
+            self.prove_with(&[few.clone(), more].concat(), settings, budget)
         })
     }
 
@@ -147,11 +149,13 @@ impl<'a> Attempt<'a> {
     }
 
     fn prove_with(&self, invariants: &[Invariant], settings: Settings, budget: &Budget) -> Option<Provers> {
-        let (source, target) = (self.cut_source()?, self.cut_target(invariants, Breach::Fault));
+        let (source, target) = (self.cut_source(invariants)?, self.cut_target(invariants, Breach::Fault));
         let nesting = Some(self.nesting(&source, &target));
         let step = Rewrite { nesting, ..self.rewrite.between(source.body, target.body) };
-        let provers = if !self.carries_undef() {
-            undef::prove(&step, settings, budget)?
+        let carried = self.carried_undef();
+        let provers = if carried < Undef::Bits {
+            let asked = Settings { undef: settings.undef.max(carried), ..settings };
+            undef::prove(&step, asked, budget)?
         } else if step.memory.is_some() {
             budget.enforce(|| memory::prove(&step, Undef::Bits, budget)).ok()??
         } else {
@@ -161,20 +165,31 @@ impl<'a> Attempt<'a> {
         Some(provers | Provers::of(IN_STEP))
     }
 
-    /// What an iteration leaves for the next may then be undef in any of its bits, whatever the inputs may be.
-    fn carries_undef(&self) -> bool {
-        let [source, target] = &self.pairing.sides;
+    /// How much may be undef of what one iteration leaves for the next. That can be more than of any input.
+    fn carried_undef(&self) -> Undef {
+        let writes_undef =
+            self.steadiness.iter().any(|it| it.memory_varies) && self.footprints.iter().any(Footprint::bears_on_bytes);
         let is_linked = |phi: &Value| self.relation.iter().flatten().any(|link| link.phi == *phi);
-        let mut own = source.nest.loops.iter().flat_map(|it| it.phis(&source.body)).filter(|phi| !is_linked(phi));
-        own.any(|phi| self.steadiness[0].varies(phi))
-            || target.nest.loops.iter().flat_map(|it| it.phis(&target.body)).any(|phi| self.steadiness[1].varies(phi))
-            || self.steadiness.iter().any(|it| it.memory_varies)
-                && self.footprints.iter().any(Footprint::bears_on_bytes)
+        let of_side = |side: usize| {
+            let (Looping { body, nest }, steadiness) = (&self.pairing.sides[side], &self.steadiness[side]);
+            let phis = nest.loops.iter().flat_map(|own| own.phis(body)).filter(|phi| side == 1 || !is_linked(phi));
+            let each = phis.filter(|&phi| steadiness.varies(phi));
+            each.map(|phi| if steadiness.may_be_partial(phi) { Undef::Bits } else { Undef::Lanes })
+                .max()
+                .unwrap_or(Undef::None)
+        };
+        if writes_undef { Undef::Bits } else { of_side(0).max(of_side(1)) }
     }
 
-    fn unknown(&self, side: usize, phi: Value) -> Unknown {
+    /// `known` holds of the target's phis.
+    fn unknown(&self, side: usize, phi: Value, known: &[Invariant]) -> Unknown {
         let (ty, is_steady) = (self.pairing.sides[side].body[phi].ty.clone(), !self.steadiness[side].varies(phi));
-        Unknown { name: format!(" phi {} of side {side}", phi.0), ty, is_steady }
+        Unknown {
+            name: format!(" phi {} of side {side}", phi.0),
+            ty,
+            is_steady,
+            is_natural: known.contains(&Invariant::natural(phi)),
+        }
     }
 
     fn meet(&self, cutter: &mut Cutter, block: usize, (number, repeats): (usize, bool), args: Vec<Value>) {
@@ -183,7 +198,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// `None` if a loop that the target lacks may not end.
-    fn cut_source(&self) -> Option<Cut> {
+    fn cut_source(&self, invariants: &[Invariant]) -> Option<Cut> {
         let source = &self.pairing.sides[0];
         let mut cutter = Cutter::new(source);
         for (number, own) in source.nest.loops.iter().enumerate() {
@@ -205,10 +220,10 @@ impl<'a> Attempt<'a> {
             for phi in own.phis(&source.body) {
                 let value = match links.into_iter().flatten().find(|link| link.phi == phi) {
                     Some(link) => {
-                        let from = link.from.map(|from| cutter.unknown(entry, self.unknown(1, from)));
+                        let from = link.from.map(|from| cutter.unknown(entry, self.unknown(1, from, invariants)));
                         cutter.derive(entry, link, from, &source.body[phi].ty)
                     }
-                    None => cutter.unknown(entry, self.unknown(0, phi)),
+                    None => cutter.unknown(entry, self.unknown(0, phi, &[])),
                 };
                 cutter.define(phi, value);
             }
@@ -218,7 +233,7 @@ impl<'a> Attempt<'a> {
 
     fn cut_target(&self, invariants: &[Invariant], breach: Breach) -> Cut {
         let [source, target] = &self.pairing.sides;
-        let mut cutter = Cutter::new(target);
+        let (mut cutter, known) = (Cutter::new(target), if breach == Breach::Fault { invariants } else { &[] });
         for (&[number, new], links) in self.pairing.pairs.iter().zip(&self.relation) {
             let (arrivals, phis) = (cutter.open(new), target.nest.loops[new].phis(&target.body));
             let own = Vec::from_iter(invariants.iter().enumerate().filter(|(_, it)| phis.contains(&it.phi)));
@@ -241,7 +256,7 @@ impl<'a> Attempt<'a> {
                 self.meet(&mut cutter, arrival.block, (number, repeats), args);
             }
             let entry = arrivals[0].block;
-            let values = Vec::from_iter(phis.iter().map(|&phi| cutter.unknown(entry, self.unknown(1, phi))));
+            let values = Vec::from_iter(phis.iter().map(|&phi| cutter.unknown(entry, self.unknown(1, phi, known))));
             phis.iter().zip(&values).for_each(|(&phi, &value)| cutter.define(phi, value));
             let at_start = |value: Value| phis.iter().position(|phi| *phi == value).map_or(value, |it| values[it]);
             for &(position, invariant) in &own {

@@ -31,7 +31,7 @@ pub fn guesses(function: &Looping, own: &Loop, phi: Value, narrow: Option<u32>, 
     let Some(width) = body[phi].ty.int_width() else { return Vec::new() };
     let (entering, repeating) = own.incoming(body, phi);
     let with = |predicate: IntPredicate, bound: Bound| Invariant { phi, mask: None, predicate, bound };
-    let mut guesses = vec![with(Sge, Bound::Literal(BigInt::ZERO))];
+    let mut guesses = vec![Invariant::natural(phi)];
     let step = repeating.iter().filter(|&&next| body[next].op == Op::Lane(LaneOp::Add)).flat_map(|&it| &body[it].args);
     let zeros = step.filter_map(|&it| literal(body, it)?.trailing_zeros()).min().filter(|zeros| *zeros > 0);
     guesses.extend(zeros.map(|zeros| Invariant {
@@ -86,8 +86,12 @@ pub fn inductive(rewrite: &Rewrite, target: Cut, count: usize, breadth: Breadth,
         each
     };
     let (denied, broken) = (by_number(&assumptions), by_number(&checks));
-    let mut is_kept = vec![true; count];
+    // One that cannot be false says nothing.
+    let mut is_kept = Vec::from_iter(denied.iter().map(|denied| *denied != FALSE));
     loop {
+        if budget.is_spent() {
+            return vec![false; count];
+        }
         let kept = Vec::from_iter((0..count).filter(|&number| is_kept[number]));
         let any_denied = terms.any(kept.iter().map(|&number| denied[number]));
         let premise = terms.and_not(applies, any_denied);

@@ -12,6 +12,9 @@ mod relation;
 mod runs;
 mod search;
 mod steadiness;
+mod sunk;
 mod unrolled;
 
 pub use ladder::decide;
+#[cfg(test)]
+pub use {in_step::prove as prove_in_step, unrolled::prove_whole};

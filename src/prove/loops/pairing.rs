@@ -2,6 +2,7 @@
 
 use super::footprint::Footprints;
 use super::likeness::Census;
+use super::sunk;
 use crate::ir::loops::{Graph, Looping, Past, Treatment};
 
 /// How often a loop that has no partner may be repeated.
@@ -18,6 +19,7 @@ pub enum Rotation {
 
 #[derive(Clone, Copy)]
 pub struct Plan {
+    pub undoes_sinking: bool,
     pub rotation: Rotation,
     /// For each side, whether a loop's first iteration is taken out. That shows what hoisted code may count on.
     pub peels: [bool; 2],
@@ -32,6 +34,9 @@ pub struct Pairing {
 impl Pairing {
     pub fn of(sides: &[Looping; 2], plan: Plan) -> Option<Pairing> {
         let pairs = aligned(sides);
+        if let Some(target) = Some(sides).filter(|_| plan.undoes_sinking).and_then(|it| sunk::undone(it, &pairs)) {
+            return Pairing::of(&[Looping::of(sides[0].body.clone()), target], Plan { undoes_sinking: false, ..plan });
+        }
         let shaped = |side: usize| treated(&sides[side], side, &first_treatments(sides, &pairs, side, plan));
         let mut sides = [shaped(0)?, shaped(1)?];
         let pairs = aligned(&sides);

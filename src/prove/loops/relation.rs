@@ -10,7 +10,7 @@ use super::likeness::Looks;
 use super::pairing::Pairing;
 use super::runs::Draw;
 use crate::ir::loops::{Past, Unfolded};
-use crate::ir::{Body, LaneOp, Op, Rewrite, Side, Value, word};
+use crate::ir::{Body, Flags, LaneOp, Op, Rewrite, Side, Value, word};
 use crate::prove::budget::Budget;
 
 const DRAWS: u64 = 16;
@@ -25,6 +25,8 @@ pub struct Link {
     pub cast: Option<LaneOp>,
     pub scale: BigInt,
     pub offset: BigInt,
+    /// Those of the sum.
+    pub flags: Flags,
 }
 
 /// For each pair of loops.
@@ -95,8 +97,12 @@ impl Guesser<'_> {
         let [old, new] = [0, 1].map(|side| self.pairing.sides[side].nest.loops[pair[side]].phis(self.body(side)));
         let mut candidates = Vec::new();
         for both in old.iter().flat_map(|&phi| new.iter().map(move |&from| [phi, from])) {
-            if let Some(link) = self.link(both) {
-                let oddity = (link.scale != 1.into(), link.offset != BigInt::ZERO, link.cast.is_some());
+            if let Some(link) = self.link(pair, both) {
+                let oddity = (
+                    link.scale != 1.into(),
+                    link.offset != BigInt::ZERO && self.sunk_sum(pair, both).is_none(),
+                    link.cast.is_some(),
+                );
                 candidates.push((oddity, Reverse(self.likeness(pair, [&old, &new], both)), link));
             }
         }
@@ -141,15 +147,28 @@ impl Guesser<'_> {
     }
 
     /// The plainest that agrees with all runs.
-    fn link(&self, both @ [phi, from]: [Value; 2]) -> Option<Link> {
+    fn link(&self, pair: [usize; 2], both @ [phi, from]: [Value; 2]) -> Option<Link> {
         let (old, new) = (&self.body(0)[phi].ty, &self.body(1)[from].ty);
-        let same = Link { phi, from: Some(from), cast: None, scale: 1.into(), offset: BigInt::ZERO };
+        let same =
+            Link { phi, from: Some(from), cast: None, scale: 1.into(), offset: BigInt::ZERO, flags: Flags::empty() };
         let Some((width, from_width)) = old.int_width().zip(new.int_width()) else {
             return (old == new && self.sightings(both).all(|(_, old, new)| old == new)).then_some(same);
         };
+        if let Some((offset, flags)) = self.sunk_sum(pair, both).filter(|_| width == from_width) {
+            let agrees = |(_, old, new): (_, &Vec<BigUint>, &Vec<BigUint>)| {
+                word::wrap(&(BigInt::from(new[0].clone()) + &offset), width) == old[0]
+            };
+            if self.sightings(both).all(agrees) {
+                return Some(Link { offset, flags, ..same });
+            }
+        }
+        let is_sext = |arg: &Value| self.body(0)[*arg].op == Op::Lane(LaneOp::SExt);
         let casts = match width.cmp(&from_width) {
             std::cmp::Ordering::Equal => vec![None],
             std::cmp::Ordering::Less => vec![Some(LaneOp::Trunc)],
+            std::cmp::Ordering::Greater if self.body(0)[phi].args.iter().any(is_sext) => {
+                vec![Some(LaneOp::SExt), Some(LaneOp::ZExt)]
+            }
             std::cmp::Ordering::Greater => vec![Some(LaneOp::ZExt), Some(LaneOp::SExt)],
         };
         casts.into_iter().find_map(|cast| {
@@ -163,10 +182,34 @@ impl Guesser<'_> {
         })
     }
 
+    /// Where the source's phi is given only sums with one number, and the target adds that to its own phi instead.
+    fn sunk_sum(&self, pair: [usize; 2], [phi, from]: [Value; 2]) -> Option<(BigInt, Flags)> {
+        let addend = |body: &Body, value: Value| match (&body[value].op, &body[*body[value].args.get(1)?].op) {
+            (Op::Lane(LaneOp::Add), Op::Literal(number)) => Some(number.clone()),
+            (Op::Lane(LaneOp::Sub), Op::Literal(number)) => Some(-number),
+            _ => None,
+        };
+        let (source, target, own) = (self.body(0), self.body(1), &self.pairing.sides[1].nest.loops[pair[1]]);
+        let number = addend(source, source[phi].args[0])?;
+        let is_sum = |body: &Body, value: Value| addend(body, value).as_ref() == Some(&number);
+        let is_sunk = source[phi].args.iter().all(|&arg| is_sum(source, arg))
+            && !target[from].args.iter().all(|&arg| is_sum(target, arg));
+        let mut in_header = target.blocks[own.header].nodes.clone().map(Value);
+        let sum = in_header.find(|&value| is_sunk && is_sum(target, value) && target[value].args[0] == from)?;
+        Some((number, target[sum].flags))
+    }
+
     fn constant(&self, phi: Value) -> Option<Link> {
         let values = self.values[0].get(&phi).filter(|_| self.body(0)[phi].ty.int_width().is_some())?;
         let (_, first) = values.iter().find(|((_, iterations), _)| iterations.last() > Some(&0))?;
-        let link = Link { phi, from: None, cast: None, scale: BigInt::ZERO, offset: first[0].clone().into() };
+        let link = Link {
+            phi,
+            from: None,
+            cast: None,
+            scale: BigInt::ZERO,
+            offset: first[0].clone().into(),
+            flags: Flags::empty(),
+        };
         values.values().all(|bits| bits == first).then_some(link)
     }
 }

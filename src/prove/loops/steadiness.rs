@@ -5,6 +5,8 @@ use crate::ir::{Body, InputKind, Node, Op, Rewrite, Undef, Value};
 
 pub struct Steadiness {
     varies: Vec<bool>,
+    /// It may be undef in only some of its bits, though what is given is so only in whole lanes.
+    is_partial: Vec<bool>,
     pub memory_varies: bool,
 }
 
@@ -20,7 +22,11 @@ impl Steadiness {
         let memory_varies = undef == Undef::Bits
             || body.contains(&|node| matches!(node.op.memory(), Some(MemoryOp::Allocate(_))))
             || globals.any(|global| global.initialiser.contains(&InitialByte::Undef));
-        let mut steadiness = Steadiness { varies: vec![false; body.nodes.len()], memory_varies };
+        let mut steadiness = Steadiness {
+            varies: vec![false; body.nodes.len()],
+            is_partial: vec![false; body.nodes.len()],
+            memory_varies,
+        };
         let mut is_open = true;
         while std::mem::take(&mut is_open) {
             for (index, node) in body.nodes.iter().enumerate() {
@@ -31,6 +37,15 @@ impl Steadiness {
                 } else if !is_checked[index] && !steadiness.varies[index] && steadiness.may_vary(node, rewrite, undef) {
                     (steadiness.varies[index], is_open) = (true, true);
                 }
+                let is_whole = match node.op {
+                    Op::Input(_) | Op::Call(_) => undef != Undef::Bits,
+                    Op::Undef => true,
+                    Op::Phi(_) | Op::Copy => node.args.iter().all(|arg| !steadiness.is_partial[arg.0]),
+                    _ => false,
+                };
+                if steadiness.varies[index] && !is_whole {
+                    is_open |= !std::mem::replace(&mut steadiness.is_partial[index], true);
+                }
             }
         }
         steadiness
@@ -38,6 +53,10 @@ impl Steadiness {
 
     pub fn varies(&self, value: Value) -> bool {
         self.varies[value.0]
+    }
+
+    pub fn may_be_partial(&self, value: Value) -> bool {
+        self.is_partial[value.0]
     }
 
     fn may_vary(&self, node: &Node, rewrite: &Rewrite, undef: Undef) -> bool {

@@ -7,6 +7,8 @@ mod domains;
 mod floats;
 mod formulas;
 mod lanes;
+mod loop_functions;
+mod loops;
 mod memory;
 pub mod memory_functions;
 mod methods;

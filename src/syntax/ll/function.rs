@@ -13,6 +13,7 @@ use super::operands;
 use super::statements::{self, Role, Statement};
 use super::types::TypeReader;
 use crate::ir::Cfg;
+use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::Token;
 
@@ -28,10 +29,9 @@ pub struct Function<'m, 'a> {
 }
 
 impl<'m, 'a> Function<'m, 'a> {
-    /// The module of `types` must define `name`.
-    pub fn read(types: &mut TypeReader<'m, 'a>, name: &str) -> Parsed<Self> {
-        let module = types.module;
-        let mut cursor = module.function(name).expect("the caller found the function");
+    /// The module of `types` defines `name`, by `tokens`.
+    pub fn read(types: &mut TypeReader<'m, 'a>, name: &str, tokens: &'m [Token<'a>]) -> Parsed<Self> {
+        let (module, mut cursor) = (types.module, Cursor::new(tokens));
         let header = types.header(&mut cursor)?;
         let (tokens, close) = module.body(name, cursor)?;
         let statements = statements::split(tokens, header.first_unnamed, close)?;

@@ -14,7 +14,7 @@ use super::types::TypeReader;
 use crate::ir::{Block, BlockId, Body, Condition, Domain, Exit, Op, Relation, Size, SizeVar, Span, Type, Value, word};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::{Kind, Token};
 
 pub struct Lowered {
     pub header: Header,
@@ -25,7 +25,8 @@ pub struct Lowered {
 impl Lowered {
     /// With no `linker`, all that needs memory is unsupported.
     pub fn read(module: &Module, name: &str, domain: &mut Domain, linker: Option<&mut Linker>) -> Parsed<Lowered> {
-        let reader = Reader::whole(module, name, domain, linker)?;
+        let tokens = module.tokens_of(name);
+        let reader = Reader::whole(module, (name, &tokens), domain, linker)?;
         let Reader { function: Function { header, .. }, body, mut promises, always_returned, .. } = reader;
         if let Some(span) = header.attributes.odd_floats.filter(|_| body.computes_floats()) {
             return Err(Diagnostic::unsupported(span, "a floating-point environment other than the default"));
@@ -76,13 +77,13 @@ impl Lowered {
 impl<'m, 'a> Reader<'m, 'a> {
     pub fn whole(
         module: &'m Module<'a>,
-        name: &str,
+        (name, tokens): (&str, &'m [Token<'a>]),
         domain: &'m mut Domain,
         linker: Option<&'m mut Linker>,
     ) -> Parsed<Self> {
         let mut types = TypeReader::new(module, domain);
         types.layouts = linker.as_ref().map(|linker| Layouts::new(linker.layout.clone()));
-        let mut function = Function::read(&mut types, name)?;
+        let mut function = Function::read(&mut types, name, tokens)?;
         function.header.rule_out_null(module.definitions[name].name_span);
         if let Some(&block) = function.cfg.predecessors(0).first() {
             let label = function.branches(block).find(|label| function.block(label).is_ok_and(|it| it == 0));

@@ -1,4 +1,6 @@
 //! Finds a module's top-level entities. Each is parsed only when a function needs it.
+//!
+//! Tokens take far more room than their text, so a body's are made when it is read.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -37,7 +39,8 @@ type Signature = (LaneOp, Flags, usize, Vec<Type>);
 pub struct Definition<'a> {
     /// As it is written, without its sigil and quotes.
     pub name: &'a str,
-    tokens: Range<usize>,
+    /// Its header, and all else on its first line.
+    start: Range<usize>,
     pub span: Span,
     pub name_span: Span,
 }
@@ -61,10 +64,10 @@ pub struct Module<'a> {
 
 impl<'a> Module<'a> {
     pub fn read(file: &'a Source) -> Module<'a> {
-        let tokens = lexer::tokens(&file.text, Span { start: 0, end: file.text.len() }, Dialect::Llvm);
+        let stream = &mut lexer::stream(&file.text, Span { start: 0, end: file.text.len() }, Dialect::Llvm);
         let mut module = Module {
             file,
-            tokens,
+            tokens: Vec::from_iter(stream.next()),
             definitions: IndexMap::new(),
             declarations: FxHashMap::default(),
             globals: FxHashMap::default(),
@@ -76,10 +79,10 @@ impl<'a> Module<'a> {
         };
         let (mut start, mut is_lost) = (0, false);
         while start < module.tokens.len() {
-            let end = module.end_of_entity(start);
+            let mut end = module.end_of_entity(start, stream);
             let was_lost = std::mem::take(&mut is_lost);
             match &module.tokens[start..end] {
-                [keyword, ..] if keyword.is("define") || keyword.is("declare") => module.add_function(start..end),
+                [keyword, ..] if keyword.is("define") || keyword.is("declare") => end = module.add_function(start..end),
                 &[keyword, group, _, ..] if keyword.is("attributes") => module.add_named(group, start + 3..end),
                 &[name, _, keyword, ..] if name.kind == Kind::Local && keyword.is("type") => {
                     module.add_named(name, start + 3..end)
@@ -111,11 +114,15 @@ impl<'a> Module<'a> {
     }
 
     /// An entity ends with its line or its brackets. A missing bracket costs only that entity.
-    fn end_of_entity(&self, start: usize) -> usize {
+    fn end_of_entity(&mut self, start: usize, stream: &mut impl Iterator<Item = Token<'a>>) -> usize {
         let (is_definition, mut depth, mut has_name) = (self.tokens[start].is("define"), 0, false);
         // Braces in a header belong to metadata, or to the type and then the value of prefix data.
         let mut groups_before_body = 0;
-        for (index, token) in self.tokens.iter().enumerate().skip(start) {
+        for index in start.. {
+            if index + 1 >= self.tokens.len() {
+                self.tokens.extend(stream.next());
+            }
+            let Some(token) = self.tokens.get(index) else { break };
             let starts_another = token.kind == Kind::Word
                 && KEYWORDS[..4].contains(&token.text)
                 && !self.tokens.get(index + 1).is_some_and(|next| next.is("("));
@@ -141,14 +148,13 @@ impl<'a> Module<'a> {
         self.tokens.len()
     }
 
-    fn add_function(&mut self, range: Range<usize>) {
+    /// Gives where the next entity then starts.
+    fn add_function(&mut self, range: Range<usize>) -> usize {
         let tokens = &self.tokens[range.clone()];
         let Some(&name) = tokens.iter().find(|token| token.kind == Kind::Global) else {
-            return self.faults.push((
-                "",
-                Diagnostic::error(tokens[0].span, "this function has no name")
-                    .hint("a function's name starts with `@`"),
-            ));
+            let fault = Diagnostic::error(tokens[0].span, "this function has no name");
+            self.faults.push(("", fault.hint("a function's name starts with `@`")));
+            return range.end;
         };
         if tokens[0].is("declare") {
             // LLVM ignores how an intrinsic is declared.
@@ -162,9 +168,13 @@ impl<'a> Module<'a> {
             self.faults.push((name.name(), Diagnostic::error(name.span, format!("`{}` is defined twice", name.text))));
         } else {
             let span = tokens[0].span.to(tokens[tokens.len() - 1].span);
-            self.definitions
-                .insert(key(&name), Definition { name: name.name(), tokens: range, span, name_span: name.span });
+            let length = opening(tokens).map_or(tokens.len(), |opening| first_line(tokens).len().max(opening + 1));
+            let start = range.start..range.start + length;
+            self.tokens.drain(start.end..range.end);
+            self.definitions.insert(key(&name), Definition { name: name.name(), start, span, name_span: name.span });
+            return range.start + length;
         }
+        range.end
     }
 
     fn add_global(&mut self, name: Token<'a>, range: Range<usize>) {
@@ -206,8 +216,10 @@ impl<'a> Module<'a> {
 
     /// A string or a name with a byte that is not UTF-8, which could not be written back as it was.
     pub fn undecodable(&self) -> Option<Diagnostic> {
-        let tokens = if self.file.text.contains(char::REPLACEMENT_CHARACTER) { &self.tokens[..] } else { &[] };
-        let token = tokens.iter().find(|token| token.text.contains(char::REPLACEMENT_CHARACTER))?;
+        self.file.text.find(char::REPLACEMENT_CHARACTER)?;
+        let token = self
+            .stream(Span { start: 0, end: self.file.text.len() })
+            .find(|token| token.text.contains(char::REPLACEMENT_CHARACTER))?;
         Some(
             Diagnostic::error(token.span, "this has a byte that is not UTF-8")
                 .hint("write the byte as an escape, such as `\\E9`"),
@@ -218,9 +230,18 @@ impl<'a> Module<'a> {
         self.faults.iter().map(|(name, fault)| Entry::fault(self.file, name, fault.clone())).collect()
     }
 
-    /// The definition or declaration of `@name`.
+    fn stream(&self, span: Span) -> impl Iterator<Item = Token<'a>> + use<'a> {
+        lexer::stream(&self.file.text, span, Dialect::Llvm)
+    }
+
+    /// The whole definition of `@name`.
+    pub fn tokens_of(&self, name: &str) -> Vec<Token<'a>> {
+        self.definitions.get(name).map_or(Vec::new(), |it| lexer::tokens(&self.file.text, it.span, Dialect::Llvm))
+    }
+
+    /// The declaration of `@name`, or the start of its definition.
     pub(super) fn function(&self, name: &str) -> Option<Cursor<'_, 'a>> {
-        let range = self.definitions.get(name).map(|definition| &definition.tokens).or(self.declarations.get(name))?;
+        let range = self.definitions.get(name).map(|definition| &definition.start).or(self.declarations.get(name))?;
         Some(Cursor::new(&self.tokens[range.clone()]))
     }
 
@@ -238,7 +259,7 @@ impl<'a> Module<'a> {
     pub fn canonical_tokens(&self, name: &str) -> Vec<String> {
         let mut words = Vec::new();
         for token in self.with_callees(name) {
-            match self.parts(token).last() {
+            match self.parts(&token).last() {
                 Some(range) => words.extend(self.tokens[range.clone()].iter().map(|it| it.text.to_owned())),
                 None => words.push(token.text.to_owned()),
             }
@@ -246,38 +267,30 @@ impl<'a> Module<'a> {
         words
     }
 
-    pub(super) fn with_callees(&self, name: &str) -> impl Iterator<Item = &Token<'a>> {
-        let tokens = self.definitions.get(name).map_or(&[][..], |it| &self.tokens[it.tokens.clone()]);
-        let others = tokens.iter().filter(move |token| token.kind == Kind::Global && key(token) != name);
-        let headers = others.filter_map(|callee| self.function(&key(callee))).flat_map(|cursor| {
-            let tokens = cursor.rest();
-            &tokens[..tokens.iter().skip(1).position(|it| it.starts_line).map_or(tokens.len(), |at| at + 1)]
-        });
-        tokens.iter().chain(headers).filter(move |it| it.kind != Kind::Global || key(it) != name)
+    pub(super) fn with_callees(&self, name: &str) -> Vec<Token<'a>> {
+        let own = self.tokens_of(name);
+        let others = own.iter().filter(|token| token.kind == Kind::Global && key(token) != name);
+        let headers = others.filter_map(|callee| self.function(&key(callee))).flat_map(|it| first_line(it.rest()));
+        own.iter().chain(headers).filter(|it| it.kind != Kind::Global || key(it) != name).copied().collect()
     }
 
     /// Whether `@name` makes a call that can return again later, as `setjmp` does. That is a loop with no branch.
     pub(super) fn may_resume(&self, name: &str) -> bool {
-        let is_telling = |word: &str| word == "returns_twice" || word == "@llvm.eh.sjlj.setjmp";
-        *self.mentions_resuming.get_or_init(|| self.tokens.iter().any(|token| is_telling(token.text)))
-            && self.canonical_tokens(name).iter().any(|word| is_telling(word))
+        let telling = ["returns_twice", "@llvm.eh.sjlj.setjmp"];
+        *self.mentions_resuming.get_or_init(|| telling.iter().any(|word| self.file.text.contains(word)))
+            && self.canonical_tokens(name).iter().any(|word| telling.contains(&word.as_str()))
     }
 
     /// Whether another function mentions `@name`.
     pub fn is_used(&self, name: &str) -> bool {
         let others = self.definitions.iter().filter(|(own, _)| *own != name);
-        others.flat_map(|(_, it)| &self.tokens[it.tokens.clone()]).any(|it| it.kind == Kind::Global && key(it) == name)
+        others.flat_map(|(_, it)| self.stream(it.span)).any(|it| it.kind == Kind::Global && key(&it) == name)
     }
 
     /// The tokens of a definition that come before its body.
     pub(super) fn header_text(&self, name: &str) -> Vec<&'a str> {
-        let tokens = &self.tokens[self.definitions[name].tokens.clone()];
-        let mut depth = 0;
-        let opening = tokens.iter().rposition(|token| {
-            depth += token.nesting();
-            depth == 0
-        });
-        tokens[..opening.unwrap_or(0)].iter().map(|token| token.text).collect()
+        let tokens = self.tokens_of(name);
+        tokens[..opening(&tokens).unwrap_or(0)].iter().map(|token| token.text).collect()
     }
 
     pub fn declares(&self, name: &str) -> bool {
@@ -297,4 +310,18 @@ impl<'a> Module<'a> {
 
 fn named_key<'a>(name: &Token<'a>) -> (Kind, Cow<'a, str>) {
     (name.kind, if name.kind == Kind::Local { key(name) } else { numbered_key(name) })
+}
+
+/// The position of the brace that opens a definition's body.
+fn opening(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    let opening = tokens.iter().rposition(|token| {
+        depth += token.nesting();
+        depth == 0
+    });
+    opening.filter(|&position| tokens[position].is("{"))
+}
+
+fn first_line<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    &tokens[..tokens.iter().skip(1).position(|it| it.starts_line).map_or(tokens.len(), |at| at + 1)]
 }

@@ -49,10 +49,10 @@ impl Modelled<'_> {
 
 impl<'m, 'a> Outline<'m, 'a> {
     /// `domain` is where the scale of any scalable vector is declared.
-    pub fn of(module: &'m Module<'a>, name: &str, domain: &'m mut Domain) -> Parsed<Self> {
+    pub fn of(module: &'m Module<'a>, (name, tokens): (&str, &'m [Token<'a>]), domain: &'m mut Domain) -> Parsed<Self> {
         let mut types = TypeReader::new(module, domain);
         types.is_lenient = true;
-        let function = Function::read(&mut types, name)?;
+        let function = Function::read(&mut types, name, tokens)?;
         types.is_lenient = false;
 
         let mut definitions = FxHashMap::with_capacity_and_hasher(function.statements.len(), Default::default());

@@ -142,7 +142,10 @@ impl Module<'_> {
     /// The layouts of the types that a function and its callees' headers name, however deeply.
     pub fn layouts(&self, name: &str) -> Vec<String> {
         let mut speller = Speller::default();
-        let types = self.with_callees(name).filter(|token| token.kind == Kind::Local && self.named(token).is_some());
-        types.map(|name| speller.named_type(self, name)).collect()
+        let types = self
+            .with_callees(name)
+            .into_iter()
+            .filter(|token| token.kind == Kind::Local && self.named(token).is_some());
+        types.map(|name| speller.named_type(self, &name)).collect()
     }
 }

@@ -54,9 +54,9 @@ impl Reader<'_, '_> {
             return Ok(Resolved::Unknown);
         }
         let was_in_library = std::mem::replace(&mut linker.is_in_library, true);
-        let mut domain = self.types.domain.clone();
+        let (mut domain, tokens) = (self.types.domain.clone(), library.tokens_of(name));
         let definition =
-            Reader::whole(library, name, &mut domain, Some(linker)).map(|it| (it.function.header, it.body));
+            Reader::whole(library, (name, &tokens), &mut domain, Some(linker)).map(|it| (it.function.header, it.body));
         self.linker().is_in_library = was_in_library;
         let (header, body) = definition?;
         let defined = Vec::from_iter(header.parameters.iter().map(|it| &it.ty).chain([&header.result.0]));

@@ -68,8 +68,9 @@ pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'
 fn claims<'a>(modules: &[Module<'a>; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<Rewrite>)>> {
     let ([old_domain, new_domain], shapes) = (&mut [Domain::default(), Domain::default()], &mut Shapes::default());
     let on_target = |fault: Diagnostic| fault.on(Side::Target);
-    let mut old = Outline::of(&modules[0], key, old_domain)?;
-    let mut new = Outline::of(&modules[1], key, new_domain).map_err(on_target)?;
+    let tokens = modules.each_ref().map(|module| module.tokens_of(key));
+    let mut old = Outline::of(&modules[0], (key, &tokens[0]), old_domain)?;
+    let mut new = Outline::of(&modules[1], (key, &tokens[1]), new_domain).map_err(on_target)?;
     let ([old_plan, new_plan], written) = regions::plans([&mut old, &mut new]).map_err(on_target)?;
     let old = Version::read(old, &old_plan, shapes)?;
     let mut new = Version::read(new, &new_plan, shapes).map_err(on_target)?;
