@@ -547,3 +547,24 @@ define i32 @tgt_other_root(ptr %p, ptr %q) {
   store i32 0, ptr %q, !tbaa !13
   ret i32 %a
 }
+
+; A widened undef is never 1000, so the branch on it is defined.
+define void @src_test_of_widened_undef(ptr noundef %p, i8 %x) {
+  store i8 0, ptr %p
+  %wide = zext i8 %x to i32
+  %is_far = icmp eq i32 %wide, 1000
+  br i1 %is_far, label %far, label %near
+far:
+  ret void
+near:
+  ret void
+}
+define void @tgt_test_of_widened_undef(ptr noundef %p, i8 %x) {
+  store i8 0, ptr %p
+  %is_zero = icmp eq i8 %x, 0
+  br i1 %is_zero, label %zero, label %other
+zero:
+  ret void
+other:
+  ret void
+}

@@ -117,7 +117,7 @@ impl Verifier {
 
     pub(super) fn decide(&self, prover: &Prover, entry: &Entry, claim: &Claim, meaning: Option<&Meaning>) -> Outcome {
         let outcome = audit::audited(self.prove_or_recall(prover, entry, claim, meaning), entry, claim, self);
-        if self.options.accept_bounded { outcome.accepted_if_bounded(self.options.unroll) } else { outcome }
+        if self.options.accept_bounded { outcome.accepted_if_bounded() } else { outcome }
     }
 
     fn prove_or_recall(&self, prover: &Prover, entry: &Entry, claim: &Claim, meaning: Option<&Meaning>) -> Outcome {

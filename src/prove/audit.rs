@@ -215,6 +215,10 @@ pub(super) fn allows_run(rewrite: &Rewrite, inputs: &[Vec<Datum>], memory: &Samp
     if eval::allows(&first, &target) {
         return Some(true);
     }
+    // Asked about poison, a callee may answer as it would of any value, and the interpreter's does not.
+    if first.queries.iter().flat_map(|query| query.args.iter().flatten()).any(|lane| lane.bits.is_none()) {
+        return None;
+    }
     let is_own = |freedom| matches!(freedom, Freedom::Live | Freedom::Once);
     let all = eval::each_run(MOST_SOURCE_RUNS, is_own, &mut world, source)?;
     Some(all.iter().any(|run| run.as_ref().is_none_or(|run| eval::allows(run, &target))))
@@ -235,6 +239,20 @@ mod tests {
             has_written_widths: false,
         };
         Auditor { scope, second_solver: None, budget: &budget(60_000) }.audit(&Claim::of_rule(variants(rule).unwrap()))
+    }
+
+    #[test]
+    fn a_query_about_poison_is_not_held_against_a_proof() {
+        let pair = "declare i8 @f(i8) nounwind willreturn memory(none)\n\
+                    define i8 @src(i1 %c, i8 noundef %x) {\n%a = select i1 %c, i8 %x, i8 %x\n%r = call i8 @f(i8 %a)\nret i8 %r\n}\n\
+                    define i8 @tgt(i1 %c, i8 noundef %x) {\n%r = call i8 @f(i8 %x)\nret i8 %r\n}\n";
+        let file = crate::syntax::Source::new("a.ll", pair);
+        let rewrite = &crate::syntax::entries(&file)[0].variants().unwrap()[0];
+        let (inputs, memory) = (
+            [vec![Datum::Poison], vec![Datum::Bits(7u8.into())]],
+            Sample::of(rewrite, &mut fastrand::Rng::with_seed(0)),
+        );
+        assert!((0..50).all(|seed| allows_run(rewrite, &inputs, &memory, seed) != Some(false)));
     }
 
     #[test]

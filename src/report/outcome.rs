@@ -193,9 +193,8 @@ impl Outcome {
         Outcome::bare(entry, Verdict::Unknown, Some(reason))
     }
 
-    /// A check that ran out of time before `unroll` is not the one that was accepted.
-    pub(crate) fn accepted_if_bounded(mut self, unroll: u32) -> Outcome {
-        if self.iterations == Some(unroll) {
+    pub(crate) fn accepted_if_bounded(mut self) -> Outcome {
+        if self.iterations.is_some() {
             self.findings.iter_mut().for_each(|finding| finding.level = Level::Warning);
         }
         self

@@ -34,6 +34,33 @@ const GROWING: [Shape; 5] = [
     ("rules.opt", |count| lines(count / 4, |this, _| format!("Name: r{this}\n%r = add %x, 0\n=>\n%r = %x"))),
 ];
 
+/// The sides differ only in how the first comparison is written.
+fn changed_once(body: &str) -> String {
+    let function = |name: &str| format!("define i32 @{name}(i32 noundef %x) {{\nb0:\n{body}}}\n");
+    function("src") + &function("tgt").replacen("icmp ne", "icmp ugt", 1) + "declare i32 @f(i32)\n"
+}
+
+const CHANGED: [Shape; 2] = [
+    ("ladder.ll", |count| {
+        let rung = |this, last| {
+            format!(
+                "%c{this} = icmp ne i32 %x, {last}\nbr i1 %c{this}, label %b{this}, label %r{this}\nr{this}:\nret i32 {this}\nb{this}:"
+            )
+        };
+        changed_once(&(lines(count, rung) + "ret i32 0\n"))
+    }),
+    ("loops.ll", |count| {
+        let counting = |this, last| {
+            format!(
+                "br label %b{this}\nb{this}:\n%i{this} = phi i32 [0, %{}], [%n{this}, %b{this}]\n%n{this} = call i32 @f(i32 %i{this})\n\
+                 %c{this} = icmp ne i32 %n{this}, {last}\nbr i1 %c{this}, label %b{this}, label %e{this}\ne{this}:",
+                if last == 0 { "b0".to_owned() } else { format!("e{last}") }
+            )
+        };
+        changed_once(&(lines(count, counting) + "ret i32 0\n"))
+    }),
+];
+
 const PAST_A_LIMIT: [Shape; 4] = [
     ("nesting.opt", |count| format!("%r = add %x, {}1{}\n=>\n%r = %x", "(".repeat(count), ")".repeat(count))),
     ("width.opt", |count| format!("%r = add i{count} %x, 0\n=>\n%r = %x")),
@@ -57,8 +84,8 @@ fn main() {
         let run = verify(shape, 100_000, "error");
         println!("{}: refused in {:.2} s, {:.0} MB", shape.0, run.cpu_seconds, run.peak_mb);
     }
-    for shape in GROWING {
-        let [small, large] = [10_000, 100_000].map(|count| verify(shape, count, "proved"));
+    for (shape, count) in GROWING.map(|it| (it, 10_000)).into_iter().chain(CHANGED.map(|it| (it, 100))) {
+        let [small, large] = [count, 10 * count].map(|count| verify(shape, count, "proved"));
         let (time, memory) = (large.cpu_seconds / small.cpu_seconds, large.peak_mb / small.peak_mb);
         println!(
             "{}: {:.2} s, {:.0} MB; {time:.1}x the time, {memory:.1}x the memory",

@@ -175,9 +175,10 @@ impl Comparison<'_, '_> {
         let (terms, mut ranges) = (&mut self.encoder.terms, IndexMap::new());
         for ((run, view), side) in self.runs.iter_mut().zip(&observation.views).zip(SIDES) {
             let (mut pending, mut seen) = (vec![(view.moment.state, false)], FxHashSet::default());
+            let has_locals = !run.history().locals.is_empty();
             while let Some(next @ (state, is_past_barrier)) = pending.pop() {
                 match &run.history().states[state] {
-                    _ if !seen.insert(next) => {}
+                    _ if is_past_barrier && !has_locals || !seen.insert(next) => {}
                     State::Entry => {}
                     State::Merge(ways) => pending.extend(ways.iter().map(|&(_, way)| (way, is_past_barrier))),
                     State::Call(before, clobber) => {

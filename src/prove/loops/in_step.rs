@@ -131,11 +131,15 @@ impl<'a> Attempt<'a> {
 
     fn invariants(&self, breadth: Breadth, budget: &Budget) -> Vec<Invariant> {
         let ([source, target], mut guesses) = (&self.pairing.sides, Vec::new());
+        let is_counted_on = invariants::counted_on(&target.body);
         for (pair, links) in self.pairing.pairs.iter().zip(&self.relation) {
             let own = &target.nest.loops[pair[1]];
             for phi in own.phis(&target.body).into_iter().filter(|&phi| !self.steadiness[1].varies(phi)) {
                 let truncated = links.iter().find(|link| link.from == Some(phi) && link.cast == Some(LaneOp::Trunc));
                 let narrow = truncated.and_then(|link| source.body[link.phi].ty.int_width());
+                if breadth == Breadth::Bits && narrow.is_none() && !is_counted_on[phi.0] {
+                    continue;
+                }
                 guesses.extend(invariants::guesses(target, own, phi, narrow, breadth));
             }
         }

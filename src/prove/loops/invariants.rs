@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use super::cut::{Bound, Cut, Invariant};
 use crate::encode::{self, Exploration};
 use crate::ir::loops::{Loop, Looping};
-use crate::ir::{Body, IntPredicate, LaneOp, Op, Rewrite, Value, word};
+use crate::ir::{Body, Flags, IntPredicate, LaneOp, Node, Op, Rewrite, Value, word};
 use crate::prove::answer::Answer;
 use crate::prove::budget::Budget;
 use crate::prove::driver::formula;
@@ -64,6 +64,25 @@ pub fn guesses(function: &Looping, own: &Loop, phi: Value, narrow: Option<u32>, 
     let others = own.phis(body).into_iter().filter(|&other| other < phi && body[other].ty == body[phi].ty);
     guesses.extend(others.take(MOST_BOUNDS).map(|other| with(Eq, Bound::Value(other))));
     guesses
+}
+
+/// For each value, whether an operation that may count on its known bits depends on it, with no call or load between.
+pub fn counted_on(body: &Body) -> Vec<bool> {
+    let may_count = |node: &&Node| match node.op {
+        Op::Lane(LaneOp::ICmp(predicate)) => {
+            !predicate.is_signed() && ![IntPredicate::Eq, IntPredicate::Ne].contains(&predicate)
+        }
+        Op::Lane(LaneOp::ZExt | LaneOp::UDiv | LaneOp::URem | LaneOp::LShr | LaneOp::And | LaneOp::Or) => true,
+        _ => node.flags.intersects(Flags::NUW | Flags::EXACT),
+    };
+    let mut is_counted_on = vec![false; body.nodes.len()];
+    let mut pending = Vec::from_iter(body.nodes.iter().filter(may_count).flat_map(|node| &node.args));
+    while let Some(&value) = pending.pop() {
+        if !std::mem::replace(&mut is_counted_on[value.0], true) && matches!(body[value].op, Op::Lane(_) | Op::Phi(_)) {
+            pending.extend(&body[value].args);
+        }
+    }
+    is_counted_on
 }
 
 fn literal(body: &Body, value: Value) -> Option<&BigInt> {

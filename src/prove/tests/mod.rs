@@ -1,6 +1,6 @@
 //! Checks the semantics and each prover against something independent. All draws are seeded.
 //!
-//! `FOLDPROOF_CASES=100000 cargo test --release --lib tests` runs many more.
+//! `FOLDPROOF_CASES=100000 cargo test --release --lib tests` runs many more, from any `FOLDPROOF_FIRST_CASE`.
 
 mod control_flow;
 mod domains;
@@ -41,8 +41,9 @@ const USUAL_CASES: usize = 600;
 /// Runs `check` on one seed for each `weight` cases, and sums the counts that it returns.
 pub fn for_seeds<const N: usize>(weight: usize, check: impl Fn(&mut fastrand::Rng) -> [usize; N] + Sync) -> [usize; N] {
     let cases = std::env::var("FOLDPROOF_CASES").map_or(USUAL_CASES, |cases| cases.parse().unwrap());
+    let first = std::env::var("FOLDPROOF_FIRST_CASE").map_or(0, |first| first.parse().unwrap());
     // Not on rayon's threads: one that waits for a proof would take up another seed, on the same stack and clock.
-    let (next, totals) = (AtomicUsize::new(0), Mutex::new([0; N]));
+    let (next, totals) = (AtomicUsize::new(first / weight), Mutex::new([0; N]));
     let work = || {
         for seed in
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|it| *it < cases / weight)

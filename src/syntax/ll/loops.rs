@@ -47,7 +47,13 @@ impl Reader<'_, '_> {
     pub fn loop_metadata(&mut self, rest: &[Token]) {
         let Some(position) = rest.iter().position(|token| token.text == "!llvm.loop") else { return };
         let module = self.types.module;
-        let Some(node) = rest.get(position + 1).and_then(|name| module.named(name)) else { return };
+        let Some((name, node)) = rest.get(position + 1).and_then(|name| Some((name, module.named(name)?))) else {
+            return;
+        };
+        // LLVM takes a node for a loop's only if it starts with itself.
+        if node.rest().iter().find(|token| token.kind == Kind::Metadata).is_none_or(|first| first.text != name.text) {
+            return;
+        }
         let properties = Vec::from_iter(node.rest().iter().filter_map(|token| property(module, token)));
         self.progressing.extend(properties.contains(&MUST_PROGRESS).then_some(self.user));
         if self.types.speller.metadata(module, &rest[position + 1..position + 2]).contains(PARALLEL) {
