@@ -44,6 +44,9 @@ pub fn doubt(rewrite: &Rewrite, [source, target]: [&Run; 2], difference: Differe
         return Some(reason);
     }
     let memory = rewrite.memory.as_ref()?;
+    if is_written_after_a_query(source) {
+        return Some("the sides differ if a callee writes a local that it may know of only through a query's answer");
+    }
     let (own, either) = (source.footprint.caveats, source.footprint.caveats | target.footprint.caveats);
     let noted = OF_EITHER.iter().find(|(caveat, _)| either.contains(*caveat));
     if let Some((_, reason)) = noted.or_else(|| OF_SOURCE.iter().find(|(caveat, _)| own.contains(*caveat))) {
@@ -91,6 +94,21 @@ pub fn doubt(rewrite: &Rewrite, [source, target]: [&Run; 2], difference: Differe
         return Some("the sides differ if a callee reads an internal global, which LLVM may know that it does not");
     }
     provenances.and_then(|both| may_stand_for(rewrite, memory, both))
+}
+
+/// A query writes nothing, so it can hand on a pointer only in its answer, which need not reach anyone.
+fn is_written_after_a_query(run: &Run) -> bool {
+    let is_asked_about = |id: AllocationId| {
+        let args = run.outcome.queries.iter().flat_map(|query| query.args.iter().zip(&query.types));
+        let lanes = args.flat_map(|(lanes, ty)| lanes.iter().zip(ty.scalars()));
+        let mut pointers =
+            lanes.filter_map(|(lane, scalar)| Some(Pointer::of(lane.bits.as_ref()?, scalar.tracked_space()?)));
+        pointers.any(|pointer| pointer.at.allocation == id)
+    };
+    run.footprint
+        .bytes
+        .iter()
+        .any(|(writer, at)| *writer > 0 && at.allocation.is_local() && is_asked_about(at.allocation))
 }
 
 /// Where attributes limit a callee, LLVM may merge, move or drop its calls, and the function's own promises may keep it
