@@ -32,7 +32,9 @@ pub fn exercise(path: &str, text: &str) -> usize {
         let rules = RuleSet::new(Vec::<crate::engine::Rule>::new(), None, &Verifier::new(Options::default()).prover);
         let requests = Requests { trace: false, graphs: true };
         if let Ok(done) = engine::rewrite(&file, &rules, |_| true, requests, 1) {
-            syntax::ll::changed_blocks(&file, &Source::new(path, &done.text));
+            let output = Source::new(path, &done.text);
+            let changes = syntax::ll::Changes::between(&file, &output);
+            (0..changes.function_count()).for_each(|at| drop(changes.in_function(at, syntax::ll::Chains::Cut)));
         }
     }
     count

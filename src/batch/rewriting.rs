@@ -9,6 +9,7 @@ use crate::engine::{LazyRule, Provenance, Rule, RuleSet, Target};
 use crate::ir::{Phase, Rewrite, Scope, Span, Undef};
 use crate::prove::Prover;
 use crate::report::{Outcome, Verdict};
+use crate::syntax::ll::{Chains, Changes};
 use crate::syntax::{self, Diagnostic, Entry, Source};
 
 pub struct Loaded {
@@ -103,9 +104,29 @@ impl Verifier {
     /// Reads `output` back, and proves each block of it that has changed against `file`.
     pub(crate) fn validate_rewritten(&self, file: &Source, output: &str) -> Vec<Outcome> {
         let output = Source::new(format!("{}, rewritten", file.path), output);
-        let (entries, spans): (Vec<Entry>, Vec<Span>) = syntax::ll::changed_blocks(file, &output).into_iter().unzip();
-        let outcomes = self.check_all(&entries, |_| {}).into_iter().zip(spans);
-        outcomes.map(|(outcome, span)| outcome.moved_to(file, span)).collect()
+        let changes = Changes::between(file, &output);
+        let check = |placed: Vec<(Entry, Span)>| {
+            let (entries, spans): (Vec<Entry>, Vec<Span>) = placed.into_iter().unzip();
+            let outcomes = self.check_all(&entries, |_| {}).into_iter().zip(spans);
+            Vec::from_iter(outcomes.map(|(outcome, span)| outcome.moved_to(file, span)))
+        };
+        let (mut entries, mut functions) = (Vec::new(), Vec::new());
+        for position in 0..changes.function_count() {
+            let blocks = changes.in_function(position, Chains::Cut);
+            functions.push((blocks.entries.len(), blocks.has_cut));
+            entries.extend(blocks.entries);
+        }
+        let (mut outcomes, mut checked) = (check(changes.faults()), check(entries).into_iter());
+        for (position, (count, has_cut)) in functions.into_iter().enumerate() {
+            let own = Vec::from_iter(checked.by_ref().take(count));
+            let is_in_doubt = has_cut && own.iter().any(|it| it.verdict != Verdict::Proved);
+            outcomes.extend(if is_in_doubt {
+                check(changes.in_function(position, Chains::Whole).entries)
+            } else {
+                own
+            });
+        }
+        outcomes
     }
 }
 

@@ -172,15 +172,15 @@ impl<'r> Runner<'r> {
     fn unrolled(&mut self, function: &Looping, side: Side, choices: &[String]) -> Result<Unfolded, Failure> {
         let too_large = || Failure::Usage("this function's loops are too large to unroll".to_owned());
         let mut unroller = Unroller::new(function, 0).ok_or_else(too_large)?;
-        loop {
-            let (mut chooser, body) = (chooser(choices, &mut self.setting)?, &unroller.unrolled.body);
-            let mut machine =
-                Machine::in_place_of(body, (self.rewrite, side), self.inputs, &self.setting.world, &mut chooser);
-            let overrun = unroller.overrun(&machine.run().ending, machine.block);
-            if !overrun.is_some_and(|number| unroller.lengthen(number, u32::MAX)) {
-                return Ok(unroller.unrolled);
+        unroller.run(u32::MAX, |body| match chooser(choices, &mut self.setting) {
+            Err(failure) => (Err(failure), None),
+            Ok(mut chooser) => {
+                let mut machine =
+                    Machine::in_place_of(body, (self.rewrite, side), self.inputs, &self.setting.world, &mut chooser);
+                (Ok(()), (machine.run().ending == Ending::Exhausted).then_some(machine.block))
             }
-        }
+        })?;
+        Ok(unroller.unrolled)
     }
 
     fn side(&mut self, side: Side, choices: &[String], label: &str) -> Result<u8, Failure> {

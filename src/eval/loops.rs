@@ -1,8 +1,7 @@
 //! Runs a body with loops, by unrolling each as far as the runs so far have needed.
 
-use super::Ending;
-use crate::ir::BlockId;
 use crate::ir::loops::{Looping, Past, Treatment, Unfolded};
+use crate::ir::{BlockId, Body};
 
 /// By so much, a loop that was too short is lengthened.
 const GROWTH: u32 = 4;
@@ -19,13 +18,20 @@ impl<'f> Unroller<'f> {
         Some(Unroller { function, repeats: vec![repeats; function.nest.loops.len()], unrolled })
     }
 
-    /// The loop that a run has repeated too often, if that is why it ended in `block`.
-    pub fn overrun(&self, ending: &Ending, block: BlockId) -> Option<usize> {
-        self.unrolled.overruns.get(&block).copied().filter(|_| *ending == Ending::Exhausted)
+    /// Runs the unrolled body until it is long enough, or until its loop is repeated `most` times.
+    /// `run` gives its result, and the block in which it was [exhausted](super::Ending::Exhausted), if it is to go on.
+    pub fn run<T>(&mut self, most: u32, mut run: impl FnMut(&Body) -> (T, Option<BlockId>)) -> T {
+        loop {
+            let (result, exhausted_in) = run(&self.unrolled.body);
+            let overrun = exhausted_in.and_then(|block| self.unrolled.overruns.get(&block).copied());
+            if !overrun.is_some_and(|number| self.lengthen(number, most)) {
+                return result;
+            }
+        }
     }
 
     /// False if the loop may be repeated `most` times already, or would be too large.
-    pub fn lengthen(&mut self, number: usize, most: u32) -> bool {
+    fn lengthen(&mut self, number: usize, most: u32) -> bool {
         let mut repeats = self.repeats.clone();
         repeats[number] = (repeats[number].max(1) * GROWTH).min(most);
         let treatments = Vec::from_iter(repeats.iter().copied().map(Treatment::Unroll));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Side;
-use super::memory::Memory;
+use super::memory::{Memory, Permit};
 use super::{Body, Domain, Firing, Node, Op, Properties, Scalar, Size, SizeKind, SizeVar, Span, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,7 +85,38 @@ impl Rewrite {
 
     /// The same, between other bodies.
     pub fn between(&self, source: Body, target: Body) -> Rewrite {
-        Rewrite { source, target, ..self.clone() }
+        let Rewrite { precondition, big_endian, .. } = *self;
+        Rewrite {
+            source,
+            target,
+            precondition,
+            big_endian,
+            domain: self.domain.clone(),
+            inputs: self.inputs.clone(),
+            results: self.results.clone(),
+            variant: self.variant.clone(),
+            firing: self.firing.clone(),
+            doubt: self.doubt.clone(),
+            unmodelled: self.unmodelled.clone(),
+            repetition: self.repetition.clone(),
+            nesting: self.nesting.clone(),
+            memory: self.memory.clone(),
+        }
+    }
+
+    /// Without the calls that give nothing and write nothing that the module can see, if there are any.
+    /// Such a callee may do nothing at all, so a fault of what is left is one of the whole.
+    pub fn without_mute_calls(&self) -> Option<Rewrite> {
+        let is_mute = |node: &Node| {
+            let Op::Call(callee) = &node.op else { return false };
+            let is_plain = !(callee.partly_known || callee.never_returns || callee.is_invoked);
+            is_plain && node.ty == Type::Void && !callee.effects.visible().contains(Permit::WRITE)
+        };
+        let mut rewrite = self.contains(&is_mute).then(|| self.clone())?;
+        for node in rewrite.source.nodes.iter_mut().chain(&mut rewrite.target.nodes).filter(|node| is_mute(node)) {
+            *node = Node::new(Op::Poison, Vec::new(), Type::Void, node.span);
+        }
+        Some(rewrite)
     }
 
     /// With the nested ones.

@@ -62,6 +62,33 @@ fn two_blocks_that_shared_a_freeze_may_not_each_have_their_own() {
     assert_eq!(verdicts(&shared, &function("%b = xor i8 1, %f")), [Proved]);
 }
 
+/// One block for each link, which stores `%v{n}`. `link` computes that from `%v{n - 1}`, which it calls `%last`.
+fn chain(length: usize, link: impl Fn(usize) -> &'static str) -> String {
+    let blocks = (1..=length).map(|n| {
+        let text = link(n).replace("%last", &format!("%v{}", n - 1)).replace("%t", &format!("%t{n}"));
+        format!("{}\nstore i8 %v{n}, ptr %p\nbr label %b{n}\nb{n}:\n", text.replace("%next", &format!("%v{n}")))
+    });
+    format!("define void @f(i8 %x, ptr %p) {{\n%v0 = freeze i8 %x\n{}ret void\n}}\n", String::from_iter(blocks))
+}
+
+#[test]
+fn a_long_chain_is_checked_in_pieces_and_a_fault_at_any_link_is_found() {
+    let before = chain(60, |_| "%t = add i8 %last, 0\n%next = xor i8 %t, 5");
+    let right = verdicts(&before, &chain(60, |_| "%next = xor i8 %last, 5"));
+    assert!(right.len() > 40 && right.iter().all(|it| *it == Proved), "{right:?}");
+    for wrong in [1, 11, 12, 13, 24, 25, 60] {
+        let after = chain(60, |n| if n == wrong { "%next = xor i8 %last, 4" } else { "%next = xor i8 %last, 5" });
+        assert!(verdicts(&before, &after).contains(&Refuted), "{wrong}");
+    }
+}
+
+#[test]
+fn a_change_that_rests_on_what_is_before_a_cut_is_checked_whole() {
+    let link = |n| if n == 1 { "%next = and i8 %last, 15" } else { "%t = and i8 %last, 15\n%next = xor i8 %t, 5" };
+    let after = chain(40, |n| if n == 1 { link(1) } else { "%next = xor i8 %last, 5" });
+    assert_eq!(verdicts(&chain(40, link), &after), [Proved]);
+}
+
 #[test]
 fn floats_in_an_odd_mode_are_not_taken_for_ordinary_ones() {
     let function = |body: &str| {

@@ -45,7 +45,7 @@ pub use module::Module;
 pub use outline::{Modelled, Outline};
 pub use pair::print;
 pub use print::{Operand, Printer};
-pub use rewritten::changed_blocks;
+pub use rewritten::{Chains, Changes};
 pub use statements::Role;
 
 use super::diagnostic::Parsed;

@@ -9,10 +9,12 @@ use crate::ir::Cfg;
 use crate::ir::{Body, Exit, Input, InputKind, LaneOp, Node, Op, Repetition, Rewrite, Span, Type, Value};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 
-/// The claim for `uses`, and for whatever can be UB in `blocks`.
+/// The claim for `uses`, and for whatever can be UB in `blocks`, which are in order.
 pub fn of([old, new]: [&Version; 2], blocks: &[usize], uses: &[&Use]) -> Parsed<Rewrite> {
     let effects = |side: &Version| {
-        Vec::from_iter(side.effects().filter(|(_, it)| blocks.contains(&it.place.block)).map(|(number, _)| number))
+        Vec::from_iter(
+            side.effects().filter(|(_, it)| blocks.binary_search(&it.place.block).is_ok()).map(|(number, _)| number),
+        )
     };
     let old_cone = cone(old, uses.iter().map(|it| it.old).chain(effects(old)));
     let new_cone = cone(new, uses.iter().flat_map(|it| new.operands(&it.new)).chain(effects(new)));

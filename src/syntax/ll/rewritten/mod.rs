@@ -7,6 +7,7 @@
 mod align;
 mod chunks;
 mod claim;
+mod cuts;
 mod regions;
 mod side;
 
@@ -22,20 +23,49 @@ use side::{Shapes, Version};
 /// Of the blocks that share an entry, in its name.
 const MOST_NAMED: usize = 4;
 
-/// An entry for each block that has changed, with the place of its label. Blocks that share a choice share an entry.
-pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'a>, Span)> {
-    let modules = [before, after].map(Module::read);
-    let mut entries = Vec::from_iter(modules[1].faults().into_iter().map(|entry| (entry, Span::default())));
-    for (key, old) in &modules[0].definitions {
+/// A module, and what has been made of it.
+pub struct Changes<'a> {
+    files: [&'a Source; 2],
+    modules: [Module<'a>; 2],
+}
+
+/// Whether a long chain of computations is checked piece by piece. A piece that fails may be right in the whole.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Chains {
+    Cut,
+    Whole,
+}
+
+#[derive(Default)]
+pub struct ChangedBlocks<'a> {
+    /// One for each block, with the place of its label. Blocks that share a choice share an entry.
+    pub entries: Vec<(Entry<'a>, Span)>,
+    pub has_cut: bool,
+}
+
+impl<'a> Changes<'a> {
+    pub fn between(before: &'a Source, after: &'a Source) -> Changes<'a> {
+        Changes { files: [before, after], modules: [before, after].map(Module::read) }
+    }
+
+    /// Those of the output, outside its functions.
+    pub fn faults(&self) -> Vec<(Entry<'a>, Span)> {
+        self.modules[1].faults().into_iter().map(|entry| (entry, Span::default())).collect()
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.modules[0].definitions.len()
+    }
+
+    pub fn in_function(&self, position: usize, chains: Chains) -> ChangedBlocks<'a> {
+        let ([before, after], modules) = (self.files, &self.modules);
+        let (key, old) = modules[0].definitions.get_index(position).expect("there are so many functions");
+        let alone = |entry: Entry<'a>| ChangedBlocks { entries: vec![(entry, old.name_span)], has_cut: false };
         let Some(new) = modules[1].definitions.get(key) else {
-            entries.push((
-                Entry::fault(before, old.name, Diagnostic::error(old.name_span, "this function is gone")),
-                old.name_span,
-            ));
-            continue;
+            return alone(Entry::fault(before, old.name, Diagnostic::error(old.name_span, "this function is gone")));
         };
         if before.text[old.span.range()] == after.text[new.span.range()] {
-            continue;
+            return ChangedBlocks::default();
         }
         let sides =
             [(before, old), (after, new)].map(|(file, it)| Excerpt { file, span: it.span, name: it.name.to_owned() });
@@ -50,29 +80,28 @@ pub fn changed_blocks<'a>(before: &'a Source, after: &'a Source) -> Vec<(Entry<'
             read: Box::new(move |_| Ok(Claim { variants: vec![claim.clone()?], ..Claim::default() })),
             canonical_tokens: Box::new(Vec::new),
         };
-        match claims(&modules, key) {
-            Ok(claims) => {
-                entries.extend(
-                    claims
-                        .into_iter()
-                        .map(|(blocks, span, claim)| (entry(format!("@{}, {blocks}", old.name), claim), span)),
-                );
+        match claims(modules, key, chains) {
+            Ok((claims, has_cut)) => {
+                let each = |(blocks, span, claim)| (entry(format!("@{}, {blocks}", old.name), claim), span);
+                ChangedBlocks { entries: claims.into_iter().map(each).collect(), has_cut }
             }
-            Err(fault) => entries.push((entry(format!("@{}", old.name), Err(fault)), old.name_span)),
+            Err(fault) => alone(entry(format!("@{}", old.name), Err(fault))),
         }
     }
-    entries
 }
 
-/// Each claim, with the blocks that it is about in words, and the place of the first.
-fn claims<'a>(modules: &[Module<'a>; 2], key: &str) -> Parsed<Vec<(String, Span, Parsed<Rewrite>)>> {
+/// With the blocks that it is about in words, and the place of the first.
+type BlockClaim = (String, Span, Parsed<Rewrite>);
+
+/// Also says whether a chain has been cut.
+fn claims(modules: &[Module; 2], key: &str, chains: Chains) -> Parsed<(Vec<BlockClaim>, bool)> {
     let ([old_domain, new_domain], shapes) = (&mut [Domain::default(), Domain::default()], &mut Shapes::default());
     let on_target = |fault: Diagnostic| fault.on(Side::Target);
     let tokens = modules.each_ref().map(|module| module.tokens_of(key));
     let mut old = Outline::of(&modules[0], (key, &tokens[0]), old_domain)?;
     let mut new = Outline::of(&modules[1], (key, &tokens[1]), new_domain).map_err(on_target)?;
     let ([old_plan, new_plan], written) = regions::plans([&mut old, &mut new]).map_err(on_target)?;
-    let old = Version::read(old, &old_plan, shapes)?;
+    let mut old = Version::read(old, &old_plan, shapes)?;
     let mut new = Version::read(new, &new_plan, shapes).map_err(on_target)?;
     let [old_header, new_header] = [0, 1].map(|side| modules[side].header_text(key));
     if old_header != new_header {
@@ -81,7 +110,9 @@ fn claims<'a>(modules: &[Module<'a>; 2], key: &str) -> Parsed<Vec<(String, Span,
             "changing a function's header",
         )));
     }
-    let mut uses = align::uses(&old, &mut new, shapes).map_err(on_target)?;
+    let cuts = if chains == Chains::Cut { cuts::make([&mut old, &mut new], shapes) } else { Vec::new() };
+    let (has_cut, mut uses) = (!cuts.is_empty(), align::uses(&old, &mut new, shapes).map_err(on_target)?);
+    uses.extend(cuts);
     uses.extend(written.iter().map(|chunk| align::left_in_memory([&old, &new], chunk, shapes)));
     let big_endian = modules[0].machine.is_big_endian() == Some(true);
 
@@ -98,7 +129,7 @@ fn claims<'a>(modules: &[Module<'a>; 2], key: &str) -> Parsed<Vec<(String, Span,
         let claim = claim::of([&old, &new], &blocks, &uses).map(|claim| Rewrite { big_endian, ..claim });
         (words, label(&blocks[0]).span, claim)
     });
-    Ok(groups.collect())
+    Ok((groups.collect(), has_cut))
 }
 
 /// The changed blocks, and the uses that must be checked with them. One run of the source makes one choice

@@ -245,6 +245,39 @@ impl<'m, 'a> Version<'m, 'a> {
         ))
     }
 
+    /// The statements that compute, each after its operands.
+    pub fn in_order(&self) -> Vec<usize> {
+        let mut numbers = Vec::from_iter((0..self.computed.len()).filter(|&number| self.computed[number].is_some()));
+        numbers.sort_by_key(|&number| self.value(number).place.block);
+        numbers
+    }
+
+    /// From now on, a statement that reads one of these knows no more of it than its name.
+    pub fn cut_at(&mut self, cuts: &FxHashSet<usize>, shapes: &mut Shapes) {
+        for number in self.in_order() {
+            let name = |number: usize| self.outline.function().statements[number].name.as_deref().map(str::to_owned);
+            let Computed { body, result, mut operands, place, .. } =
+                self.computed[number].take().expect("it is a computation");
+            for operand in &mut operands {
+                if let Operand::Computed(read) = *operand
+                    && cuts.contains(&read)
+                {
+                    *operand = Operand::Given(format!("%{}", name(read).expect("a cut has a name")));
+                }
+            }
+            self.computed[number] = Some(self.computation((body, result), operands, place, name(number), shapes));
+        }
+        self.effect_shapes = self.effects().map(|(_, effect)| effect.shape).collect();
+    }
+
+    /// An operand that is the value of a statement.
+    pub fn reference(&self, statement: usize) -> Computed {
+        let (value, mut body) = (self.value(statement), Body::default());
+        let result = body.push(Node::new(Op::Input(0), Vec::new(), value.ty().clone(), value.body[value.result].span));
+        let Computed { place, shape, is_chosen, .. } = *value;
+        Computed { body, result, operands: vec![Operand::Computed(statement)], place, shape, is_chosen }
+    }
+
     pub fn value(&self, statement: usize) -> &Computed {
         self.computed[statement].as_ref().expect("it is a computation")
     }
