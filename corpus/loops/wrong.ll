@@ -889,3 +889,30 @@ declare void @free(ptr)
 
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.mustprogress"}
+
+; One more iteration. The extra call alone would be no fault, since LLVM may add one.
+declare void @llvm.sideeffect()
+define i8 @src_extra_mute_call(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.sideeffect()
+  %next = add i8 %i, 1
+  %more = icmp ult i8 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i8 %i
+}
+define i8 @tgt_extra_mute_call(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  call void @llvm.sideeffect()
+  %next = add i8 %i, 1
+  %more = icmp ule i8 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i8 %i
+}

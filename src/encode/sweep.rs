@@ -4,7 +4,7 @@ use super::execute::Run;
 use super::memory::Pointer;
 use super::{Encoder, Lane, TooLarge};
 use crate::ir::{Scalar, Side, Value};
-use crate::term::{TRUE, Term};
+use crate::term::{FALSE, TRUE, Term};
 
 /// A value with more lanes is left as it is.
 const MOST_LANES: usize = 4;
@@ -72,6 +72,20 @@ impl Run<'_> {
             return read(self, encoder).inspect(|_| encoder.following.end());
         }
         read(self, encoder).inspect(|_| encoder.following.record(key, &encoder.choices[known..]))
+    }
+
+    /// Whether it is shown for each run that is here, and has had no UB so far.
+    pub(super) fn implies(&self, encoder: &mut Encoder, condition: Term, consequence: Term) -> bool {
+        let Encoder { sweeper: Some(sweeper), terms, outside, .. } = encoder else { return false };
+        let known = terms.disjuncts(consequence);
+        let mut cases = terms.disjuncts(condition);
+        cases.retain(|case| *case != FALSE && !known.contains(case));
+        cases.is_empty() || {
+            let (facts, case) = (terms.all(outside.facts.iter().copied()), terms.any(cases));
+            let conditions = [facts, terms.not(self.ub), self.reached, terms.not(consequence)];
+            let premise = terms.all(conditions);
+            sweeper.rules_out(terms, case, premise)
+        }
     }
 
     /// The first that equals `own` in each run that has had no UB so far, and in which `matters` holds.

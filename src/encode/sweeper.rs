@@ -18,4 +18,6 @@ pub trait Sweeper {
 
     /// Whether the two are equal wherever `premise` holds.
     fn are_equal(&mut self, terms: &mut Terms, both: [Term; 2], premise: Term) -> bool;
+    /// Whether it is proved that `case` and `premise` never hold together.
+    fn rules_out(&mut self, terms: &mut Terms, case: Term, premise: Term) -> bool;
 }

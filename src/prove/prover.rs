@@ -48,6 +48,9 @@ impl Prover {
         let verdict =
             match self.refute_suspects(claim, budget).map_or_else(|| self.decide(claim, budget), Verdict::Refuted) {
                 Verdict::Proved(proof) if !claim.has_loop() => beyond::check(claim, proof, self.settings, budget),
+                Verdict::Unknown(GaveUp::Other(_), _) if let Some(found) = self.refute_past_calls(claim, budget) => {
+                    return Verdict::Refuted(found);
+                }
                 verdict => verdict,
             };
         match verdict {
@@ -68,6 +71,14 @@ impl Prover {
             Verdict::Refuted(found) => Some(found.not_smallest()),
             _ => None,
         }
+    }
+
+    /// A difference in calls that LLVM may merge or drop is in doubt, and can hide one that is not.
+    fn refute_past_calls(&self, claim: &Claim, budget: &Budget) -> Option<Box<Counterexample>> {
+        let [rewrite] = &claim.variants[..] else { return None };
+        let quiet = Claim { variants: vec![rewrite.without_mute_calls()?], ..Claim::default() };
+        let budget = budget.at_least(schedule::LEAST_PAST_CALLS).slice(schedule::PAST_CALLS);
+        if let Verdict::Refuted(found) = self.decide(&quiet, &budget) { Some(found) } else { None }
     }
 
     fn with_advice(&self, claim: &Claim, mut found: Box<Counterexample>, budget: &Budget) -> Box<Counterexample> {

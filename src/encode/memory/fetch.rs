@@ -124,7 +124,10 @@ impl Run<'_> {
         if self.body[value].op == Op::Undef {
             return Ok(Chunk::blank(&mut encoder.terms, self.body[value].ty.stored_bits().div_ceil(8)));
         } else if !reader.stored.contains_key(&store) {
-            let lanes = self.read(encoder, value, reader.site.stored(store.0), reader.live)?;
+            let lanes = match self.history().adopted.get(&store) {
+                Some(lanes) => lanes.clone(),
+                None => self.read(encoder, value, reader.site.stored(store.0), reader.live)?,
+            };
             reader.stored.extend([(store, encoder.packed(&lanes, &self.body[value].ty))]);
         }
         reader.varying += usize::from(!self.is_settled(value));
@@ -147,23 +150,30 @@ impl Run<'_> {
             write.covers(encoder, at)
         });
         let covered = Vec::from_iter(covered);
+        let copied = |run: &mut Self, encoder: &mut Encoder, reader: &mut Reader, part: Request, from: Location| {
+            let terms = &mut encoder.terms;
+            let offset = part.at.distance_from(terms, write.pointer.at).term(terms);
+            let offset = terms.resize(true, offset, terms.width(from.address));
+            let address = Sum::of(terms, [(from.address, 1), (offset, 1)]).term(terms, terms.width(offset));
+            let at = Location { address, ..from };
+            run.fetch(encoder, reader, before, Request { at, alignment_bits: 0, shield: 0, typed_as: None, ..part })
+        };
+        // Byte by byte, each copy would multiply the reads of what is before it by their length.
+        let is_open = !encoder.outside.worlds.are_replayable() && covered.iter().all(|it| ![TRUE, FALSE].contains(it));
+        let whole = match write.contents {
+            Contents::Copied(from) if is_open => Some(copied(self, encoder, reader, request, from)?),
+            _ => None,
+        };
         self.by_runs(encoder, reader, before, request, &covered, |run, encoder, reader, part| match write.contents {
             Contents::Filled(fill) => {
                 let byte = run.stored(encoder, reader, fill)?;
                 Ok(encoder.joined(&vec![byte; part.length as usize]).fitted(&mut encoder.terms, &part))
             }
-            Contents::Copied(from) => {
-                let terms = &mut encoder.terms;
-                let offset = part.at.distance_from(terms, write.pointer.at).term(terms);
-                let offset = terms.resize(true, offset, terms.width(from.address));
-                let address = Sum::of(terms, [(from.address, 1), (offset, 1)]).term(terms, terms.width(offset));
-                run.fetch(
-                    encoder,
-                    reader,
-                    before,
-                    Request { at: Location { address, ..from }, alignment_bits: 0, shield: 0, typed_as: None, ..part },
-                )
+            Contents::Copied(_) if let Some(whole) = &whole => {
+                let start = part.position - request.position;
+                Ok(encoder.bytes_in(whole, start..start + part.length))
             }
+            Contents::Copied(from) => copied(run, encoder, reader, part, from),
             Contents::Blank | Contents::Stored(_) => Ok(Chunk::blank(&mut encoder.terms, part.length)),
         })
     }

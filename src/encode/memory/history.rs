@@ -10,6 +10,7 @@ use super::address::{Location, Pointer};
 use super::chunk::{Chunk, Request};
 use super::extent::{CALL_NUMBER, Extent};
 use super::reach::Reach;
+use crate::encode::Lane;
 use crate::ir::memory::{AllocationId, Local, MemoryOp, Metadata};
 use crate::ir::{Body, Node, Op, Space, Value};
 use crate::term::{FALSE, Term, Terms};
@@ -139,6 +140,8 @@ pub struct History<'a> {
     pub(super) fetched: FxHashMap<(StateId, Request), Chunk>,
     /// The pointers into locals from which only this function ever takes a pointer, and only by a `load`.
     pub(super) private: FxHashSet<Value>,
+    /// For a store of the source, a value of the target that refines its own, and is stored in its place.
+    pub(super) adopted: FxHashMap<Value, Vec<Lane>>,
     block_ends: Vec<Moment>,
     returns: Vec<(Term, Moment)>,
 }
@@ -195,6 +198,7 @@ impl History<'_> {
             births: Vec::new(),
             fetched: FxHashMap::default(),
             private: private_pointers(body),
+            adopted: FxHashMap::default(),
             block_ends: Vec::new(),
             returns: Vec::new(),
         }

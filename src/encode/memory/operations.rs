@@ -320,6 +320,7 @@ impl<'a> Run<'a> {
         let pointer = self.without_null(encoder, pointer, is_enabled);
         let length = encoder.terms.constant(self.body[args[1]].ty.stored_bits().div_ceil(8), Width::Fixed(64));
         self.write(encoder, (pointer, length), is_enabled, access, Contents::Stored(value));
+        self.sweep_store(encoder, value, pointer.at)?;
         if !self.history().private.contains(&args[0]) {
             self.pointers_in(encoder, args[1])?
                 .into_iter()

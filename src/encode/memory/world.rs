@@ -11,6 +11,7 @@ use super::address::{Location, Pointer};
 use super::chunk::{Chunk, Request};
 use super::extent::Extent;
 use super::history::Moment;
+use crate::encode::Lane;
 use crate::ir::memory::{AllocationId, Memory, ParameterContract};
 use crate::ir::{Op, Rewrite, Side, Space};
 use crate::term::Term;
@@ -115,6 +116,8 @@ pub struct Outside {
     pub(super) joins: FxHashMap<Term, Vec<(Term, Moment)>>,
     /// Those of the target's states that no state of the source has yet.
     pub(super) labels: FxHashMap<Landmark, VecDeque<Term>>,
+    /// The values that the target stores, by when and at which address.
+    pub(super) stored: FxHashMap<(Term, Term), Vec<Vec<Lane>>>,
     /// The bits that fill up a value to whole bytes.
     pub(super) padding: Option<Term>,
     pub(super) readings: FxHashMap<usize, Vec<Reading>>,
@@ -149,6 +152,7 @@ impl Outside {
             targets_locals: Vec::new(),
             joins: FxHashMap::default(),
             labels: FxHashMap::default(),
+            stored: FxHashMap::default(),
             padding: None,
             readings: FxHashMap::default(),
             pointers: IndexMap::new(),

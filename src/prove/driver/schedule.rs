@@ -560,6 +560,9 @@ pub const FEWER_LANES: Slice = Slice::share(0.3).up_to_millis(250);
 pub const PLAINER_COUNTEREXAMPLE: Slice = Slice::millis(150);
 pub const SHRINKING: Slice = Slice::millis(300);
 pub const LEAST_SHRINKING: Duration = Duration::from_millis(100);
+/// For one that does not rest on the calls which are in doubt.
+pub const PAST_CALLS: Slice = Slice::millis(1000);
+pub const LEAST_PAST_CALLS: Duration = Duration::from_millis(300);
 /// One that is found as time runs out still gets this long.
 pub const REPLAY: Duration = Duration::from_secs(2);
 pub const ONE_SAFE_WIDTH: Slice = Slice::millis(40);

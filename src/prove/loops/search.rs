@@ -85,14 +85,12 @@ impl Search<'_> {
     }
 
     fn run_side(&mut self, draw: &Draw, side: Side) -> Run {
-        let unroller = &mut self.unrollers[usize::from(side == Side::Target)];
-        loop {
-            let run = draw.run(self.rewrite, side, &unroller.unrolled.body, false);
-            let overrun = unroller.overrun(&run.outcome.ending, run.last_block()).filter(|_| !self.budget.is_spent());
-            if !overrun.is_some_and(|number| unroller.lengthen(number, self.most_repeats)) {
-                return run;
-            }
-        }
+        self.unrollers[usize::from(side == Side::Target)].run(self.most_repeats, |body| {
+            let run = draw.run(self.rewrite, side, body, false);
+            let goes_on = run.outcome.ending == Ending::Exhausted && !self.budget.is_spent();
+            let block = goes_on.then(|| run.last_block());
+            (run, block)
+        })
     }
 
     fn repeats(&self, side: usize, run: &Run) -> u32 {

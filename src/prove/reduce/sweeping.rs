@@ -174,4 +174,11 @@ impl Sweeper for Sweeping {
         let proof = local::is_impossible(terms, question, windows, &mut self.stand_ins, Effort::Full, &budget);
         proof.map(|used| *self.provers.borrow_mut() |= used).is_some()
     }
+
+    fn rules_out(&mut self, terms: &mut Terms, case: Term, premise: Term) -> bool {
+        let budget = self.budget.slice(schedule::ONE_EQUALITY);
+        let (left, used) = local::rule_out(terms, premise, case, Effort::Full, &budget);
+        *self.provers.borrow_mut() |= used;
+        left == FALSE
+    }
 }

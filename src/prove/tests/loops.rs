@@ -67,7 +67,7 @@ fn world(rewrite: &Rewrite, fill: u8) -> World {
 /// With whether it has chosen anything. Each choice is `choice`, and callees return.
 fn outcome(unroller: &mut Unroller, side: (&Rewrite, Side), input: u8, world: &World, choice: u8) -> (Outcome, bool) {
     let inputs = [input & 15, input >> 4].map(|bits| vec![Datum::Bits(bits.into())]);
-    loop {
+    unroller.run(MOST_REPEATS, |body| {
         let mut has_chosen = false;
         let mut choose = |_, freedom: Freedom, width: u32| {
             let is_own = matches!(freedom, Freedom::Live | Freedom::Once);
@@ -77,12 +77,11 @@ fn outcome(unroller: &mut Unroller, side: (&Rewrite, Side), input: u8, world: &W
                 width,
             )
         };
-        let mut machine = Machine::in_place_of(&unroller.unrolled.body, side, &inputs, world, &mut choose);
-        let (outcome, block) = (machine.run(), machine.block);
-        if !unroller.overrun(&outcome.ending, block).is_some_and(|it| unroller.lengthen(it, MOST_REPEATS)) {
-            return (outcome, has_chosen);
-        }
-    }
+        let mut machine = Machine::in_place_of(body, side, &inputs, world, &mut choose);
+        let outcome = machine.run();
+        let block = (outcome.ending == Ending::Exhausted).then_some(machine.block);
+        ((outcome, has_chosen), block)
+    })
 }
 
 /// An input on which the target does what the source cannot, of all 64.

@@ -1,11 +1,11 @@
-//! Where paths join, has the source pick among its states of memory by the target's terms, if those pick alike.
+//! Gives the source's memory the target's terms: for what is stored, and for the choice of a state where paths join.
 
-use super::address::number;
+use super::address::{Location, number};
 use super::history::{Moment, State, StateId};
 use super::world::Landmark;
-use crate::encode::Encoder;
 use crate::encode::execute::Run;
-use crate::ir::Side;
+use crate::encode::{Encoder, Lane, TooLarge};
+use crate::ir::{Side, Value};
 use crate::term::{Op, TRUE, Term, Terms, Width};
 
 const LABEL: Width = Width::Fixed(24);
@@ -45,6 +45,28 @@ impl Run<'_> {
         }
         now.state = self.state_for(&encoder.terms, selector);
         self.history().now = now;
+    }
+
+    /// Has the source store the target's value where that is only less often poison, so that later loads are the same
+    /// terms on both sides. A source that is more defined allows no more.
+    pub(super) fn sweep_store(&mut self, encoder: &mut Encoder, store: Value, at: Location) -> Result<(), TooLarge> {
+        let (value, key) = (self.body[store].args[1], (self.reached, at.address));
+        if encoder.sweeper.is_none() || !self.is_settled(value) {
+            return Ok(());
+        }
+        let own = self.read_steadily(encoder, value)?;
+        if encoder.side == Side::Target {
+            encoder.outside.stored.entry(key).or_default().push(own);
+            return Ok(());
+        }
+        let bits = |lanes: &[Lane]| Vec::from_iter(lanes.iter().map(|lane| lane.bits));
+        let alike = encoder.outside.stored.get(&key).and_then(|all| all.iter().find(|it| bits(it) == bits(&own)));
+        let Some(other) = alike.cloned() else { return Ok(()) };
+        let mut differing = own.iter().zip(&other).filter(|(own, other)| own.poison != other.poison);
+        if differing.all(|(own, other)| self.implies(encoder, other.poison, own.poison)) {
+            self.history().adopted.insert(store, other);
+        }
+        Ok(())
     }
 
     /// Gives each new state its selector. No two of one side have the same label, and like ones of the two sides do.
