@@ -91,6 +91,7 @@ mod batch;
 mod report;
 
 mod engine;
+mod foreign;
 
 mod machine;
 mod prove;

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use crate::engine::Target;
+use crate::foreign;
 use crate::syntax::opt::Rule;
-use crate::syntax::{self, Entry, Source};
+use crate::syntax::{Entry, Source};
 
 /// Rules, an LLVM module, assembly or a target's description. A fault in it is reported when it is used.
 pub struct Input {
@@ -27,7 +28,7 @@ impl Input {
     pub(super) fn entries(&self) -> Vec<Entry<'_>> {
         match &self.built {
             Some(rule) => vec![rule.entry(&self.source)],
-            None => syntax::entries(&self.source),
+            None => foreign::entries(&self.source, &foreign::Nowhere),
         }
     }
 }

@@ -97,6 +97,9 @@ impl Verifier {
     }
 
     pub(super) fn check(&self, prover: &Prover, entry: &Entry) -> Outcome {
+        if let Some(imported) = &entry.imported {
+            return self.check_imported(prover, entry, imported.as_ref());
+        }
         self.with_claim(entry, |claim| {
             let meaning = self.cache.as_ref().map(|_| Meaning::of(claim, entry.phase));
             self.decide(prover, entry, claim, meaning.as_ref())

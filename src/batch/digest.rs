@@ -56,7 +56,7 @@ pub struct Meaning {
 impl Meaning {
     /// Defined operations are inside the claim's nodes. The patterns below name every field, so none can be missed.
     pub fn of(claim: &Claim, phase: Phase) -> Meaning {
-        let Claim { variants, erased, suspects, written, is_rule, assumptions: _ } = claim;
+        let Claim { variants, erased, suspects, written, is_rule, assumptions: _, hazards: _ } = claim;
         let (mut hasher, mut names) = (Sha::default(), IndexSet::new());
         (phase, is_rule, variants.len(), erased.len(), suspects.len(), written.len()).hash(&mut hasher);
         for rewrite in variants.iter().chain(erased.iter().map(|it| &it.rewrite)).chain(suspects).chain(written) {

@@ -1,5 +1,6 @@
 //! The files that paths stand for, the library that is built in, and how a file is saved.
 
+use std::ffi::OsStr;
 use std::io::{BufWriter, Write};
 use std::os::fd::{BorrowedFd, RawFd};
 use std::path::{Path, PathBuf};
@@ -7,8 +8,9 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 use walkdir::WalkDir;
 
+use crate::foreign;
 use crate::ir::Span;
-use crate::syntax::{Diagnostic, Source};
+use crate::syntax::{Diagnostic, Entry, Source};
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/rewrites");
 
@@ -29,8 +31,14 @@ pub fn library() -> Vec<Source> {
 }
 
 pub(super) fn is_input(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("opt") || extension.eq_ignore_ascii_case("ll"))
+    let is_read =
+        |extension: &OsStr| ["opt", "ll", "rules", "isle"].iter().any(|own| extension.eq_ignore_ascii_case(own));
+    path.extension().is_some_and(is_read) && !foreign::is_users_file(path)
+}
+
+/// The rules or the pairs of functions of a file on disk.
+pub fn entries(file: &Source) -> Vec<Entry<'_>> {
+    foreign::entries(file, if file.path == "-" { &foreign::Nowhere } else { &foreign::Disk })
 }
 
 fn is_dangling(path: &Path) -> bool {
@@ -43,7 +51,7 @@ fn is_link_to_no_input(path: &Path) -> bool {
     is_dangling(path) && !is_input(path) && (path.extension().is_some() || is_in_capitals)
 }
 
-/// Each file as it is, and the `.opt` and `.ll` files under each folder, by name.
+/// Each file as it is, and the `.opt`, `.ll`, `.rules` and `.isle` files under each folder, by name.
 pub fn find(paths: &[PathBuf]) -> Vec<Source> {
     let unreadable = |path: &Path, message: String| {
         Source::unreadable(path.display().to_string(), Diagnostic::error(Span::default(), message))
@@ -69,7 +77,7 @@ pub fn find(paths: &[PathBuf]) -> Vec<Source> {
             );
         let found: Vec<Source> = found.collect();
         if found.is_empty() {
-            vec![unreadable(path, "there is no `.opt` or `.ll` file in this folder".to_owned())]
+            vec![unreadable(path, "there is no `.opt`, `.ll`, `.rules` or `.isle` file in this folder".to_owned())]
         } else {
             found
         }

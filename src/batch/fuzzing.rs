@@ -18,7 +18,7 @@ const MOST_BITS: i64 = 2048;
 /// Panics at a bug. The extension of `path` picks the reader. Gives how many entries could be read.
 pub fn exercise(path: &str, text: &str) -> usize {
     let (file, mut count) = (Source::new(path, text), 0);
-    for entry in syntax::entries(&file) {
+    for entry in crate::foreign::entries(&file, &crate::foreign::Nowhere) {
         entry.canonical_tokens();
         match decide::claim(&entry, false) {
             Ok(claim) => {

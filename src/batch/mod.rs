@@ -15,6 +15,7 @@ pub mod fuzzing;
 pub mod gate;
 #[cfg(feature = "cli")]
 pub mod hunt;
+mod imported;
 pub mod library;
 pub mod lock;
 pub mod options;

@@ -8,12 +8,12 @@ use super::failure::Failure;
 use super::{output, progress};
 use crate::batch::{Options, Verifier, decide, files};
 use crate::report::{Outcome, Report, text};
-use crate::syntax::{self, Entry, Source};
+use crate::syntax::{Entry, Source};
 
 pub fn verify(arguments: Verify) -> Result<u8, Failure> {
     let sources = if arguments.paths.is_empty() { files::library() } else { files::find(&arguments.paths) };
     let options = Options { all_widths: arguments.all_widths, ..arguments.checking.options() };
-    check(sources.iter().flat_map(syntax::entries).collect(), &arguments.checking, &arguments.output, options)
+    check(sources.iter().flat_map(files::entries).collect(), &arguments.checking, &arguments.output, options)
 }
 
 pub fn validate(arguments: Validate) -> Result<u8, Failure> {

@@ -5,6 +5,7 @@ use std::io::Write;
 use super::arguments::{Export, ExportFormat};
 use super::failure::Failure;
 use super::select;
+use crate::batch::files;
 use crate::eval::{Datum, Machine};
 use crate::ir::{Body, Node, Op, Scalar, Type};
 use crate::prove::Query;
@@ -12,7 +13,7 @@ use crate::syntax;
 
 pub fn export(arguments: Export) -> Result<u8, Failure> {
     let file = select::load(&arguments.path)?;
-    let entries = syntax::entries(&file);
+    let entries = files::entries(&file);
     let is_named = |entry: &syntax::Entry| arguments.filter.as_ref().is_none_or(|filter| filter.is_match(&entry.name));
     let mut rewrite =
         select::instance(select::only(&entries, is_named, "pick one with `--filter`")?, &arguments.instance)?;

@@ -8,7 +8,7 @@ use super::{output, progress};
 use crate::batch::gate::{self, Baseline, Earlier, Policy};
 use crate::batch::{Verifier, files};
 use crate::report::Report;
-use crate::syntax::{self, Entry};
+use crate::syntax::Entry;
 
 pub fn gate(arguments: Gate) -> Result<u8, Failure> {
     let (start, checking) = (Instant::now(), &arguments.checking);
@@ -24,7 +24,7 @@ pub fn gate(arguments: Gate) -> Result<u8, Failure> {
     let mut baseline = if is_read { Baseline::load(path)? } else { Baseline::default() };
 
     let sources = files::find(&arguments.paths);
-    let entries: Vec<Entry> = sources.iter().flat_map(syntax::entries).collect();
+    let entries: Vec<Entry> = sources.iter().flat_map(files::entries).collect();
     let mut chosen: Vec<usize> = (0..entries.len()).filter(|&at| checking.wants(&entries[at])).collect();
     checking.expect_match(chosen.len())?;
     let gate = gate::Gate::new(verifier, &policy, &entries);

@@ -9,6 +9,7 @@ use super::arguments::Run;
 use super::failure::Failure;
 use super::world::Setting;
 use super::{output, select};
+use crate::batch::files;
 use crate::eval::{Chooser, Datum, Ending, Freedom, Machine, Unroller};
 use crate::ir::loops::{Looping, Unfolded};
 use crate::ir::{Callee, ChoiceId, Op, Rewrite, Scalar, Side, Size, word};
@@ -33,7 +34,7 @@ pub fn run(arguments: Run) -> Result<u8, Failure> {
             &arguments.instance,
         )?
     } else {
-        let entries = syntax::entries(&file);
+        let entries = files::entries(&file);
         let is_at_line = |entry: &syntax::Entry| name.strip_prefix(':') == Some(&entry.line().to_string());
         let is_by_line = entries.iter().any(is_at_line);
         let is_named = |entry: &syntax::Entry| match is_by_line {
@@ -216,8 +217,8 @@ impl<'r> Runner<'r> {
                 for ((lanes, &result), name) in
                     values.iter().zip(body.blocks[machine.block.0].exit.operands()).zip(&self.rewrite.results)
                 {
-                    let (ty, name) =
-                        (&body[result].ty, if name.starts_with('%') { format!("{name} = ") } else { String::new() });
+                    let is_named = name.starts_with('%') || values.len() > 1;
+                    let (ty, name) = (&body[result].ty, if is_named { format!("{name} = ") } else { String::new() });
                     writeln!(out, "{label}{name}{ty} {}", value::whole(&value::data(lanes), ty, None, names))?;
                 }
             }

@@ -45,6 +45,7 @@ pub fn only<'e, 'a>(
 pub fn instance(entry: &Entry, instance: &Instance) -> Result<Rewrite, Failure> {
     let claim = batch::decide::claim(entry, instance.all_widths)
         .map_err(|fault| failure(entry.sides[usize::from(fault.side == Side::Target)].file, fault))?;
+    let ordered = entry.imported.as_ref().and_then(|rule| rule.claim_after_earlier_rules()?.ok()).unwrap_or_default();
     let is_chosen = |rewrite: &&Rewrite| {
         // Several float types share a name, and are given in order.
         let mut members = rewrite.variant.iter().collect::<Vec<_>>();
@@ -56,6 +57,7 @@ pub fn instance(entry: &Entry, instance: &Instance) -> Result<Rewrite, Failure> 
         claim
             .variants
             .iter()
+            .chain(&ordered.variants)
             .find(is_chosen)
             .ok_or_else(|| Failure::Usage("the rule has no variant with those members".to_owned()))?,
         instance,

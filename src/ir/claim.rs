@@ -18,6 +18,8 @@ pub struct Claim {
     pub is_rule: bool,
     /// What its reader has taken for granted, in words, for a proof to mention.
     pub assumptions: Vec<String>,
+    /// The cases that it leaves out because another compiler stops on them, in words.
+    pub hazards: Vec<String>,
 }
 
 impl Claim {

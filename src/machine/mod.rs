@@ -10,4 +10,4 @@ mod replay;
 mod tests;
 
 pub use compiled::compiled;
-pub use graph::LOADED;
+pub use graph::{Graph, LOADED};

@@ -26,7 +26,7 @@ mod witness;
 
 pub use answer::GaveUp;
 pub use audit::{Audit, Auditor, SecondSolver};
-pub use budget::Resources;
+pub use budget::{Budget, Resources};
 pub use cancel::CancelToken;
 pub use driver::schedule::{self, Schedule, Settings};
 pub use driver::typings::{first_typing, near as typing_near};

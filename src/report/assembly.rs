@@ -98,5 +98,5 @@ fn listing(file: &Source, narration: &Narration, blamed: Span) -> Listing {
             blame: (span == blamed).then(|| "here".to_owned()),
         }
     });
-    Listing { file: file.path.clone(), rows: rows.collect() }
+    Listing { file: file.path.clone(), rows: rows.collect(), has_note_on_each_line: false }
 }

@@ -100,6 +100,15 @@ impl Report {
         groups
     }
 
+    /// What has no definition, with how many rules stop at it. The commonest comes first.
+    pub fn undefined(&self) -> Vec<(&str, usize)> {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        self.results.iter().filter_map(|it| it.undefined.as_deref()).for_each(|it| *counts.entry(it).or_default() += 1);
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        counts
+    }
+
     pub fn count(&self, level: Level) -> usize {
         self.findings().filter(|(_, finding)| finding.level == level).count()
     }

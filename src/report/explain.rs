@@ -97,6 +97,8 @@ impl Binding {
 pub struct Listing {
     pub file: String,
     pub rows: Vec<Row>,
+    /// Where a row has several operations, each value goes below it.
+    pub has_note_on_each_line: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -395,7 +397,7 @@ impl Explainer<'_> {
                     notes: Vec::new(),
                     blame: None,
                 });
-                listings.push(Listing { file: file.path.clone(), rows: rows.collect() });
+                listings.push(Listing { file: file.path.clone(), rows: rows.collect(), has_note_on_each_line: false });
             }
             let rows = &mut listings.last_mut().expect("the source has a listing").rows;
             let mut at = |span: Span, change: &mut dyn FnMut(&mut Row)| {

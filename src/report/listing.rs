@@ -109,6 +109,12 @@ fn listing(out: &mut impl Write, listing: &Listing) -> Result<()> {
         write!(out, "  {DIM}{:>gutter$} |{DIM:#} ", row.line)?;
         match code.chars().count().max(column) + notes.chars().count() + gutter + 8 {
             _ if notes.is_empty() => writeln!(out, "{code}{blame}")?,
+            _ if listing.has_note_on_each_line => {
+                writeln!(out, "{code}{blame}")?;
+                for note in &row.notes {
+                    writeln!(out, "  {DIM}{:gutter$} |{DIM:#}       {VALUE}{}{VALUE:#}", "", tame(note))?;
+                }
+            }
             length if length <= WIDTH => writeln!(out, "{code:<column$}   {VALUE}{notes}{VALUE:#}{blame}")?,
             _ => writeln!(out, "{code}\n  {DIM}{:gutter$} |{DIM:#}       {VALUE}{notes}{VALUE:#}{blame}", "")?,
         }

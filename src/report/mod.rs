@@ -9,6 +9,7 @@ mod finding;
 pub mod github;
 #[cfg(feature = "cli")]
 pub mod html;
+mod imported;
 mod iterations;
 #[cfg(feature = "cli")]
 pub mod junit;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
 use super::finding::{Check, Finding, Level};
-use super::{assembly, explain, listing, style};
+use super::{assembly, explain, imported, listing, style};
 use crate::ir::{Claim, Scope, Side, Span};
 use crate::prove::{self, GaveUp};
 use crate::syntax::{Diagnostic, Entry, Severity, Source};
@@ -54,6 +54,9 @@ pub struct Outcome {
     /// Why the verdict is not `proved`.
     pub reason: Option<String>,
     pub(crate) diagnostic: Option<Fault>,
+    /// In another compiler's rule: the operation or helper that has no definition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) undefined: Option<String>,
     /// The counterexample or the fault, as the text report shows it.
     pub(crate) explanation: Option<String>,
     #[serde(default)]
@@ -127,6 +130,7 @@ impl Outcome {
             provers: Vec::new(),
             reason,
             diagnostic: None,
+            undefined: None,
             explanation: None,
             findings: findings.into_iter().collect(),
             cached: false,
@@ -216,15 +220,20 @@ impl Outcome {
 
     pub(crate) fn unread(entry: &Entry, diagnostic: Diagnostic) -> Outcome {
         let verdict = if diagnostic.severity == Severity::Error { Verdict::Error } else { Verdict::Unsupported };
+        let undefined = diagnostic.undefined.as_deref().map(str::to_owned);
         let fault = Fault::new(entry.sides[usize::from(diagnostic.side == Side::Target)].file, diagnostic);
         let mut outcome = Outcome::bare(entry, verdict, Some(fault.message.clone()));
         if fault.file == outcome.file {
             outcome.findings[0].line = fault.line;
         }
-        Outcome { diagnostic: Some(fault), ..outcome }.explained()
+        Outcome { diagnostic: Some(fault), undefined, ..outcome }.explained()
     }
 
     pub(crate) fn proved(entry: &Entry, claim: &Claim, scope: Scope, provers: Vec<String>) -> Outcome {
+        if entry.imported.is_some() {
+            let outcome = Outcome::of_imported(entry, claim.assumptions.join("; "), provers, &claim.hazards);
+            return Outcome { scope: Some(scope), ..outcome };
+        }
         Outcome {
             every_width: scope.is_every_width(claim),
             covered: scope.describe(claim),
@@ -232,6 +241,18 @@ impl Outcome {
             provers,
             ..Outcome::bare(entry, Verdict::Proved, None)
         }
+    }
+
+    /// Another compiler's rule that is proved.
+    pub(crate) fn of_imported(entry: &Entry, covered: String, provers: Vec<String>, hazards: &[String]) -> Outcome {
+        let finding = |message: &String| Finding {
+            check: Check::Panics,
+            level: Level::Warning,
+            line: entry.line(),
+            message: message.clone(),
+        };
+        let findings = hazards.iter().map(finding).collect();
+        Outcome { covered, provers, findings, ..Outcome::bare(entry, Verdict::Proved, None) }
     }
 
     pub(crate) fn gave_up(entry: &Entry, gave_up: GaveUp) -> Outcome {
@@ -257,6 +278,7 @@ impl Outcome {
             prove::Verdict::Refuted(found) => {
                 let is_lifted = !claim.written.is_empty();
                 let counterexample = assembly::explain(entry, &found, explain::explain(entry, &found, is_lifted));
+                let counterexample = imported::explain(entry, &found, counterexample);
                 let bare = Outcome::bare(entry, Verdict::Refuted, Some(counterexample.cause.clone()));
                 Outcome { counterexample: Some(counterexample), ..bare }.explained()
             }

@@ -80,6 +80,11 @@ fn verdict(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
 }
 
 pub fn summary(out: &mut impl Write, report: &Report, seconds: f64) -> Result<()> {
+    let undefined =
+        Vec::from_iter(report.undefined().into_iter().map(|(name, count)| format!("{} ({count})", tame(name))));
+    if !undefined.is_empty() {
+        writeln!(out, "not defined, with the rules that each blocks: {}", undefined.join(", "))?;
+    }
     let totals = report.totals(|verdict, count| format!("{0}{count}{0:#}", colour(verdict)));
     let cached = Some(report.results.iter().filter(|outcome| outcome.cached).count()).filter(|count| *count > 0);
     writeln!(out, "{totals} in {seconds:.2} s{}", cached.map_or(String::new(), |it| format!(", {it} from the cache")))?;

@@ -17,13 +17,16 @@ pub struct Diagnostic {
     pub side: Side,
     pub message: String,
     pub hint: Option<String>,
+    /// The operation or helper of another compiler that has no definition, if that is the cause.
+    pub undefined: Option<Box<str>>,
 }
 
 pub type Parsed<T> = Result<T, Diagnostic>;
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Error, span, side: Side::Source, message: message.into(), hint: None }
+        let message = message.into();
+        Diagnostic { severity: Severity::Error, span, side: Side::Source, message, hint: None, undefined: None }
     }
 
     pub fn unsupported(span: Span, construct: impl std::fmt::Display) -> Diagnostic {

@@ -1,7 +1,7 @@
 //! One rule or pair of functions in a file.
 
 use super::narration::Narrator;
-use super::{Diagnostic, Source};
+use super::{Diagnostic, Imported, Source};
 use crate::ir::{Claim, Phase, Rewrite, Span};
 
 /// One rule or pair of functions. It is found without being read, so a bad one hides no other.
@@ -17,6 +17,8 @@ pub struct Entry<'a> {
     pub needs_target: bool,
     /// For a target in assembly.
     pub narrator: Option<Box<Narrator<'a>>>,
+    /// For a rule in another compiler's language.
+    pub imported: Option<Box<dyn Imported + 'a>>,
     /// Takes whether the variants with erased annotations are wanted.
     pub(super) read: Box<dyn Fn(bool) -> Result<Claim, Diagnostic> + Send + Sync + 'a>,
     pub(super) canonical_tokens: Box<dyn Fn() -> Vec<String> + Send + Sync + 'a>,
@@ -79,6 +81,7 @@ impl<'a> Entry<'a> {
             phase: Phase::default(),
             needs_target: false,
             narrator: None,
+            imported: None,
             read: Box::new(move |_| read()),
             canonical_tokens: Box::new(canonical_tokens),
         }

@@ -1,10 +1,13 @@
-//! Readers of `.opt` rules, `.ll` functions and assembly, and the printer of `.ll`.
+//! Readers of `.opt` rules, `.ll` functions, assembly and other compilers' rules, and the printer of `.ll`.
 
 pub mod argument;
 pub mod asm;
 mod cursor;
 mod diagnostic;
 mod entry;
+pub mod go;
+mod imported;
+pub mod isle;
 mod lexer;
 pub mod ll;
 pub mod memory_argument;
@@ -14,9 +17,10 @@ mod source;
 
 pub use diagnostic::{Diagnostic, Parsed, Severity};
 pub use entry::{Entry, Excerpt};
+pub use imported::{Account, Imported, Shown};
 pub use lexer::{is_blank, tidy};
 pub use narration::{Held, Mistake, Narration};
-pub use source::Source;
+pub use source::{OtherCompiler, Source};
 
 /// The rules of an `.opt` file, or the `@src`/`@tgt` pairs of an `.ll` file.
 pub fn entries(file: &Source) -> Vec<Entry<'_>> {

@@ -20,6 +20,13 @@ pub struct Source {
     line_starts: OnceLock<Vec<usize>>,
 }
 
+/// One whose own rule files are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OtherCompiler {
+    Go,
+    Cranelift,
+}
+
 impl Source {
     pub fn new(path: impl Into<String>, text: &str) -> Source {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
@@ -112,6 +119,19 @@ impl Source {
             Some("ll") => true,
             Some("opt") => false,
             _ => self.has_line_starting(&["define"]),
+        }
+    }
+
+    /// By extension or, with one that does not say, by whether it starts with a bracket, as no `.opt` or `.ll` does.
+    pub fn compiler(&self) -> Option<OtherCompiler> {
+        let is_code = |line: &&str| !line.is_empty() && !line.starts_with(';') && !line.starts_with("//");
+        match self.extension().map(str::to_ascii_lowercase).as_deref() {
+            Some("rules") => Some(OtherCompiler::Go),
+            Some("isle") => Some(OtherCompiler::Cranelift),
+            Some("ll" | "opt") => None,
+            _ if !self.text.lines().map(str::trim).find(is_code)?.starts_with('(') => None,
+            _ if self.has_line_starting(&["(rule"]) => Some(OtherCompiler::Cranelift),
+            _ => self.text.contains("=>").then_some(OtherCompiler::Go),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::ir::Span;
 use crate::report::{Check, Finding, Level, Outcome, Verdict};
-use crate::syntax::{Diagnostic, Entry, Parsed, Source};
+use crate::syntax::{Diagnostic, Entry, OtherCompiler, Parsed, Source};
 
 struct Comment {
     span: Span,
@@ -22,17 +22,18 @@ pub fn verdicts(text: &str, span: Span) -> Parsed<Vec<Verdict>> {
 }
 
 fn comments(file: &Source) -> Vec<Comment> {
-    let mut end = 0;
+    let (mut end, mark) = (0, if file.compiler() == Some(OtherCompiler::Go) { "//" } else { ";" });
     let comments = file.text.split_inclusive('\n').filter_map(|line| {
         end += line.len();
-        let comment = line.split_once(';')?.1;
+        let comment = line.split_once(mark)?.1;
         let (key, value) = comment.split_once(':')?;
         let is_for_all = match key.trim_matches([';', ' ', '\t']).to_lowercase().as_str() {
             "expect" | "expected" => false,
             "expect-all" => true,
             _ => return None,
         };
-        let span = Span { start: end - comment.len() - 1, end: end - (comment.len() - comment.trim_end().len()) };
+        let span =
+            Span { start: end - comment.len() - mark.len(), end: end - (comment.len() - comment.trim_end().len()) };
         Some(Comment { span, is_for_all, verdicts: verdicts(value.trim(), span) })
     });
     comments.collect()

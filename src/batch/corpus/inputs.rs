@@ -86,7 +86,7 @@ impl Input {
     pub fn entries(&self, triple: Option<&str>) -> Vec<(Entry<'_>, Option<&str>)> {
         let entries = match &self.kind {
             Kind::Stepped(stepped) => return stepped.entries(&self.before),
-            Kind::Alone => syntax::entries(&self.before),
+            Kind::Alone => files::entries(&self.before),
             Kind::Before(after) => decide::namesakes(&self.before, after, triple),
             Kind::Compiled(it) => decide::namesakes(&self.before, &it.assembly, triple.or(it.triple.as_deref())),
             Kind::Passed(after) => syntax::ll::changes(&self.before, after),

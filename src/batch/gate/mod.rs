@@ -43,6 +43,9 @@ struct Review {
 
 /// `None` if it cannot be read.
 fn digest_of(entry: &Entry) -> Option<String> {
+    if let Some(imported) = &entry.imported {
+        return Some(digest::of_words(imported.identity()));
+    }
     catch_unwind(AssertUnwindSafe(|| Some(Meaning::of(&entry.read().ok()?, entry.phase).digest))).ok()?
 }
 
@@ -71,6 +74,8 @@ impl<'g> Gate<'g> {
 
         // A rule that has failed would not be run, so it disturbs no other.
         let (mut digests, is_sound) = (self.digests(), |outcome: &Outcome| outcome.verdict == Verdict::Proved);
+        // The engine does not run another compiler's rules.
+        self.entries.iter().zip(&mut digests).filter(|(it, _)| it.imported.is_some()).for_each(|(_, it)| *it = None);
         chosen.iter().zip(&outcomes).filter(|(_, it)| !is_sound(it)).for_each(|(&at, _)| digests[at] = None);
         let interplays = self.run_together(chosen, &digests, &harness, &on_step);
 
@@ -82,7 +87,11 @@ impl<'g> Gate<'g> {
             let twin = twins.iter().copied().find(|&at| at < number || chosen.binary_search(&at).is_err());
             let found = self.complaint(number, interplay, twin);
             outcome.findings.extend(found.and_then(|(check, message)| self.finding(check, outcome.line, message)));
-            if self.verifier.is_cancelled() && outcome.verdict == Verdict::Proved && self.entries[number].is_rule {
+            if self.verifier.is_cancelled()
+                && outcome.verdict == Verdict::Proved
+                && self.entries[number].is_rule
+                && self.entries[number].imported.is_none()
+            {
                 let message = "it is proved, but the run was interrupted before its checks on the engine were done";
                 outcome.findings.extend(self.finding(Check::Undecided, outcome.line, message.to_owned()));
             }
@@ -137,6 +146,14 @@ impl<'g> Gate<'g> {
 
     fn examine(&self, number: usize, harness: &ProbeHarness) -> Outcome {
         let entry = &self.entries[number];
+        if entry.imported.is_some() {
+            let mut outcome = self.verifier.check(&self.verifier.prover, entry);
+            let (warnings, others): (Vec<_>, _) =
+                outcome.findings.into_iter().partition(|it| it.check == Check::Panics);
+            let warnings = warnings.into_iter().filter_map(|it| self.finding(it.check, it.line, it.message));
+            outcome.findings = warnings.chain::<Vec<Finding>>(others).collect();
+            return outcome;
+        }
         self.verifier.with_claim(entry, |claim| {
             let meaning = Meaning::of(claim, entry.phase);
             self.digests[number].get_or_init(|| Some(meaning.digest.clone()));

@@ -91,6 +91,7 @@ impl Policy {
         let usual = match check {
             Check::EveryWidth => Stance::Allow,
             Check::Duplicate | Check::Shadowed | Check::NeedlessPrecondition | Check::NeedlessFlag => Stance::Warn,
+            Check::Panics => Stance::Warn,
             _ => Stance::Deny,
         };
         match self.stances.get(&check).unwrap_or(&usual) {

@@ -8,10 +8,31 @@ use std::process::Command;
 
 use super::Gate;
 use crate::batch::{Refusal, digest, files};
-use crate::syntax::{self, Entry, Source};
+use crate::foreign::{self, Neighbours};
+use crate::syntax::{Entry, Source};
 
 /// The files that the paths held at a commit.
-pub struct Earlier(Vec<Source>);
+pub struct Earlier(Vec<(Commit, Vec<Source>)>);
+
+/// A commit, as seen from a folder of its repository.
+struct Commit {
+    folder: PathBuf,
+    name: String,
+}
+
+impl Neighbours for Commit {
+    fn read(&self, path: &Path) -> Option<Source> {
+        let object = format!("{}:./{}", self.name, path.display());
+        let bytes = git(&self.folder, &["cat-file", "blob", &object].map(OsStr::new)).ok()?;
+        Some(Source::new(path.display().to_string(), &String::from_utf8_lossy(&bytes)))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let inside = format!("./{}/", folder.display());
+        let listing = git(&self.folder, &["ls-tree", "-z", "--name-only", &self.name, "--", &inside].map(OsStr::new));
+        listing.unwrap_or_default().split(|byte| *byte == 0).map(|name| OsStr::from_bytes(name).into()).collect()
+    }
+}
 
 fn git(folder: &Path, arguments: &[&OsStr]) -> Result<Vec<u8>, String> {
     let output = Command::new("git").arg("--literal-pathspecs").arg("-C").arg(folder).args(arguments).output();
@@ -21,7 +42,7 @@ fn git(folder: &Path, arguments: &[&OsStr]) -> Result<Vec<u8>, String> {
     }
 }
 
-fn files_at(path: &Path, reference: &str) -> Result<Vec<Source>, String> {
+fn files_at(path: &Path, reference: &str) -> Result<(Commit, Vec<Source>), String> {
     let whole = path.canonicalize().map_err(|cause| cause.to_string())?;
     let (folder, name) = match (whole.parent(), whole.file_name()) {
         (Some(folder), Some(name)) if !whole.is_dir() => (folder, name),
@@ -39,7 +60,8 @@ fn files_at(path: &Path, reference: &str) -> Result<Vec<Source>, String> {
         let bytes = git(folder, &["cat-file", "blob", object].map(OsStr::new))?;
         Ok(Source::new(file, &String::from_utf8_lossy(&bytes)))
     };
-    blobs.filter(|(_, file)| is_gated(file)).map(read).collect()
+    let sources = blobs.filter(|(_, file)| is_gated(file)).map(read).collect::<Result<_, String>>()?;
+    Ok((Commit { folder: folder.to_owned(), name: String::from_utf8_lossy(commit.trim_ascii()).into_owned() }, sources))
 }
 
 /// What it means or, if it is a rule that cannot be read, how it is written.
@@ -55,7 +77,7 @@ impl Earlier {
                 Refusal::Said(format!("cannot read {} at `{reference}`: {cause}\n{hint}", path.display()))
             })
         });
-        Ok(Earlier(each.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()))
+        each.collect::<Result<_, _>>().map(Earlier)
     }
 
     /// For each entry, whether it is new or changed. An old rule vouches for one rule, its namesake if it has one.
@@ -63,7 +85,8 @@ impl Earlier {
         let identities = |gate: &Gate| -> Vec<Option<String>> {
             gate.entries.iter().zip(gate.digests()).map(|(entry, meaning)| identity(entry, meaning)).collect()
         };
-        let old: Vec<Entry> = self.0.iter().flat_map(syntax::entries).collect();
+        let files = self.0.iter().flat_map(|(commit, files)| files.iter().map(move |file| (file, commit)));
+        let old: Vec<Entry> = files.flat_map(|(file, commit)| foreign::entries(file, commit)).collect();
         let mut unclaimed: HashMap<String, Vec<&str>> = HashMap::new();
         for (identity, entry) in identities(&Gate::new(now.verifier, now.policy, &old)).into_iter().zip(&old) {
             identity.into_iter().for_each(|identity| unclaimed.entry(identity).or_default().push(&entry.name));

@@ -48,6 +48,10 @@ pub fn lanes_of(count: usize, bits: u32) -> Type {
 }
 
 impl Graph {
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
     pub fn ty(&self, value: Value) -> &Type {
         &self.body[value].ty
     }
@@ -65,6 +69,17 @@ impl Graph {
     pub fn input(&mut self, name: impl Into<String>, ty: Type) -> Value {
         self.inputs.push(Input { name: name.into(), ty: ty.clone(), kind: InputKind::Defined });
         self.intern(Node::new(Op::Input(self.inputs.len() - 1), Vec::new(), ty, Span::default()))
+    }
+
+    pub fn rename(&mut self, input: usize, name: &str) {
+        name.clone_into(&mut self.inputs[input].name);
+    }
+
+    /// Any one value. Unlike an input, a source may pick it, and a target picks it anew.
+    pub fn choice(&mut self, ty: Type) -> Value {
+        let poison = self.intern(Node::new(Op::Poison, Vec::new(), ty.clone(), Span::default()));
+        self.constants.push(None);
+        self.body.push(Node::new(Op::Freeze, vec![poison], ty, Span::default()))
     }
 
     pub(super) fn intern(&mut self, node: Node) -> Value {
@@ -116,7 +131,7 @@ impl Graph {
     }
 
     /// The number in each lane of a literal.
-    pub(super) fn as_literal(&self, value: Value) -> Option<&BigUint> {
+    pub fn as_literal(&self, value: Value) -> Option<&BigUint> {
         match (&self.body[value].op, self.constants[value.0].as_deref()?) {
             (Op::Literal(_), [Datum::Bits(bits), ..]) => Some(bits),
             _ => None,

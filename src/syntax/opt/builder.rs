@@ -130,6 +130,7 @@ impl Rule {
             phase: Phase::default(),
             needs_target: false,
             narrator: None,
+            imported: None,
             read: Box::new(read),
             canonical_tokens: Box::new(Vec::new),
         }

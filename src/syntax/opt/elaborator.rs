@@ -62,6 +62,8 @@ pub struct Elaborator<'a, 'd> {
     pub expanding: Vec<(String, Span)>,
     /// Whether the innermost of them has no vector in its signature.
     pub is_lane_wise: bool,
+    /// The type that the outermost of them must give, which its `For:` conditions may be about.
+    pub wanted_result: Option<Slot>,
     pub node_count: usize,
     /// The definitions expand too far.
     pub is_past_limit: bool,
@@ -88,6 +90,7 @@ impl<'a, 'd> Elaborator<'a, 'd> {
             definitions,
             expanding: Vec::new(),
             is_lane_wise: false,
+            wanted_result: None,
             node_count: 0,
             is_past_limit: false,
         }

@@ -1,7 +1,5 @@
 //! Expands a defined operation where it is used.
 
-use std::cell::Cell;
-
 use super::ast::{Definition, Statement, TypeKind};
 use super::definition::{Definitions, PRELUDE, aliases, takes_vector};
 use super::elaborator::Elaborator;
@@ -10,39 +8,37 @@ use crate::ir::{Domain, Inference, Op, Properties, Slot, Span, Type, Value, limi
 use crate::syntax::cursor::too_deep;
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
+pub const UNMET_CONDITIONS: &str = "the types do not meet its `For:` conditions";
+
 impl<'a> Definitions<'a> {
     /// What is wrong with each definition, whether or not a rule uses it. It stops at the first that is past a limit.
     pub fn faults(&self) -> Vec<(&'a str, Diagnostic)> {
-        let is_past_limit = Cell::new(false);
-        let check = |index: usize| {
-            let (section, definition) = (&self.all[index].0, self.get(index)?);
-            let earlier = self.by_name[section.name]
-                .iter()
-                .filter(|&&other| other < index)
-                .filter_map(|&other| self.get(other).ok());
-            if earlier.map(takes_vector).any(|on_vectors| on_vectors == takes_vector(definition)) {
-                return Err(Diagnostic::error(section.span, format!("`{}` is defined twice", section.name)));
+        let (mut faults, mut is_past_limit) = (Vec::new(), false);
+        for (index, (section, _)) in self.all.iter().enumerate() {
+            faults.extend(self.check(index, &mut is_past_limit).err().map(|fault| (section.name, fault)));
+            if is_past_limit {
+                break;
             }
-            if aliases(section).len() > limits::VARIANTS {
-                return Err(Diagnostic::error(
-                    section.span,
-                    format!("this has more than {} aliases", limits::VARIANTS),
-                ));
-            }
-            let mut elaborator = Elaborator::new(Inference::default(), (!self.is_built_in).then_some(self), false);
-            let args = definition
-                .parameters
-                .iter()
-                .map(|_| elaborator.leaf(DraftOp::Core(Op::Poison), section.span))
-                .collect();
-            let expanded = elaborator.expand(section.name, definition, args, section.span);
-            is_past_limit.set(elaborator.is_past_limit);
-            expanded.map(drop)
-        };
-        (0..self.all.len())
-            .take_while(|_| !is_past_limit.get())
-            .filter_map(|index| Some((self.all[index].0.name, check(index).err()?)))
-            .collect()
+        }
+        faults
+    }
+
+    pub fn check(&self, index: usize, is_past_limit: &mut bool) -> Parsed<()> {
+        let (section, definition) = (&self.all[index].0, self.get(index)?);
+        let earlier =
+            self.by_name[section.name].iter().filter(|&&other| other < index).filter_map(|&other| self.get(other).ok());
+        if earlier.map(takes_vector).any(|on_vectors| on_vectors == takes_vector(definition)) {
+            return Err(Diagnostic::error(section.span, format!("`{}` is defined twice", section.name)));
+        }
+        if aliases(section).len() > limits::VARIANTS {
+            return Err(Diagnostic::error(section.span, format!("this has more than {} aliases", limits::VARIANTS)));
+        }
+        let mut elaborator = Elaborator::new(Inference::default(), (!self.is_built_in).then_some(self), false);
+        let args =
+            definition.parameters.iter().map(|_| elaborator.leaf(DraftOp::Core(Op::Poison), section.span)).collect();
+        let expanded = elaborator.expand(section.name, definition, args, section.span);
+        *is_past_limit = elaborator.is_past_limit;
+        expanded.map(drop)
     }
 }
 
@@ -165,13 +161,16 @@ impl<'a, 'd> Elaborator<'a, 'd> {
         }
         let (parameters, results) = slots.split_at(args.len());
         args.iter().zip(parameters).try_for_each(|(&arg, &slot)| self.constrain(arg, slot, span).map(drop))?;
+        if let (Some(wanted), [only]) = (self.wanted_result.take(), results) {
+            self.inference.unify(*only, wanted).at(span)?;
+        }
 
         let inputs: Vec<_> =
             definition.parameters.iter().map(|(register, _)| register.text).zip(parameters.iter().copied()).collect();
         let draft = self.nest(&inputs, span, |elaborator| {
             for condition in &definition.conditions {
                 if !elaborator.condition(condition)? {
-                    return Err(Diagnostic::error(condition.span, "the types do not meet its `For:` conditions"));
+                    return Err(Diagnostic::error(condition.span, UNMET_CONDITIONS));
                 }
             }
             for statement in &definition.statements {

@@ -44,6 +44,7 @@ pub fn rules(file: &Source) -> Vec<Entry<'_>> {
             phase,
             needs_target,
             narrator: None,
+            imported: None,
             read,
             canonical_tokens,
         });

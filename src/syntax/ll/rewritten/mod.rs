@@ -77,6 +77,7 @@ impl<'a> Changes<'a> {
             phase: Phase::default(),
             needs_target: false,
             narrator: None,
+            imported: None,
             read: Box::new(move |_| Ok(Claim { variants: vec![claim.clone()?], ..Claim::default() })),
             canonical_tokens: Box::new(Vec::new),
         };

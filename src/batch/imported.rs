@@ -1,0 +1,79 @@
+//! The verdict on another compiler's rule. Its claim is slow to make, so the cache knows it by its text.
+
+use serde::{Deserialize, Serialize};
+
+use super::verifier::Verifier;
+use super::{audit, digest};
+use crate::ir::Claim;
+use crate::prove::{self, Budget, GaveUp, Prover};
+use crate::report::{Outcome, Verdict};
+use crate::syntax::{Entry, Imported};
+
+#[derive(Serialize, Deserialize)]
+struct Remembered {
+    verdict: Verdict,
+    reason: Option<String>,
+    covered: String,
+    provers: Vec<String>,
+    hazards: Vec<String>,
+}
+
+impl Remembered {
+    fn recall(self, entry: &Entry) -> Outcome {
+        let outcome = match self.verdict {
+            Verdict::Proved => Outcome::of_imported(entry, self.covered, self.provers, &self.hazards),
+            verdict => Outcome::bare(entry, verdict, self.reason),
+        };
+        Outcome { cached: true, ..outcome }
+    }
+}
+
+fn decide(prover: &Prover, claim: &Claim, budget: &Budget) -> prove::Verdict {
+    match prover.decide(claim, budget) {
+        _ if claim.variants.is_empty() => {
+            prove::Verdict::Vacuous("no well-typed input matches its pattern and meets its conditions".to_owned())
+        }
+        prove::Verdict::Unknown(..) if budget.is_cancelled() => prove::Verdict::unknown(GaveUp::Cancelled),
+        prove::Verdict::Unknown(..) if budget.is_deterministic() && budget.wall_time().is_zero() => {
+            prove::Verdict::unknown(GaveUp::Backstop)
+        }
+        prove::Verdict::Unknown(reason, _) => prove::Verdict::unknown(reason),
+        verdict => verdict,
+    }
+}
+
+impl Verifier {
+    pub(super) fn check_imported(&self, prover: &Prover, entry: &Entry, imported: &dyn Imported) -> Outcome {
+        let cache = self.cache.as_ref().filter(|_| !self.options.audits);
+        let key = (
+            "imported",
+            cache.map(|_| digest::of_words(imported.identity())),
+            self.options.key(),
+            prover.deterministic,
+        );
+        if let Some(remembered) = cache.and_then(|cache| cache.get::<Remembered>(&key)) {
+            return remembered.recall(entry);
+        }
+        self.with_claim(entry, |claim| {
+            let budget = &prover.budget(&entry.title(), prover.time_limit);
+            let (mut verdict, mut ordered) = (decide(prover, claim, budget), None);
+            if matches!(verdict, prove::Verdict::Refuted(_))
+                && let Some(Ok(narrower)) = imported.claim_after_earlier_rules()
+            {
+                match decide(prover, &narrower, budget) {
+                    // A wrong rule that never fires is still wrong.
+                    prove::Verdict::Vacuous(_) => {}
+                    second => (verdict, ordered) = (second, Some(narrower)),
+                }
+            }
+            let claim = ordered.as_ref().unwrap_or(claim);
+            let outcome = Outcome { methods: budget.timings(), ..Outcome::checked(entry, claim, verdict) };
+            let is_kept = outcome.verdict == Verdict::Proved && !self.is_cancelled() || budget.is_repeatable();
+            if let Some(cache) = cache.filter(|_| is_kept && outcome.verdict != Verdict::Refuted) {
+                let Outcome { verdict, reason, covered, provers, .. } = outcome.clone();
+                cache.put(&key, &Remembered { verdict, reason, covered, provers, hazards: claim.hazards.clone() });
+            }
+            audit::audited(outcome, entry, claim, self)
+        })
+    }
+}

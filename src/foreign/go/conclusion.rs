@@ -1,0 +1,160 @@
+//! Fires a rule, and says what of the matched value its result must keep.
+
+use super::attempt::{Attempt, Node, NodeId, Operand};
+use super::sorts::{Class, HostType};
+use crate::foreign::case::{Content, Step, error};
+use crate::ir::{FloatFormat, FloatPredicate, IntPredicate, LaneOp, Op, Side, Span, Type, Value};
+use crate::syntax::go::{Operation, Rest, Rule, Term};
+
+type Results = Vec<(&'static str, [Value; 2])>;
+
+impl Attempt<'_> {
+    pub fn fire(&mut self, rule: &Rule, earlier: &[&Rule]) -> Step<()> {
+        let (span, is_kept) = (rule.pattern.span, rule.pattern.rest == Rest::Kept);
+        if is_kept != matches!(&rule.result, Term::Operation(result) if result.rest == Rest::Kept) {
+            return error(span, "`...` must be on both sides of a rule");
+        }
+        let root = self.match_operation(&rule.pattern, true)?;
+        let variables = self.scope.len();
+        if self[root].class != Class::Branch && !self.scope.contains_key("v") {
+            self.bind("v", Operand::Node(root));
+        }
+        self.show_variables(variables, span)?;
+        earlier.iter().try_for_each(|rule| self.assume_failed(rule, root))?;
+        if let Some(condition) = &rule.condition {
+            let holds = self.evaluate_as(condition, "bool")?;
+            self.case.require(holds.value)?;
+        }
+        self.side = Side::Target;
+        rule.block.iter().try_for_each(|block| self.evaluate_as(block, "Block").map(drop))?;
+        let result = self.build(&rule.result, Some(root))?;
+        let span = if let Term::Operation(result) = &rule.result { result.span } else { span };
+        let results = match &rule.result {
+            Term::Operation(block) if self[root].class == Class::Branch => {
+                vec![self.successors([(&rule.pattern, root), (block, result)])?]
+            }
+            _ => self.kept(root, result, span)?,
+        };
+        self.keep_to_the_same_bytes(span);
+        self.case.conclude(self.traps, results);
+        Ok(())
+    }
+
+    fn show_variables(&mut self, count: usize, span: Span) -> Step<()> {
+        for (name, operand) in self.scope.clone().into_iter().take(count) {
+            match operand {
+                Operand::Node(node) if self[node].op.is_empty() => self.show(None, &name, span, node),
+                Operand::Host(host) if host.ty == HostType::Type => {
+                    let size = self.size_of(host.value, span)?;
+                    if self.case.graph.as_number(size).is_none() {
+                        self.case.label(None, &format!("{name}.Size()"), span, "int64", Content::Value(size));
+                    }
+                }
+                Operand::Host(host) => self.case.label(None, &name, span, host.sort, Content::Value(host.value)),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn successors(&mut self, sides: [(&Operation, NodeId); 2]) -> Step<(&'static str, [Value; 2])> {
+        let name = |term: &Term| if let Term::Leaf(leaf) = term { leaf.name().map(str::to_owned) } else { None };
+        let [old, mut new] =
+            sides.map(|(block, node)| Vec::from_iter(block.args.iter().skip(self[node].args.len()).map(name)));
+        let [(_, matched), (block, built)] = sides;
+        let mut taken = [self[matched].value, self[built].value];
+        if new != old {
+            new.reverse();
+            taken[1] = self.case.graph.not(taken[1]);
+        }
+        if new != old || old.contains(&None) || !old.is_empty() && old[0] == old[1] {
+            return error(block.span, "a block must have the two successors that the pattern names");
+        }
+        Ok(("the branch to the pattern's first successor", taken))
+    }
+
+    fn kept(&mut self, matched: NodeId, built: NodeId, span: Span) -> Step<Results> {
+        let Node { class, value, .. } = self[matched];
+        let values = [value, self.view(built, class, span)?];
+        Ok(vec![match class {
+            Class::Tuple => {
+                let pairs = self[matched].parts.clone().into_iter().zip(self[built].parts.clone());
+                let each = pairs.map(|(matched, built)| self.kept(matched, built, span)).collect::<Step<Vec<_>>>()?;
+                let names = ["the first part", "the second part"];
+                return Ok(each.concat().into_iter().zip(names).map(|((_, values), name)| (name, values)).collect());
+            }
+            Class::Mem | Class::Any => self.bytes_kept(matched, values, span)?,
+            Class::Float(format) => ("the value", values.map(|value| self.any_nan_as_one(value, format))),
+            _ => ("the value", self.bits_that_count(matched, values, span)?),
+        }])
+    }
+
+    /// Go says nothing of a NaN's bits.
+    fn any_nan_as_one(&mut self, value: Value, format: FloatFormat) -> Value {
+        let (graph, unordered) = (&mut self.case.graph, LaneOp::FCmp(FloatPredicate(FloatPredicate::UNORDERED)));
+        let is_nan = graph.node(Op::Lane(unordered), vec![value, value], Type::int(1));
+        let nan = graph.literal(format.preferred_nan(), &graph.ty(value).clone());
+        graph.select(is_nan, nan, value)
+    }
+
+    /// Of a register, no more than its operation writes, nor than its type has where the rule asks for that.
+    fn bits_that_count(&mut self, matched: NodeId, values: [Value; 2], span: Span) -> Step<[Value; 2]> {
+        let Node { class, sort, ty, .. } = self[matched];
+        let whole = self.case.graph.ty(values[0]).clone();
+        let mut mask = self.case.graph.literal(-1, &whole);
+        if let Some(counted) = self.helper(&format!("{sort}.counted"), &[], whole.clone(), span)? {
+            mask = counted;
+        }
+        if let (Class::Reg, Some(ty)) = (class, ty) {
+            let size = self.size_of(ty, span)?;
+            let graph = &mut self.case.graph;
+            let asked = values.into_iter().chain([self.case.reached]);
+            if graph.as_number(size).is_some() || graph.reaching(asked)[size.0] {
+                let (size, ones) = (graph.resize(size, graph.bits(mask), false), graph.literal(-1, &whole));
+                let bits = graph.with_number(LaneOp::Shl, size, 3);
+                let above = graph.binary(LaneOp::Shl, ones, bits);
+                let below = graph.not(above);
+                mask = graph.binary(LaneOp::And, mask, below);
+                self.case.notes.push("the bytes that the value's type has".to_owned());
+            }
+        }
+        Ok(values.map(|value| match self.case.graph.as_number(mask) {
+            Some(low @ (0xff | 0xffff | 0xffff_ffff)) => self.case.graph.resize(value, low.count_ones(), false),
+            _ => self.case.graph.binary(LaneOp::And, value, mask),
+        }))
+    }
+
+    /// Two memories, or two values, are the same if they are at any one place.
+    fn bytes_kept(&mut self, matched: NodeId, handles: [Value; 2], span: Span) -> Step<(&'static str, [Value; 2])> {
+        let (is_memory, bits) = (self[matched].class == Class::Mem, self.pointer_bits());
+        let name = if is_memory { "address" } else { "offset" };
+        let place = self.case.graph.input(name, Type::int(bits));
+        self.case.label(None, name, span, "uintptr", Content::Value(place));
+        let versions = handles.map(|handle| self.version_of(handle).expect("operations give known versions"));
+        let bytes = versions.map(|version| self.bytes.byte(self.case, version, place));
+        if is_memory {
+            return Ok(("the byte at `address`", bytes));
+        }
+        let ty = self.type_of(matched, span)?;
+        let (size, graph) = (self.size_of(ty, span)?, &mut self.case.graph);
+        let (offset, zero) = (graph.resize(place, 64, false), graph.literal(0, &Type::int(8)));
+        let is_inside = graph.compare(IntPredicate::Ult, offset, size);
+        Ok(("the value's byte at `offset`", bytes.map(|byte| graph.select(is_inside, byte, zero))))
+    }
+
+    /// Another byte may be on a page that is not mapped.
+    fn keep_to_the_same_bytes(&mut self, span: Span) {
+        let [old, mut new] = self.accesses.clone();
+        new.retain(|new| !old.iter().any(|old| (old.start, old.size) == (new.start, new.size)));
+        let Some(first) = new.first() else { return };
+        let place = self.case.graph.input("touched", self.case.graph.ty(first.start).clone());
+        self.case.label(None, "touched", span, "uintptr", Content::Value(place));
+        let [before, after] = [old, new].map(|ranges| {
+            let each = Vec::from_iter(ranges.iter().map(|range| range.contains(self.case, place)));
+            self.case.graph.any(each)
+        });
+        let is_kept = self.case.implies(after, before);
+        let message = || "the result accesses the byte at `touched`, which the matched operations do not".to_owned();
+        self.case.promise(Side::Target, is_kept, span, message);
+    }
+}
