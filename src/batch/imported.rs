@@ -45,17 +45,19 @@ fn decide(prover: &Prover, claim: &Claim, budget: &Budget) -> prove::Verdict {
 impl Verifier {
     pub(super) fn check_imported(&self, prover: &Prover, entry: &Entry, imported: &dyn Imported) -> Outcome {
         let cache = self.cache.as_ref().filter(|_| !self.options.audits);
+        let time_limit = if self.options.has_usual_timeout { imported.usual_timeout() } else { prover.time_limit };
         let key = (
             "imported",
             cache.map(|_| digest::of_words(imported.identity())),
             self.options.key(),
+            time_limit,
             prover.deterministic,
         );
         if let Some(remembered) = cache.and_then(|cache| cache.get::<Remembered>(&key)) {
             return remembered.recall(entry);
         }
         self.with_claim(entry, |claim| {
-            let budget = &prover.budget(&entry.title(), prover.time_limit);
+            let budget = &prover.budget(&entry.title(), time_limit);
             let (mut verdict, mut ordered) = (decide(prover, claim, budget), None);
             if matches!(verdict, prove::Verdict::Refuted(_))
                 && let Some(Ok(narrower)) = imported.claim_after_earlier_rules()

@@ -32,6 +32,8 @@ pub struct Options {
     pub unroll: u32,
     /// Whether a function that passes that check has no error held against it. Its verdict is still unknown.
     pub accept_bounded: bool,
+    /// Whether nobody chose `timeout`, so that another compiler's rule gets the usual limit of its language.
+    pub(crate) has_usual_timeout: bool,
     /// How much of an input may be undef, if `undef` is set.
     pub(crate) undef_model: Undef,
     pub(crate) all_widths: bool,
@@ -57,6 +59,7 @@ impl Default for Options {
             triple: None,
             unroll: schedule::USUAL_UNROLL,
             accept_bounded: false,
+            has_usual_timeout: false,
             undef_model: Undef::Bits,
             all_widths: false,
             schedule: &schedule::USUAL,
@@ -82,6 +85,8 @@ impl Options {
         let Options {
             timeout,
             undef,
+            // It is in the keys of the rules that it bears on.
+            has_usual_timeout: _,
             jobs: _,
             memory_mb,
             deterministic,

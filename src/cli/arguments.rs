@@ -9,6 +9,7 @@ use etcetera::BaseStrategy;
 use regex_lite::Regex;
 
 use crate::batch::corpus::Shard;
+use crate::batch::gate::Reason;
 use crate::batch::{Options, options};
 use crate::ir::Span;
 use crate::ir::Undef;
@@ -29,7 +30,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Prove the rules in .opt files, and the @src/@tgt pairs in .ll files
+    /// Prove the rules in .opt, Go's .rules and Cranelift's .isle files, and the @src/@tgt pairs in .ll files
     Verify(Verify),
     /// Check each function of one LLVM module against its namesake in another, or in its assembly
     Validate(Validate),
@@ -146,6 +147,12 @@ pub struct Gate {
     /// Write today's failures to the baseline. A refuted or unreadable rule still fails
     #[arg(long, conflicts_with_all = ["since", "filter"])]
     pub write_baseline: bool,
+    /// Add the refuted rule at this place to the baseline. It is still reported, and any edit ends the excuse
+    #[arg(long, value_name = "FILE:LINE", requires = "reason", conflicts_with_all = ["since", "filter"])]
+    pub excuse: Vec<String>,
+    /// Why that rule cannot be fixed today
+    #[arg(long, value_name = "TEXT", requires = "excuse", value_parser = |text: &str| Reason::try_from(text.to_owned()))]
+    pub reason: Option<Reason>,
     /// Use no cache [default: foldproof in the user's cache folder]
     #[arg(long)]
     pub no_cache: bool,
@@ -157,7 +164,7 @@ pub struct Gate {
 
 #[derive(Args)]
 pub struct Corpus {
-    /// .opt files, .ll pairs, NAME.before.ll with NAME.after.ll or NAME.after.s, or folders of them
+    /// .opt, .rules and .isle files, .ll pairs, NAME.before.ll with NAME.after.ll or NAME.after.s, or folders of them
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     /// Pipe each module through this shell command, and validate the functions that it changes or compiles
@@ -289,7 +296,7 @@ pub struct Checking {
     /// Rules or functions to check at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Time for each rule or function [default: 30, and 0.04 in `hunt`]
+    /// Time for each rule or function [default: 30; 1.5 for Go's rules, 4 for Cranelift's, 0.04 in `hunt`]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Memory for each solver process [default: 400]
@@ -331,6 +338,7 @@ impl Checking {
         let usual = Options::default();
         Options {
             timeout: self.timeout.unwrap_or(usual.timeout),
+            has_usual_timeout: self.timeout.is_none(),
             undef_model: self.undef.chosen(),
             jobs: self.jobs.map_or(usual.jobs, usize::from),
             memory_mb: self.memory.unwrap_or(usual.memory_mb),
@@ -370,7 +378,7 @@ pub struct Instance {
 
 #[derive(Args)]
 pub struct Run {
-    /// A .ll or .opt file, or - for standard input
+    /// A .ll, .opt, .rules or .isle file, or - for standard input
     pub file: PathBuf,
     /// A function's name, a rule's name, or :LINE for the rule that starts there
     #[arg(value_name = "FUNCTION")]

@@ -1,6 +1,7 @@
 //! A rule's claim, from all its cases.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use indexmap::IndexSet;
 use num_bigint::BigUint;
@@ -30,6 +31,8 @@ pub trait Translation: Send + Sync {
     fn has_earlier_rules(&self) -> bool {
         false
     }
+
+    fn usual_timeout(&self) -> Duration;
 
     /// Its own tokens, and those of the compiler's helpers that it uses.
     fn tokens(&self) -> Vec<String>;
@@ -104,6 +107,10 @@ impl Rule {
 impl Imported for Rule {
     fn identity(&self) -> Vec<String> {
         [self.0.tokens(), self.0.surroundings()].concat()
+    }
+
+    fn usual_timeout(&self) -> Duration {
+        self.0.usual_timeout()
     }
 
     fn claim_after_earlier_rules(&self) -> Option<Parsed<Claim>> {

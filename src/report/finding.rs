@@ -39,6 +39,13 @@ pub struct Finding {
     pub message: String,
 }
 
+impl Finding {
+    /// Its message then has the reason for that.
+    pub fn is_excused_refutation(&self) -> bool {
+        self.check == Check::Refuted && self.level == Level::Excused
+    }
+}
+
 impl Check {
     /// Its name, and what it means.
     fn words(self) -> [&'static str; 2] {

@@ -161,7 +161,9 @@ impl Outcome {
     /// All that there is to say of one of its findings.
     pub(super) fn account(&self, finding: &Finding) -> String {
         match &self.explanation {
-            Some(explanation) if finding.check.is_of_verdict() => explanation.trim().to_owned(),
+            Some(explanation) if finding.check.is_of_verdict() && !finding.is_excused_refutation() => {
+                explanation.trim().to_owned()
+            }
             Some(explanation) => format!("{}\n{}", finding.message, explanation.trim_end()),
             None => finding.message.clone(),
         }

@@ -1,5 +1,7 @@
 //! A rule in another compiler's language, whose claim is made of many cases.
 
+use std::time::Duration;
+
 use num_bigint::BigUint;
 
 use super::Parsed;
@@ -8,6 +10,9 @@ use crate::ir::{Claim, Rewrite, Span, Type};
 pub trait Imported: Send + Sync {
     /// All that its verdict depends on, found without making its claim.
     fn identity(&self) -> Vec<String>;
+
+    /// A compiler has thousands of rules, and each of the few that stay open takes all of its time.
+    fn usual_timeout(&self) -> Duration;
 
     /// The claim where the rules before it have not matched, if there are any that could.
     fn claim_after_earlier_rules(&self) -> Option<Parsed<Claim>>;

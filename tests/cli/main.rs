@@ -27,6 +27,7 @@ mod loops;
 mod manual;
 mod memory;
 mod miscompiles;
+mod other_compilers;
 mod programs;
 mod random_functions;
 mod reciprocals;

@@ -103,7 +103,12 @@ impl Input {
             Kind::Stepped(stepped) => stepped.changes.iter().map(|(after, _)| &*after.text).collect(),
             Kind::Alone | Kind::Skipped => vec![""],
         };
-        digest::of_words([&*self.name, &self.before.text].into_iter().chain(after))
+        // Another compiler's rules depend on files beside them.
+        let rules = if self.before.compiler().is_some() { files::entries(&self.before) } else { Vec::new() };
+        let identities = rules.iter().filter_map(|rule| Some(digest::of_words(rule.imported.as_ref()?.identity())));
+        let identities = Vec::from_iter(identities);
+        let own = [&*self.name, &self.before.text];
+        digest::of_words(own.into_iter().chain(after).chain(identities.iter().map(String::as_str)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::attempt::{Attempt, Scope};
 use super::types::CRANELIFT;
@@ -130,6 +131,10 @@ impl Translation for Root {
         let (nodes, scope, calls, names_results) = (Vec::new(), Scope::new(), Vec::new(), *names_results);
         Attempt { case, program, text, names_results, nodes, root: None, scope, may_fail: false, calls }
             .fire(&self.rule)
+    }
+
+    fn usual_timeout(&self) -> Duration {
+        Duration::from_millis(4000)
     }
 
     fn tokens(&self) -> Vec<String> {

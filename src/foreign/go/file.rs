@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -149,6 +150,10 @@ impl Translation for Numbered {
 
     fn has_earlier_rules(&self) -> bool {
         self.file.members(self.number).iter().any(|member| !self.earlier(member).is_empty())
+    }
+
+    fn usual_timeout(&self) -> Duration {
+        Duration::from_millis(1500)
     }
 
     fn tokens(&self) -> Vec<String> {

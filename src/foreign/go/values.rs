@@ -102,6 +102,8 @@ impl Attempt<'_> {
         let bits = class.ty(|| self.pointer_bits()).stored_bits();
         match (own, class) {
             _ if own == class => Ok(value),
+            // There it is a pair of registers, and no narrower value can stand for it.
+            (Int(64), Int(_)) | (Int(_), Int(64)) if self.pointer_bits() == 32 => self.ill_typed(own, class, span),
             (Int(_) | Reg, Int(_) | Reg) if self.case.graph.bits(value) >= bits => {
                 Ok(self.case.graph.resize(value, bits, false))
             }
@@ -123,12 +125,13 @@ impl Attempt<'_> {
             }
             (Any, Int(_) | Float(_) | Reg) => self.read_bytes(node, class, bits, span),
             (Int(_) | Bool | Float(_) | Reg, Any) => self.bytes_of(node, span).map(|version| self.handle_of(version)),
-            _ => {
-                let message =
-                    format!("the result is ill-typed: it has `{}` where `{}` is needed", own.name(), class.name());
-                self.case.fail(span, message)
-            }
+            _ => self.ill_typed(own, class, span),
         }
+    }
+
+    fn ill_typed(&mut self, own: Class, needed: Class, span: Span) -> Step<Value> {
+        let message = format!("the result is ill-typed: it has `{}` where `{}` is needed", own.name(), needed.name());
+        self.case.fail(span, message)
     }
 
     fn as_bool(&mut self, truth: Value, [held, canonical]: [Value; 2], span: Span) -> Value {

@@ -7,7 +7,7 @@ use crate::ir::Undef;
 use crate::prove::budget::Slice;
 use crate::prove::methods::automaton::Automaton;
 use crate::prove::methods::bit_index::BitIndex;
-use crate::prove::methods::case_split::CaseSplit;
+use crate::prove::methods::case_split::{AmountSplit, CaseSplit};
 use crate::prove::methods::clause_learning::ClauseLearning;
 use crate::prove::methods::diagrams::Diagrams;
 use crate::prove::methods::double_rounding::DoubleRounding;
@@ -17,6 +17,7 @@ use crate::prove::methods::integer::view::Products;
 use crate::prove::methods::limbs::Limbs;
 use crate::prove::methods::method::{Step, step};
 use crate::prove::methods::polynomial::Polynomials;
+use crate::prove::methods::power_split::PowerSplit;
 use crate::prove::methods::restated::Restated;
 use crate::prove::methods::ring::Ring;
 use crate::prove::methods::sampling::Sampling;
@@ -467,6 +468,10 @@ const fn long(share: f64) -> Slice {
 }
 
 const ABSTRACTED: Restated = Restated(&[forms::abstracted], &[step(&Z3, Slice::ALL)]);
+const SMALL_QUERY: &[Step] =
+    &[step(&Diagrams { steps: 30_000 }, Slice::ALL), step(&ClauseLearning { steps: 2_000_000 }, Slice::ALL)];
+pub const CANCELLATION: Restated = Restated(&[forms::with_products_cancelled], SMALL_QUERY);
+pub const POWER_SPLIT: PowerSplit = PowerSplit(SMALL_QUERY);
 pub const DOUBLE_ROUNDING: DoubleRounding = DoubleRounding(&[step(&ABSTRACTED, Slice::ALL)]);
 pub const POLYNOMIALS: Polynomials = Polynomials {
     sign_splits: 0,
@@ -498,6 +503,8 @@ pub const ROUNDS: &[Round] = &[
         ],
         nonlinear: &[
             step(&Enumeration::AllInputs { most_steps: 300_000 }, brief(1.0)),
+            step(&CANCELLATION, brief(0.5)),
+            step(&POWER_SPLIT, long(0.8)),
             step(&ClauseLearning { steps: 2_000_000 }, brief(0.5)).when(only_scales),
             step(&CaseSplit(QUICK), brief(0.5)),
             step(&POLYNOMIALS_IN_RANGES, brief(0.4)),
@@ -508,6 +515,7 @@ pub const ROUNDS: &[Round] = &[
         ],
         linear: &[
             step(&Ring, brief(0.3)),
+            step(&AmountSplit(&[step(&Diagrams { steps: 150_000 }, Slice::ALL)]), brief(0.3)),
             step(&ClauseLearning { steps: 2_000_000 }, brief(0.5)),
             step(&Diagrams { steps: 150_000 }, brief(1.0)),
             step(&CaseSplit(QUICK), brief(0.3)),
@@ -526,6 +534,7 @@ pub const ROUNDS: &[Round] = &[
         ],
         nonlinear: &[
             step(&Sampling { trials: 20_000 }, long(0.1)),
+            step(&POWER_SPLIT, long(0.8)),
             step(&Diagrams { steps: 5_000_000 }, long(1.0)).when(only_scales),
             step(&Restated(&[forms::for_integer_solvers], &integer_queries(750)), long(0.4)),
             step(&POLYNOMIALS_BY_SIGNS, long(0.4)),

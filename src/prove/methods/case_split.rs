@@ -41,6 +41,29 @@ impl Method for CaseSplit {
     }
 }
 
+/// Splits once, on a choice between shift amounts, which would otherwise spoil the order of a diagram's variables.
+pub struct AmountSplit(pub &'static [Step]);
+
+impl Method for AmountSplit {
+    fn name(&self) -> &'static str {
+        "case-split"
+    }
+
+    fn decide(&self, terms: &mut Terms, formula: Term, budget: &Budget) -> Option<Answer> {
+        let is_shift = |term: &Term| opaque::cost(terms, *term) == Some(opaque::Hide::Shifts);
+        let amounts = terms.reachable(&[formula]).into_iter().filter(is_shift).map(|shift| terms[shift].args()[1]);
+        let feeding = terms.reachable_until(&Vec::from_iter(amounts), |term| terms.is_bool(term));
+        let [selector, _, _] = feeding.into_iter().find_map(|term| terms.operands(term, Op::Ite))?;
+        let mut provers = Provers::default();
+        for case in Case::of(terms, formula).split_on(terms, selector) {
+            if case.formula != FALSE {
+                provers |= method::run(self.0, terms, case.formula, budget).proof()?;
+            }
+        }
+        Some(Answer::Unsat(provers))
+    }
+}
+
 fn cases(terms: &mut Terms, case: &Case) -> Option<Vec<Case>> {
     let reachable = terms.reachable(&[case.formula]);
     let costly: Vec<Term> = reachable.iter().copied().filter(|&term| opaque::cost(terms, term).is_some()).collect();

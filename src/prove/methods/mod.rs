@@ -11,6 +11,7 @@ pub mod integer;
 pub mod limbs;
 pub mod method;
 pub mod polynomial;
+pub mod power_split;
 pub mod restated;
 pub mod ring;
 pub mod sampling;

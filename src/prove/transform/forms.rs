@@ -2,7 +2,7 @@
 
 use super::cases::Case;
 use super::opaque::{self, Hide};
-use super::{powers, ranges, restate};
+use super::{powers, quotients, ranges, restate};
 use crate::term::{Op, Term, Terms};
 
 const MOST_TERMS_AS_INTEGERS: usize = 600;
@@ -49,4 +49,10 @@ pub fn with_ranges_shown(terms: &mut Terms, formula: Term) -> Option<Term> {
 pub fn abstracted(terms: &mut Terms, formula: Term) -> Option<Term> {
     let hide = if opaque::has_floats(terms, formula) { Hide::Floats } else { Hide::Products };
     Some(opaque::abstracted(terms, formula, hide, true))
+}
+
+/// With variables for its products and quotients, where one undoes another.
+pub fn with_products_cancelled(terms: &mut Terms, formula: Term) -> Option<Term> {
+    let informed = quotients::with_cancellations(terms, formula)?;
+    Some(opaque::abstracted(terms, informed, Hide::Products, true))
 }

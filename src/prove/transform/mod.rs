@@ -8,6 +8,7 @@ pub mod indices;
 pub mod lower;
 pub mod opaque;
 pub mod powers;
+pub mod quotients;
 pub mod ranges;
 pub mod restate;
 pub mod rounding;

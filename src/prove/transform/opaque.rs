@@ -121,6 +121,9 @@ fn congruences(terms: &mut Terms, old: &Application, new: &Application) -> Vec<T
     if matches!(old.op, Op::Mul | Op::Overflows(_) | Op::Float(FloatOp::Add | FloatOp::Mul | FloatOp::Fma, _)) {
         known.push(([&[old.args[1], old.args[0]], &old.args[2..]].concat(), old.result));
     }
+    if let Op::Float(FloatOp::Fma, _) = old.op {
+        known.push((vec![terms.float_neg(old.args[0]), terms.float_neg(old.args[1]), old.args[2]], old.result));
+    }
     if let Op::Float(FloatOp::Add, format) = old.op {
         let opposite = float_facts::negated_sum(terms, format, &old.args, old.result);
         known.extend(

@@ -1,0 +1,184 @@
+//! Go's `.rules` and Cranelift's `.isle`: verdicts, definitions beside the rules, and the gate on them.
+
+use super::*;
+
+const ADD_ZERO: &str = "(Add32 x (Const32 [0])) => x\n";
+const HALVE: &str = "(Div32 n (Const32 [2])) => (Rsh32x64 n (Const64 <typ.UInt64> [1]))\n";
+
+fn verdicts(name: &str, rules: &str) -> String {
+    column(&Folder::with(&[(name, rules)]).results(&format!("verify {name} --timeout 30")), "verdict").join(" ")
+}
+
+/// The rule is proved, and is refuted after any one of the edits.
+fn check_with_twins(name: &str, rule: &str, edits: &[(&str, &str)]) {
+    assert_eq!(verdicts(name, rule), "proved", "{rule}");
+    for (old, new) in edits {
+        assert!(rule.contains(old), "{old}");
+        assert_eq!(verdicts(name, &rule.replace(old, new)), "refuted", "{rule}: {old} -> {new}");
+    }
+}
+
+#[test]
+fn go_rules_are_proved_and_their_twins_refuted() {
+    let check = |rule, edits| check_with_twins("a.rules", rule, edits);
+    check("(Sub(8|16|32|64) x x) => (Const(8|16|32|64) [0])", &[("[0]", "[1]"), ("x x", "x y")]);
+    check("(Lsh32x64 _ (Const64 [c])) && uint64(c) >= 32 => (Const32 [0])", &[(">= 32", ">= 31")]);
+    check(
+        "(Div8u (Const8 [c]) (Const8 [d])) && d != 0 => (Const8 [int8(uint8(c) / uint8(d))])",
+        &[(" && d != 0", ""), ("int8(uint8(c) / uint8(d))", "c / d")],
+    );
+    check("(Mul64F x (Const64F [2])) => (Add64F x x)", &[("[2]", "[-2]")]);
+    check(
+        "(Load <t1> p1 (Store {t2} p2 x _)) && isSamePtr(p1, p2) && t1.Size() == t2.Size() && \
+         t1.Size() == x.Type.Size() => x",
+        &[("isSamePtr(p1, p2) && ", "")],
+    );
+}
+
+#[test]
+fn the_upper_bits_of_a_narrow_value_are_arbitrary_in_a_register() {
+    let rule = "(Less8U x y) => (SLTU (ZeroExt8to64 x) (ZeroExt8to64 y))";
+    check_with_twins("RISCV64.rules", rule, &[("(ZeroExt8to64 y)", "y"), ("SLTU", "SUB")]);
+}
+
+#[test]
+fn an_ill_typed_result_is_refuted() {
+    let rules = "(Sub32 x x) => (Const64 [0])\n(Trunc64to32 x) => x\n(Sub32 x x) => (Const32F [0])\n";
+    let results = Folder::with(&[("a.rules", rules)]).results("verify a.rules");
+    assert_eq!(column(&results, "verdict"), ["refuted"; 3]);
+    assert!(column(&results, "reason").iter().all(|reason| reason.contains("ill-typed")), "{results:?}");
+    assert_eq!(verdicts("a.rules", "(Sub32 x x) && config.RegSize == 8 => (Const64 [0])"), "proved");
+    assert_eq!(verdicts("a.isle", "(rule (simplify (uextend ty x)) x)"), "refuted");
+}
+
+#[test]
+fn a_go_rule_may_assume_that_earlier_ones_failed() {
+    let earlier = "(Div32u _ (Const32 [0])) => (Const32 [0])\n";
+    let later = "(Div32u (Const32 [c]) (Const32 [d])) => (Const32 [int32(uint32(c) / uint32(d))])\n";
+    assert!(verdicts("a.rules", &[earlier, later].concat()).ends_with(" proved"));
+    assert!(verdicts("a.rules", &[later, earlier].concat()).starts_with("refuted "));
+}
+
+#[test]
+fn cranelift_rules_are_proved_and_their_twins_refuted() {
+    let check = |rule, edits| check_with_twins("a.isle", rule, edits);
+    check("(rule (simplify (isub ty (iadd ty x y) y)) x)", &[(")) x)", ")) y)")]);
+    check("(rule (simplify (bnot ty (icmp ty (IntCC.Equal) x y))) (bnot ty (eq ty y x)))", &[("(eq ", "(ne ")]);
+    // The count is taken modulo the width, which is 128 at most.
+    check("(rule (simplify (ishl ty x (iconst_u _ 128))) x)", &[("128", "64")]);
+    check("(rule (simplify_skeleton (udiv x (iconst_u _ 1))) x)", &[("_ 1", "_ 0"), ("udiv", "urem")]);
+}
+
+#[test]
+fn an_odd_factor_of_an_exact_quotient_cancels() {
+    let rule = "(rule (simplify (eq ty (imul wide x (iconst_u wide c)) (iconst_u wide d)))
+        (if-let 0 (u64_checked_rem d c))
+        (if-let 1 (u64_rem c 2))
+        (eq ty x (iconst wide (imm64 (u64_div d c)))))";
+    check_with_twins("a.isle", rule, &[("(if-let 1", "(if-let 0"), ("0 (u64_checked_rem", "1 (u64_checked_rem")]);
+}
+
+#[test]
+fn a_signed_division_by_a_power_of_two_is_proved_for_each_power() {
+    let rule = "(rule (simplify_skeleton (sdiv x (iconst_s ty d)))
+        (if-let true (i64_is_negative_power_of_two d))
+        (if-let true (i64_ne d -1))
+        (let ((k u32 (i64_trailing_zeros d))
+              (sign Value (sshr ty x (iconst_u ty (u32_sub (ty_bits ty) 1))))
+              (bias Value (ushr ty sign (iconst_u ty (u32_sub (ty_bits ty) k)))))
+          (ineg ty (sshr ty (iadd ty x bias) (iconst_u ty k)))))";
+    check_with_twins("a.isle", rule, &[("(i64_ne d -1)", "(i64_ne d -2)"), ("is_negative_power", "is_any_sign_power")]);
+}
+
+#[test]
+fn a_counterexample_is_at_its_line_in_its_own_words_and_replays() {
+    let folder = Folder::with(&[("a.rules", &format!("// Halves.\n{ADD_ZERO}{HALVE}"))]);
+    let results = folder.results("verify a.rules");
+    assert_eq!((&results[0]["line"], &results[1]["line"]), (&2.into(), &3.into()));
+    assert!(results[1]["explanation"].as_str().unwrap().contains("int32 n = -1"));
+    let command = results[1]["counterexample"]["commands"][0].as_str().unwrap();
+    let replay = folder.run(command.strip_prefix("foldproof ").unwrap());
+    assert!(replay.status == 0 && replay.out.contains("-1"), "{}{}", replay.out, replay.err);
+}
+
+#[test]
+fn a_broken_rule_costs_only_itself() {
+    let folder = Folder::with(&[
+        ("a.rules", &format!("\u{feff}(Com32 x) => (Com32 x x)\r\n{}", ADD_ZERO.replace('\n', "\r\n"))),
+        ("b.isle", "(rule (simplify (ineg ty x)) y)\n(rule (simplify (ineg ty (ineg ty x))) x)\n"),
+    ]);
+    assert_eq!(column(&folder.results("verify a.rules b.isle"), "verdict"), ["error", "proved", "error", "proved"]);
+    assert!(folder.run("verify b.isle").out.contains("b.isle:1:30"));
+}
+
+const WITH_HELPER: &str = "(Mul8 x (Const8 [c])) && isOne(c) => x\n(Div8u x (Const8 [c])) && isOne(c) => x\n";
+
+fn is_one(value: i32) -> String {
+    format!("Op: go.isOne(%c: int8) -> bool\nret %c == {value}\n")
+}
+
+#[test]
+fn a_missing_helper_is_named_and_counted_until_it_is_defined() {
+    let folder = Folder::with(&[("a.rules", WITH_HELPER)]);
+    assert!(folder.run("verify a.rules").out.contains("isOne (2)"));
+    assert_eq!(column(&folder.results("verify a.rules"), "undefined"), ["isOne"; 2]);
+    for command in ["gate a.rules", "corpus a.rules --out results"] {
+        for (value, verdict) in [(1, "proved"), (2, "refuted")] {
+            folder.write("foldproof-go.opt", is_one(value));
+            assert_eq!(column(&folder.results(command), "verdict"), [verdict; 2], "{command}");
+        }
+    }
+}
+
+#[test]
+fn the_cache_and_since_follow_a_rule_and_its_helpers() {
+    let rules = [ADD_ZERO, WITH_HELPER].concat();
+    let folder = Folder::with(&[("rules/a.rules", &rules), ("rules/foldproof-go.opt", &is_one(1))]);
+    for line in ["init -q", "add rules", "-c user.name=t -c user.email=t@localhost commit -qm rules"] {
+        folder.tool(&format!("git {line}"));
+    }
+    assert_eq!(folder.run("gate rules").status, 0);
+    folder.write("rules/a.rules", format!("// A comment.\n{rules}"));
+    assert!(folder.results("gate rules").iter().all(|result| result["cached"] == true));
+    assert!(folder.results("gate rules --since HEAD").is_empty());
+    folder.write("rules/a.rules", [&rules, HALVE].concat());
+    assert_eq!(column(&folder.results("gate rules --since HEAD"), "verdict"), ["refuted"]);
+    folder.write("rules/a.rules", &rules);
+    folder.write("rules/foldproof-go.opt", is_one(2));
+    assert_eq!(folder.run("gate rules --since HEAD").status, 1);
+}
+
+#[test]
+fn one_refuted_rule_is_excused_with_a_reason_until_it_is_edited() {
+    let folder = Folder::with(&[("a.rules", &[ADD_ZERO, HALVE].concat())]);
+    assert_eq!(folder.run("gate a.rules --write-baseline").status, 1);
+    assert!(folder.read("foldproof-baseline.toml").contains("version = 1"));
+    for flags in ["--excuse a.rules:2", "--excuse a.rules:2 --reason ' '", "--excuse a.rules:1 --reason right"] {
+        assert_eq!(folder.run(&format!("gate a.rules {flags}")).status, 2, "{flags}");
+    }
+    assert_eq!(folder.run("gate a.rules --excuse a.rules:2 --reason 'n is never negative'").status, 0);
+    assert!(folder.read("foldproof-baseline.toml").contains("version = 2"));
+
+    folder.write("a.rules", ["// Moved.\n", HALVE, ADD_ZERO].concat());
+    for flags in ["", "--write-baseline", "", "--format sarif", "--format junit", "--format github"] {
+        let run = folder.run(&format!("gate a.rules {flags}"));
+        assert!(run.status == 0 && run.out.contains("n is never negative"), "{flags}: {}", run.out);
+    }
+    assert_eq!(column(&folder.results("gate a.rules"), "verdict"), ["refuted", "proved"]);
+
+    for rules in [HALVE.replace("[1]", "[2]"), [HALVE, "(Neg8 x) => x"].concat()] {
+        folder.write("a.rules", rules);
+        assert_eq!(folder.run("gate a.rules").status, 1);
+    }
+    folder.write("foldproof-baseline.toml", folder.read("foldproof-baseline.toml").replace("n is never negative", ""));
+    let blank = folder.run("gate a.rules");
+    assert!(blank.status == 2 && blank.err.contains("only with a reason"), "{}", blank.err);
+}
+
+#[test]
+fn a_choice_of_shift_counts_and_a_fused_product_of_negatives_are_proved() {
+    let shift = "(rule (simplify (ushr $I64 k (select $I64 c x y))) (select $I64 c (ushr $I64 k x) (ushr $I64 k y)))";
+    check_with_twins("a.isle", shift, &[("(ushr $I64 k x)", "(sshr $I64 k x)"), ("k y)", "k x)")]);
+    let fused = "(rule (simplify (fma ty (fneg ty x) (fneg ty y) z)) (fma ty x y z))";
+    check_with_twins("a.isle", fused, &[("(fneg ty y)", "y"), ("x y z", "x y (fneg ty z)")]);
+}
