@@ -113,9 +113,10 @@ impl Inliner<'_> {
     }
 
     fn in_each_lane(&mut self, value: Value) -> Value {
-        let ty = self.runner.case().graph.ty(value).clone();
-        let ty = self.of_lanes(&ty);
-        self.runner.case().graph.node(Op::Splat, vec![value], ty)
+        let own = self.runner.case().graph.ty(value).clone();
+        let ty = self.of_lanes(&own);
+        // A splat of a constant vector would fold to copies of its first lane.
+        if ty == own { value } else { self.runner.case().graph.node(Op::Splat, vec![value], ty) }
     }
 
     fn body(&mut self, body: &Body, operands: &[Value]) -> Step<Vec<Value>> {

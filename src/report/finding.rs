@@ -64,7 +64,7 @@ impl Check {
             Check::NeedlessFlag => ["needless-flag", "The rule holds without this flag in its source."],
             Check::Unexpected => ["unexpected", "The verdict is not the one that the file expects."],
             Check::Fallback => ["fallback", "GlobalISel left the function to SelectionDAG."],
-            Check::Panics => ["panics", "The rule makes its compiler panic on types that no back end has."],
+            Check::Panics => ["panics", "The rule makes its compiler panic on vectors that have not 128 bits."],
         }
     }
 

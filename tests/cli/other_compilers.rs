@@ -182,3 +182,20 @@ fn a_choice_of_shift_counts_and_a_fused_product_of_negatives_are_proved() {
     let fused = "(rule (simplify (fma ty (fneg ty x) (fneg ty y) z)) (fma ty x y z))";
     check_with_twins("a.isle", fused, &[("(fneg ty y)", "y"), ("x y z", "x y (fneg ty z)")]);
 }
+
+#[test]
+fn each_lane_of_a_vector_constant_counts() {
+    let rule = "(rule (simplify (splat $I32X4 (iconst_u $I32 0))) (vconst $I32X4 (scalar_to_vector_const64 0)))";
+    assert_eq!(verdicts("a.isle", rule), "proved");
+    assert_eq!(verdicts("a.isle", &rule.replace(" 0)", " 1)")), "refuted");
+}
+
+#[test]
+fn a_call_has_a_meaning_only_for_the_callee_that_the_condition_demands() {
+    let rule = r#"(StaticLECall {f} p p _ mem) && isSameCall(f, "runtime.memequal")
+        => (MakeResult (ConstBool <typ.Bool> [true]) mem)"#;
+    check_with_twins("a.rules", rule, &[("p p", "p q"), ("true", "false")]);
+    for (old, new) in [("memequal", "memmove"), ("isSameCall", "!isSameCall"), ("&& ", "&& v.Uses == 1 || ")] {
+        assert_eq!(verdicts("a.rules", &rule.replace(old, new)), "unsupported", "{new}");
+    }
+}

@@ -79,6 +79,8 @@ pub struct Attempt<'a> {
     pub traps: [Value; 2],
     /// Strings and names of operations, each of which stands for its place here.
     pub texts: Vec<String>,
+    /// The function that a matched call must be of, by the variable for its `{aux}`.
+    pub callees: IndexMap<String, String>,
     pointer_bits: Option<u32>,
     is_big_endian: Option<bool>,
 }
@@ -99,6 +101,7 @@ impl<'a> Attempt<'a> {
             accesses: Default::default(),
             placed: Vec::new(),
             texts: vec![String::new()],
+            callees: IndexMap::new(),
             pointer_bits: machine.pointer_bits,
             is_big_endian: machine.is_big_endian,
         }

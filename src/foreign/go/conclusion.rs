@@ -1,6 +1,7 @@
 //! Fires a rule, and says what of the matched value its result must keep.
 
 use super::attempt::{Attempt, Node, NodeId, Operand};
+use super::pattern::callees;
 use super::sorts::{Class, HostType};
 use crate::foreign::case::{Content, Step, error};
 use crate::ir::{FloatFormat, FloatPredicate, IntPredicate, LaneOp, Op, Side, Span, Type, Value};
@@ -14,6 +15,7 @@ impl Attempt<'_> {
         if is_kept != matches!(&rule.result, Term::Operation(result) if result.rest == Rest::Kept) {
             return error(span, "`...` must be on both sides of a rule");
         }
+        self.callees.extend(rule.condition.iter().flat_map(callees));
         let root = self.match_operation(&rule.pattern, true)?;
         let variables = self.scope.len();
         if self[root].class != Class::Branch && !self.scope.contains_key("v") {

@@ -34,10 +34,33 @@ pub fn is_block(definition: &Definition) -> bool {
     definition.results[0].sort == "Branch"
 }
 
+/// The variable and the name of each `isSameCall` without which `condition` is false.
+pub fn callees(condition: &Expr) -> Vec<(String, String)> {
+    match &condition.kind {
+        ExprKind::Binary("&&", conjuncts) => conjuncts.iter().flat_map(callees).collect(),
+        ExprKind::Call(function, args) if function.name() == Some("isSameCall") => match &args[..] {
+            [Expr { kind: ExprKind::Name(aux), .. }, Expr { kind: ExprKind::Text(callee), .. }] => {
+                vec![(aux.clone(), callee.clone())]
+            }
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}
+
 impl Attempt<'_> {
+    /// A matched call means what its callee does.
+    fn meanings(&self, operation: &Operation) -> &'static [Definition] {
+        let aux = operation.aux.as_ref().and_then(Expr::name).filter(|_| self.side == Side::Source);
+        match aux.and_then(|aux| self.callees.get(aux)) {
+            Some(callee) if operation.op.ends_with("Call") => self.definitions(&format!("{}.{callee}", operation.op)),
+            _ => self.definitions(&operation.op),
+        }
+    }
+
     /// Those of its definitions that take `count` arguments. A block's successors follow its controls.
     pub fn overloads(&self, operation: &Operation, count: Option<usize>) -> Step<Vec<&'static Definition>> {
-        let (op, span, all) = (&operation.op, operation.op_span, self.definitions(&operation.op));
+        let (op, span, all) = (&operation.op, operation.op_span, self.meanings(operation));
         if !self.table.operations.is_empty() && !self.table.operations.contains_key(op) {
             let fault = Diagnostic::error(span, format!("Go's tables have no operation `{op}`"));
             return Err(fault.suggest(op, self.table.operations.keys().map(String::as_str)).into());
