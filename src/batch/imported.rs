@@ -56,6 +56,12 @@ impl Verifier {
         if let Some(remembered) = cache.and_then(|cache| cache.get::<Remembered>(&key)) {
             return remembered.recall(entry);
         }
+        // A team lives with some refuted rules. A refutation quotes its file, and so lasts only as long as that.
+        let file = entry.sides[0].file;
+        let refutation_key = (&key, &file.path, &file.text, entry.sides[0].span.start);
+        if let Some(refuted) = cache.and_then(|cache| cache.get::<Outcome>(&refutation_key)) {
+            return Outcome { cached: true, ..refuted };
+        }
         self.with_claim(entry, |claim| {
             let budget = &prover.budget(&entry.title(), time_limit);
             let (mut verdict, mut ordered) = (decide(prover, claim, budget), None);
@@ -71,9 +77,15 @@ impl Verifier {
             let claim = ordered.as_ref().unwrap_or(claim);
             let outcome = Outcome { methods: budget.timings(), ..Outcome::checked(entry, claim, verdict) };
             let is_kept = outcome.verdict == Verdict::Proved && !self.is_cancelled() || budget.is_repeatable();
-            if let Some(cache) = cache.filter(|_| is_kept && outcome.verdict != Verdict::Refuted) {
-                let Outcome { verdict, reason, covered, provers, .. } = outcome.clone();
-                cache.put(&key, &Remembered { verdict, reason, covered, provers, hazards: claim.hazards.clone() });
+            match cache.filter(|_| is_kept) {
+                Some(cache) if outcome.verdict == Verdict::Refuted => {
+                    cache.put(refutation_key, &Outcome { methods: Vec::new(), ..outcome.clone() });
+                }
+                Some(cache) => {
+                    let Outcome { verdict, reason, covered, provers, .. } = outcome.clone();
+                    cache.put(&key, &Remembered { verdict, reason, covered, provers, hazards: claim.hazards.clone() });
+                }
+                None => {}
             }
             audit::audited(outcome, entry, claim, self)
         })

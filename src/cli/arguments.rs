@@ -296,7 +296,7 @@ pub struct Checking {
     /// Rules or functions to check at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
-    /// Time for each rule or function [default: 30; 1.5 for Go's rules, 4 for Cranelift's, 0.04 in `hunt`]
+    /// Time for each rule or function [default: 30; 1 or 10 for Go's rules, 4 for Cranelift's, 0.04 in `hunt`]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
     /// Memory for each solver process [default: 400]

@@ -199,3 +199,14 @@ fn a_call_has_a_meaning_only_for_the_callee_that_the_condition_demands() {
         assert_eq!(verdicts("a.rules", &rule.replace(old, new)), "unsupported", "{new}");
     }
 }
+
+#[test]
+fn a_cached_refutation_reads_as_the_first_did_until_its_file_changes() {
+    let folder = Folder::with(&[("a.rules", HALVE)]);
+    let [mut first, second] = [0; 2].map(|_| timeless(folder.results("gate a.rules")).remove(0));
+    assert_eq!(first["cached"], false);
+    first["cached"] = true.into();
+    assert_eq!(first, second);
+    folder.write("a.rules", format!("\n{HALVE}"));
+    assert!(folder.run("gate a.rules").out.contains("2 | (Div32"));
+}

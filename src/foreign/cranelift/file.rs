@@ -134,7 +134,7 @@ impl Translation for Root {
     }
 
     fn usual_timeout(&self) -> Duration {
-        Duration::from_millis(4000)
+        Duration::from_secs(4)
     }
 
     fn tokens(&self) -> Vec<String> {

@@ -153,7 +153,7 @@ impl Translation for Numbered {
     }
 
     fn usual_timeout(&self) -> Duration {
-        Duration::from_millis(1500)
+        Duration::from_secs(if self.file.rules.len() <= 10 { 10 } else { 1 })
     }
 
     fn tokens(&self) -> Vec<String> {
