@@ -210,3 +210,13 @@ fn a_cached_refutation_reads_as_the_first_did_until_its_file_changes() {
     folder.write("a.rules", format!("\n{HALVE}"));
     assert!(folder.run("gate a.rules").out.contains("2 | (Div32"));
 }
+
+#[test]
+fn every_part_of_a_tuple_counts() {
+    let operations = "Op: go.Same(%x: i8) -> (i8, i8, i8)\nret %x, %x, %x\n\
+                      Op: go.Last3(%x: i8) -> (i8, i8, i8)\nret %x, %x, ~%x\n\
+                      Op: go.Pair(%x: i8) -> (i8, i8)\nret %x, %x\n";
+    let rules = "(Same x) => (Same x)\n(Last3 x) => (Same x)\n(Pair x) => (Same x)\n";
+    let folder = Folder::with(&[("a.rules", rules), ("foldproof-go.opt", operations)]);
+    assert_eq!(column(&folder.results("verify a.rules"), "verdict"), ["proved", "refuted", "refuted"]);
+}

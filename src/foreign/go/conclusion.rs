@@ -79,10 +79,13 @@ impl Attempt<'_> {
         let Node { class, value, .. } = self[matched];
         let values = [value, self.view(built, class, span)?];
         Ok(vec![match class {
+            Class::Tuple if self[matched].parts.len() != self[built].parts.len() => {
+                return self.case.fail(span, "the result is ill-typed: it has another number of parts".to_owned());
+            }
             Class::Tuple => {
                 let pairs = self[matched].parts.clone().into_iter().zip(self[built].parts.clone());
                 let each = pairs.map(|(matched, built)| self.kept(matched, built, span)).collect::<Step<Vec<_>>>()?;
-                let names = ["the first part", "the second part"];
+                let names = ["the first part", "the second part"].into_iter().chain(std::iter::repeat("a later part"));
                 return Ok(each.concat().into_iter().zip(names).map(|((_, values), name)| (name, values)).collect());
             }
             Class::Mem | Class::Any => self.bytes_kept(matched, values, span)?,
