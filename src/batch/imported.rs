@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::verifier::Verifier;
 use super::{audit, digest};
 use crate::ir::Claim;
-use crate::prove::{self, Budget, GaveUp, Prover};
+use crate::prove::{self, Budget, Prover};
 use crate::report::{Outcome, Verdict};
 use crate::syntax::{Entry, Imported};
 
@@ -29,15 +29,11 @@ impl Remembered {
 }
 
 fn decide(prover: &Prover, claim: &Claim, budget: &Budget) -> prove::Verdict {
+    if claim.variants.is_empty() {
+        return prove::Verdict::Vacuous("no well-typed input matches its pattern and meets its conditions".to_owned());
+    }
     match prover.decide(claim, budget) {
-        _ if claim.variants.is_empty() => {
-            prove::Verdict::Vacuous("no well-typed input matches its pattern and meets its conditions".to_owned())
-        }
-        prove::Verdict::Unknown(..) if budget.is_cancelled() => prove::Verdict::unknown(GaveUp::Cancelled),
-        prove::Verdict::Unknown(..) if budget.is_deterministic() && budget.wall_time().is_zero() => {
-            prove::Verdict::unknown(GaveUp::Backstop)
-        }
-        prove::Verdict::Unknown(reason, _) => prove::Verdict::unknown(reason),
+        prove::Verdict::Unknown(reason, _) => prove::Verdict::unknown(budget.interruption().unwrap_or(reason)),
         verdict => verdict,
     }
 }

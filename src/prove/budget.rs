@@ -131,6 +131,14 @@ impl Budget {
         self.resources().cancel.is_cancelled()
     }
 
+    /// What has cut the work short from outside, if anything has.
+    pub fn interruption(&self) -> Option<GaveUp> {
+        if self.is_cancelled() {
+            return Some(GaveUp::Cancelled);
+        }
+        (self.is_deterministic() && self.wall_time().is_zero()).then_some(GaveUp::Backstop)
+    }
+
     /// Whether any machine would have come to the same result with it.
     pub fn is_repeatable(&self) -> bool {
         self.is_deterministic() && !self.wall_time().is_zero() && !self.shared.has_lost_solver.load(Ordering::Relaxed)

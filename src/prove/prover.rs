@@ -55,10 +55,7 @@ impl Prover {
             };
         match verdict {
             Verdict::Refuted(found) if !claim.has_loop() => Verdict::Refuted(self.with_advice(claim, found, budget)),
-            Verdict::Unknown(_, done) if budget.is_cancelled() => Verdict::Unknown(GaveUp::Cancelled, done),
-            Verdict::Unknown(_, done) if budget.is_deterministic() && budget.wall_time().is_zero() => {
-                Verdict::Unknown(GaveUp::Backstop, done)
-            }
+            Verdict::Unknown(reason, done) => Verdict::Unknown(budget.interruption().unwrap_or(reason), done),
             verdict => verdict,
         }
     }

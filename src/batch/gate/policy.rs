@@ -90,8 +90,9 @@ impl Policy {
     pub(super) fn level(&self, check: Check) -> Option<Level> {
         let usual = match check {
             Check::EveryWidth => Stance::Allow,
-            Check::Duplicate | Check::Shadowed | Check::NeedlessPrecondition | Check::NeedlessFlag => Stance::Warn,
-            Check::Panics => Stance::Warn,
+            Check::Duplicate | Check::Shadowed | Check::NeedlessPrecondition | Check::NeedlessFlag | Check::Panics => {
+                Stance::Warn
+            }
             _ => Stance::Deny,
         };
         match self.stances.get(&check).unwrap_or(&usual) {

@@ -12,6 +12,9 @@ use crate::syntax::isle::Program;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct NodeId(pub usize);
 
+/// What the rule has matched.
+pub const ROOT: NodeId = NodeId(0);
+
 /// A value of the program, or an instruction.
 pub struct Node {
     /// `None` until a pattern says what it is. The inner `None` is an instruction that gives no value.

@@ -1,14 +1,11 @@
 //! Fires a rule, and compares what it gives with the instruction that it has matched.
 
-use super::attempt::{Attempt, Datum, Instruction, NodeId};
+use super::attempt::{Attempt, Datum, Instruction, NodeId, ROOT};
 use super::types::ValueType;
 use super::typings;
 use crate::foreign::case::{Content, Step, Stop};
 use crate::ir::{FloatFormat, Scalar, Span, Type, Value};
 use crate::syntax::isle::Rule;
-
-/// What the rule has matched.
-const ROOT: NodeId = NodeId(0);
 
 /// What stands in the place of the matched instruction.
 struct Replacement {

@@ -1,6 +1,6 @@
 //! Matches and builds instructions, and computes what they give.
 
-use super::attempt::{Attempt, Datum, Found, Host, Instruction, NodeId};
+use super::attempt::{Attempt, Datum, Found, Host, Instruction, NodeId, ROOT};
 use super::types::ValueType;
 use super::typings::{self, Typing};
 use crate::foreign::case::{Content, Step, Stop};
@@ -47,7 +47,7 @@ impl Attempt<'_> {
         let (operands_made, is_constant) = self.fresh_operands(typing, node, span)?;
         let text = self.calls.is_empty().then(|| self.text_of(pattern.span));
         let instruction = Instruction { typing, operands: operands_made.clone(), span, text };
-        if node == NodeId(0) {
+        if node == ROOT {
             self.root = Some(instruction.clone());
         }
         self[node].pending.extend((!is_constant).then_some(Found::Instruction(instruction)));
@@ -184,7 +184,7 @@ impl Attempt<'_> {
             Found::Instruction(instruction) => instruction,
         };
         let (value, trap) = self.perform(instruction, Side::Source)?;
-        if node == NodeId(0) && self[node].trap.is_none() {
+        if node == ROOT && self[node].trap.is_none() {
             self[node].trap = Some(trap);
         } else {
             // An operand has been computed, so it has not trapped.

@@ -9,7 +9,7 @@ use crate::foreign::case::{Step, error, unsupported};
 use crate::ir::{LaneOp, Span, Type, Value, ieee, word};
 use crate::syntax::go::{Expr, ExprKind};
 
-const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
+pub const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 /// Above the numbers that definitions give to operations.
 const FIRST_OPERATION: usize = 1 << 16;
 

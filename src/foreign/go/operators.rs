@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
 
 use super::attempt::{Attempt, Host, Operand};
+use super::expression::COMPARISONS;
 use super::sorts::HostType;
 use crate::foreign::case::{Step, error, unsupported};
 use crate::ir::{FloatPredicate, IntPredicate, LaneOp, Op, Span, Type, Value};
@@ -113,7 +114,7 @@ impl Attempt<'_> {
     }
 
     pub fn compare(&mut self, symbol: &str, left: Host, right: Host, span: Span) -> Step<Value> {
-        let at = ["==", "!=", "<", "<=", ">", ">="].iter().position(|own| *own == symbol).expect("it is a comparison");
+        let at = COMPARISONS.iter().position(|own| *own == symbol).expect("it is a comparison");
         let names = match left.ty {
             HostType::Float(_) => ["oeq", "une", "olt", "ole", "ogt", "oge"],
             HostType::Integer { is_signed: true, .. } => ["eq", "ne", "slt", "sle", "sgt", "sge"],

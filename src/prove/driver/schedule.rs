@@ -470,8 +470,8 @@ const fn long(share: f64) -> Slice {
 const ABSTRACTED: Restated = Restated(&[forms::abstracted], &[step(&Z3, Slice::ALL)]);
 const SMALL_QUERY: &[Step] =
     &[step(&Diagrams { steps: 30_000 }, Slice::ALL), step(&ClauseLearning { steps: 2_000_000 }, Slice::ALL)];
-pub const CANCELLATION: Restated = Restated(&[forms::with_products_cancelled], SMALL_QUERY);
-pub const POWER_SPLIT: PowerSplit = PowerSplit(SMALL_QUERY);
+const CANCELLATION: Restated = Restated(&[forms::with_products_cancelled], SMALL_QUERY);
+const POWER_SPLIT: PowerSplit = PowerSplit(SMALL_QUERY);
 pub const DOUBLE_ROUNDING: DoubleRounding = DoubleRounding(&[step(&ABSTRACTED, Slice::ALL)]);
 pub const POLYNOMIALS: Polynomials = Polynomials {
     sign_splits: 0,
