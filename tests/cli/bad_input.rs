@@ -270,3 +270,17 @@ fn a_rule_file_that_version_1_read_still_opens() {
         assert_eq!(verify(&text)["verdict"], "proved", "{text}");
     }
 }
+
+#[test]
+fn no_word_of_a_rule_is_dropped_unread() {
+    let with_local = |call: &str| format!("%p = alloca i8\nstore i8 1, %p\n%r = {call} i8 @f(ptr %p)\n");
+    for (rule, verdict) in [
+        (format!("{}=>\n{}", with_local("call"), with_local("tail call")), "unsupported"),
+        (format!("{}=>\n{}", with_local("tail call"), with_local("tail call")), "proved"),
+        ("%r = ctpop i8 %x\n=>\n%r = tail call i8 @llvm.ctpop.i8(i8 %x)".to_owned(), "proved"),
+        ("%r = add i8 %x, 0\n=>\nskip %q = udiv i8 1, 0\n%r = %x".to_owned(), "error"),
+        ("%r = shufflevector <2 x i8> %a, %b, 4294967296, 1\n=>\n%r = shufflevector %a, %b, 1, 1".to_owned(), "error"),
+    ] {
+        assert_eq!(verify(&rule)["verdict"], verdict, "{rule}");
+    }
+}

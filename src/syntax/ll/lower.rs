@@ -287,6 +287,6 @@ impl<'m, 'a> Reader<'m, 'a> {
 
     fn label(&mut self, cursor: &mut Cursor<'m, 'a>) -> Parsed<BlockId> {
         cursor.expect("label")?;
-        self.function.block(&cursor.take(Kind::Local, "a block's label")?).map(BlockId)
+        self.function.block(&cursor.next()).map(BlockId)
     }
 }

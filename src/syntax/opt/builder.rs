@@ -5,7 +5,7 @@ use std::fmt;
 use super::ast::{self, ExprKind, Instruction, Name, Statement, TypeExpr, TypeKind};
 use super::claim::ClaimBuilder;
 use super::definition::Definitions;
-use super::{parser, print};
+use super::{print, value_syntax};
 use crate::ir::{Flags, FloatFormat, Phase, Span, limits};
 use crate::syntax::{Diagnostic, Entry, Excerpt, Source};
 
@@ -258,9 +258,9 @@ fn register_name(name: &str) -> Result<&str, String> {
 }
 
 fn operator<'a>(symbol: &'a str, operands: Vec<ast::Expr<'a>>) -> Result<ExprKind<'a>, String> {
-    let is_binary = parser::OPERATORS.iter().any(|level| level.contains(&symbol));
+    let is_binary = value_syntax::OPERATORS.iter().any(|level| level.contains(&symbol));
     match (symbol, operands.len()) {
-        (_, 2) if parser::COMPARISONS.contains(&symbol) => Ok(ExprKind::Chain(vec![symbol], operands)),
+        (_, 2) if value_syntax::COMPARISONS.contains(&symbol) => Ok(ExprKind::Chain(vec![symbol], operands)),
         (_, 2) if is_binary => Ok(ExprKind::Operator(symbol, operands)),
         ("!" | "~" | "-", 1) | ("[", 2) | ("?", 3) => Ok(ExprKind::Operator(symbol, operands)),
         (_, count) => Err(format!("there is no operator {symbol:?} with {count} operand(s)")),

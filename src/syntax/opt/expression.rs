@@ -2,7 +2,7 @@
 
 use super::ast::{Expr, ExprKind, Name};
 use super::elaborator::{Elaborator, Part};
-use super::parser::is_constant;
+use super::value_syntax::is_constant;
 use crate::ir::builder::DraftOp;
 use crate::ir::{Flags, InputKind, IntPredicate, LaneOp, Op, Question, Size, Slot, Span, Type, Value, limits};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};

@@ -1,6 +1,6 @@
 //! Statements, instructions and functions: everything that is spelled with an operation's name.
 
-use num_traits::ToPrimitive;
+use num_traits::{Signed, ToPrimitive};
 
 use super::ast::{Expr, ExprKind, Instruction, Name, TypeExpr, TypeKind};
 use super::elaborator::{Elaborator, Part};
@@ -373,7 +373,11 @@ fn shuffle_mask(operands: &[Expr], span: Span) -> Parsed<Vec<Option<u32>>> {
         return Err(Diagnostic::error(span, "`shufflevector` takes two vectors and a mask"));
     }
     let lanes = lanes.iter().map(|lane| match &lane.untyped().kind {
-        ExprKind::Integer { value, .. } => Ok(value.to_u32()),
+        ExprKind::Integer { value, .. } if value.is_negative() => Ok(None),
+        ExprKind::Integer { value, .. } => value
+            .to_u32()
+            .map(Some)
+            .ok_or_else(|| Diagnostic::error(lane.span, "this lane's number does not fit in i32")),
         ExprKind::Name("poison" | "undef") => Ok(None),
         _ => Err(Diagnostic::error(lane.span, "a mask's lanes must be numbers or `poison`")
             .hint("compute a mask with `lanes i: …`")),

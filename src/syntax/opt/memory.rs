@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::ast::{Expr, ExprKind, Instruction, Name, TypeExpr, TypeKind};
 use super::elaborator::{Elaborator, Part};
-use super::parser::OFFSETS;
+use super::value_syntax::OFFSETS;
 use crate::ir::builder::DraftOp;
 use crate::ir::memory::{Access, AllocationId, Local, MemoryOp, Storage};
 use crate::ir::{Callee, Flags, IntPredicate, LaneOp, Op, Slot, Span, Type, Value};

@@ -23,6 +23,7 @@ mod rule;
 mod sets;
 mod spellings;
 mod types;
+mod value_syntax;
 mod vocabulary;
 mod written;
 

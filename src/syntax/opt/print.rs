@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::ast::{Expr, ExprKind, Instruction, Name, Rule, Statement, TypeExpr, TypeKind};
-use super::parser::HAS_ELEMENT_TYPE;
+use super::value_syntax::HAS_ELEMENT_TYPE;
 use crate::ir::Span;
 
 /// `name` must be one line.

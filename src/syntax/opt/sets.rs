@@ -163,13 +163,13 @@ fn open_predicates<'a>(line: &mut Line<'a>, sets: &mut Vec<Set<'a>>) {
     if IntPredicate::named(word.text).is_some() || word.kind == Kind::Word && is_bound(word.text) {
         return;
     }
-    let is_type = cursor::int_type(word).is_some() || super::parser::names_type(word);
+    let is_type = cursor::int_type(word).is_some() || super::value_syntax::names_type(word);
     let precedes_operand =
         next.kind != Kind::Symbol || !next.is_joined && (next.is("(") || next.is("<") || next.is("-") || next.is("~"));
     if word.kind != Kind::Word
         || is_type
         || !precedes_operand
-        || super::parser::is_constant(word.text) && next.kind == Kind::Symbol
+        || super::value_syntax::is_constant(word.text) && next.kind == Kind::Symbol
     {
         line.insert(at, Token { kind: Kind::Word, text: line[0].text, ..line[opcode] });
     }
@@ -221,7 +221,7 @@ fn substitute<'a>(line: &[Token<'a>], bindings: &[(&str, &[Token<'a>])]) -> Line
             result.extend(placed(tokens));
             result.extend(is_bracketed.then(|| symbol(")")));
         } else if let Some(width) =
-            token.text.strip_prefix('i').filter(|_| super::parser::names_type(token)).and_then(bound)
+            token.text.strip_prefix('i').filter(|_| super::value_syntax::names_type(token)).and_then(bound)
         {
             result.extend([vec![Token { text: "i", ..token }, symbol("(")], placed(width), vec![symbol(")")]].concat());
         } else {

@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::ast::{Expr, ExprKind, TypeExpr, TypeKind};
 use super::elaborator::{Elaborator, Part};
-use super::parser::is_constant;
+use super::value_syntax::is_constant;
 use crate::ir::{Condition, Relation, Scalar, Size, SizeKind, Slot, Span, Type, limits};
 use crate::syntax::diagnostic::{At, Diagnostic, Parsed};
 
