@@ -86,3 +86,17 @@ fn a_partly_undef_index_may_pick_another_lane_at_each_read() {
     };
     assert_eq!(["%i", "freeze %i"].map(verdict), ["refuted", "proved"]);
 }
+
+#[test]
+fn an_undef_shift_amount_in_a_divisor_needs_no_solver() {
+    let side = |name: &str, rest: &str| {
+        format!(
+            "define i32 @{name}(i32 %x, i32 %y) {{\n%a = shl i32 1, %x\n%b = shl i32 1, %y\n%c = and i32 %a, %b\n\
+             %d = add i32 %c, %a\n{rest}\nret i32 %r\n}}\n"
+        )
+    };
+    let pair = side("src", "%r = urem i32 %y, %d") + &side("tgt", "%m = add i32 %d, -1\n%r = and i32 %y, %m");
+    let results = Folder::with(&[("a.ll", &pair)]).results("verify a.ll --undef lanes");
+    assert_eq!(results[0]["verdict"], "proved");
+    assert!(!results[0]["provers"].to_string().contains("z3"), "{}", results[0]);
+}

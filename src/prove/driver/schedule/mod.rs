@@ -207,6 +207,7 @@ pub enum ChoiceTactic {
     },
     /// Corner values often leave the source so little to choose from that no solver is needed.
     CornerValues,
+    WithoutHarmlessUndef,
     RefineGuesses,
     QuantifiedZ3,
 }
@@ -216,6 +217,7 @@ pub const CHOICES: &[(ChoiceTactic, Slice, Effort)] = &[
     (ChoiceTactic::Guess, Slice::ALL, Effort::Quick),
     (ChoiceTactic::QuantifiedDiagrams { steps: 100_000 }, Slice::ALL, Effort::Quick),
     (ChoiceTactic::CornerValues, Slice::share(0.1).up_to_millis(30), Effort::Full),
+    (ChoiceTactic::WithoutHarmlessUndef, Slice::share(0.5), Effort::Full),
     (ChoiceTactic::RefineGuesses, Slice::share(0.6), Effort::Quick),
     (ChoiceTactic::QuantifiedDiagrams { steps: 3_000_000 }, Slice::share(0.5), Effort::Full),
     (ChoiceTactic::QuantifiedZ3, Slice::ALL, Effort::Full),

@@ -66,12 +66,11 @@ fn settle(problem: &Problem, obligation: &mut Obligation, effort: Effort, budget
         return Answer::Unknown(GaveUp::Time);
     }
     let mut instances = budget.traced("choices", || Instances::new(obligation, problem));
-    let terms = &mut obligation.terms;
     // A quantifier ranges over all that a read can be.
     let quantified = || Provers::whole_lanes_if(!problem.wide_reads.is_empty());
     let mut gave_up = GaveUp::Time;
     for &(tactic, slice, _) in schedule::CHOICES.iter().filter(|(.., least)| *least <= effort) {
-        let budget = &budget.slice(slice);
+        let (terms, budget) = (&mut obligation.terms, &budget.slice(slice));
         let answer = match tactic {
             ChoiceTactic::Guess => budget.traced("choices", || by_first_guesses(&mut instances, terms, budget)),
             ChoiceTactic::QuantifiedDiagrams { steps } => budget
@@ -80,6 +79,10 @@ fn settle(problem: &Problem, obligation: &mut Obligation, effort: Effort, budget
             ChoiceTactic::CornerValues => {
                 budget.traced("sampling", || among_corner_values(problem, &instances, terms, budget).map(Answer::Sat))
             }
+            ChoiceTactic::WithoutHarmlessUndef => budget
+                .traced("choices", || problem.without_harmless_undef(obligation, budget))
+                .and_then(|rest| settle(&rest, obligation, effort, budget).proof())
+                .map(|provers| Answer::Unsat(provers | quantified())),
             ChoiceTactic::RefineGuesses => {
                 Some(budget.traced("choices", || instances.refine(terms, &[], effort, budget)))
             }

@@ -65,13 +65,7 @@ impl Problem {
     /// Whether an operation chooses once or at each use depends on which inputs are undef,
     /// so where the source has such choices and the flags are few, each setting is a case.
     fn by_undef_inputs(self, obligation: &mut Obligation) -> Vec<Problem> {
-        let vars = obligation.terms.vars_in(&[self.violation]);
-        let flags: Vec<Term> = obligation
-            .undef_flags
-            .iter()
-            .map(|&(flag, _)| flag)
-            .filter(|flag| vars.binary_search(flag).is_ok())
-            .collect();
+        let flags = self.undef_flags(obligation);
         if flags.len() > MOST_SPLIT_FLAGS || !self.source.iter().any(|choice| choice.is_operations) {
             return vec![self];
         }
@@ -85,6 +79,31 @@ impl Problem {
             Problem { assumed, ..Problem::new(obligation, violation) }
         });
         cases.collect()
+    }
+
+    /// An undef divisor or shift amount lets the source avoid the violation, by choosing all zeros or all ones. This is
+    /// the case that is left, in which no such input is undef.
+    pub(super) fn without_harmless_undef(&self, obligation: &mut Obligation, budget: &Budget) -> Option<Problem> {
+        let flags = self.undef_flags(obligation);
+        let terms = &mut obligation.terms;
+        let at_extremes = [0, -1].map(|number| {
+            let chosen = self.source.iter().map(|choice| (choice.var, terms.constant_like(number, choice.var)));
+            let chosen = Substitution::from_iter(chosen);
+            terms.substitute(self.violation, &chosen)
+        });
+        let harmless = flags
+            .into_iter()
+            .take_while(|_| !budget.is_spent())
+            .filter(|&flag| at_extremes.iter().any(|&violation| terms.replace(violation, flag, TRUE) == FALSE));
+        let mut assumed = self.assumed.clone();
+        assumed.extend(harmless.map(|flag| (flag, FALSE)));
+        let violation = terms.substitute(self.violation, &assumed);
+        (violation != self.violation).then(|| Problem { assumed, ..Problem::new(obligation, violation) })
+    }
+
+    fn undef_flags(&self, obligation: &Obligation) -> Vec<Term> {
+        let vars = obligation.terms.vars_in(&[self.violation]);
+        obligation.undef_flags.iter().map(|&(flag, _)| flag).filter(|flag| vars.binary_search(flag).is_ok()).collect()
     }
 
     /// A model of this case, as a model of the whole obligation.
@@ -196,14 +215,45 @@ impl Problem {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::{Source, entries};
+    use crate::encode;
+    use crate::prove::tests::budget;
+    use crate::syntax::{Source, entries, ll};
 
     #[test]
     fn each_mix_of_undef_and_defined_inputs_is_a_case() {
         let file = Source::new("a.opt", "%r = fadd half %x, %y\n=>\n%r = fsub %x, %y");
-        let mut obligation = crate::encode::encode(&entries(&file)[0].variants().unwrap()[0], Undef::Lanes).unwrap();
+        let mut obligation = encode::encode(&entries(&file)[0].variants().unwrap()[0], Undef::Lanes).unwrap();
         let cases = Problem::whole(&obligation).by_undef_inputs(&mut obligation);
         let mix = |case: &Problem| Vec::from_iter(obligation.undef_flags.iter().map(|(flag, _)| case.assumed[flag]));
         assert_eq!(cases.iter().map(mix).collect::<FxHashSet<_>>().len(), 4);
+    }
+
+    /// Whether each of `%x` and `%y` is taken to be defined, against a target that reads both twice.
+    fn taken_as_defined(source: &str) -> [bool; 2] {
+        let text = format!(
+            "define i8 @src(i8 %x, i8 %y) {{\n{source}\nret i8 %r\n}}\ndefine i8 @tgt(i8 %x, i8 %y) {{\n\
+             %a = mul i8 %x, %y\n%b = mul i8 %a, %x\n%r = add i8 %b, %y\nret i8 %r\n}}\n"
+        );
+        let file = Source::new("a.ll", &text);
+        let claim = ll::pairs(&file)[0].read().ok().unwrap();
+        let mut obligation = encode::encode(&claim.variants[0], Undef::Lanes).ok().unwrap();
+        let rest = Problem::whole(&obligation).without_harmless_undef(&mut obligation, &budget(1000));
+        let assumed = rest.map(|it| it.assumed).unwrap_or_default();
+        [0, 1].map(|input| assumed.contains_key(&obligation.inputs[input][0].undef))
+    }
+
+    #[test]
+    fn only_an_input_whose_undef_always_frees_the_source_is_taken_to_be_defined() {
+        for (source, expected) in [
+            ("%r = udiv i8 %x, %y", [false, true]),
+            ("%r = shl i8 %y, %x", [true, false]),
+            ("%d = shl i8 1, %x\n%e = and i8 %d, %y\n%r = urem i8 7, %e", [true, true]),
+            ("%d = or i8 %y, 1\n%r = udiv i8 %x, %d", [false, false]),
+            ("%n = and i8 %x, 7\n%r = shl i8 %y, %n", [false, false]),
+            ("%s = shl i8 %y, %x\n%r = freeze i8 %s", [false, false]),
+            ("%c = icmp eq i8 %y, 5\n%s = shl i8 1, %x\n%r = select i1 %c, i8 %s, i8 0", [false, false]),
+        ] {
+            assert_eq!(taken_as_defined(source), expected, "{source}");
+        }
     }
 }
