@@ -1,11 +1,13 @@
 //! Calls to unknown functions: those that both sides must make in order, and those that only ask something.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::events::{Call, Query, Question, Unpaired, pairs};
 use super::execute::Run;
 use super::{Answer, Encoder, Given, TooLarge};
-use crate::ir::{Body, Callee, ChoiceId, Op, Rewrite, Side, Type, Value};
+use crate::ir::{Body, Callee, ChoiceId, Limit, Op, Rewrite, Side, Type, Value};
 use crate::term::{FALSE, TRUE, Term, Width};
 
 /// How many calls of the target are asked whether they happen just when one of the source does.
@@ -73,6 +75,7 @@ impl<'a> Run<'a> {
                 ),
             });
         }
+        Limit::note_size(self.calls.len() * size_of::<Call>());
         let ([returns, unwinds], lanes) = outcome.expect("some number of calls came before");
         if let Some(view) = &call.view {
             let numbers = counts.iter().map(|&(index, condition)| (condition, index + 1)).collect();
@@ -96,18 +99,20 @@ impl<'a> Run<'a> {
     fn index_by_place(&mut self, encoder: &mut Encoder, callee: &str) -> Option<usize> {
         let unpaired = encoder.unpaired.as_mut()?;
         if encoder.side == Side::Target {
-            unpaired.push(Unpaired { index: self.calls.len(), callee: callee.to_owned(), happens: self.reached });
+            unpaired.push_back(Unpaired { index: self.calls.len(), callee: callee.to_owned(), happens: self.reached });
             return Some(self.calls.len());
         }
-        let alike = Vec::from_iter(unpaired.iter().filter(|it| it.callee == callee).map(|it| it.happens));
-        if !alike.contains(&self.reached) {
-            let first = &alike[..alike.len().min(MOST_PARTNERS)];
-            self.reached = self.first_equal(encoder, self.reached, first, TRUE).unwrap_or(self.reached);
+        let place_of = |unpaired: &VecDeque<Unpaired>, happens: Term| {
+            unpaired.iter().position(|it| it.happens == happens && it.callee == callee)
+        };
+        if place_of(unpaired, self.reached).is_none() {
+            let alike = unpaired.iter().filter(|it| it.callee == callee);
+            let first = Vec::from_iter(alike.take(MOST_PARTNERS).map(|it| it.happens));
+            self.reached = self.first_equal(encoder, self.reached, &first, TRUE).unwrap_or(self.reached);
         }
         let unpaired = encoder.unpaired.as_mut()?;
-        let same = unpaired.iter().position(|it| it.callee == callee && it.happens == self.reached);
-        let position = same.or_else(|| unpaired.iter().position(|it| it.callee == callee));
-        Some(unpaired.remove(position.expect("the sides have as many")).index)
+        let place = place_of(unpaired, self.reached).or_else(|| unpaired.iter().position(|it| it.callee == callee));
+        Some(place.and_then(|place| unpaired.remove(place)).expect("the sides have as many").index)
     }
 
     /// The same question has the same answer. The source may also take that to a question which refines its own.

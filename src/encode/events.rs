@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::memory::View;
 use super::{Given, Lane};
-use crate::ir::{Callee, Scalar, Side, Type, Value};
+use crate::ir::{Callee, Scalar, Side, Type, Value, Work};
 use crate::term::Term;
 
 /// A call that is made if `happens`, as the run's call number `index`.
@@ -54,12 +54,15 @@ impl Call<'_> {
 }
 
 /// Each call of the first list with each of the second that may stand for it.
-pub fn pairs<'c, 'a>(own: &'c [Call<'a>], others: &'c [Call<'a>]) -> Vec<[&'c Call<'a>; 2]> {
+pub fn pairs<'c, 'a>(own: &'c [Call<'a>], others: &'c [Call<'a>]) -> impl Iterator<Item = [&'c Call<'a>; 2]> {
     let mut alike: FxHashMap<Identity, Vec<&Call>> = FxHashMap::default();
+    Work::TermMade.charge(others.len());
     others.iter().for_each(|call| alike.entry(call.identity()).or_default().push(call));
-    own.iter()
-        .flat_map(|call| alike.get(&call.identity()).into_iter().flatten().map(move |&other| [call, other]))
-        .collect()
+    own.iter().flat_map(move |call| {
+        let partners = alike.get(&call.identity()).cloned().unwrap_or_default();
+        Work::TermVisited.charge(1 + partners.len());
+        partners.into_iter().map(move |other| [call, other])
+    })
 }
 
 /// What a query asks, by which the interpreter finds one lane of its answer.

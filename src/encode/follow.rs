@@ -1,5 +1,7 @@
 //! Has the source read undef as the target does at the same use. That is one way for it to choose, so a proof stands.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::Choice;
@@ -14,8 +16,8 @@ pub struct Following {
     made: FxHashMap<Use, Vec<Vec<Choice>>>,
     /// How many of those the source has had.
     followed: FxHashMap<Use, usize>,
-    /// For the use that the source is making.
-    open: Vec<Choice>,
+    /// For the use that the source is making, by the input that they read and their width.
+    open: FxHashMap<(Option<Term>, Width), VecDeque<Term>>,
 }
 
 impl Following {
@@ -23,10 +25,13 @@ impl Following {
         self.made.entry(key).or_default().push(choices.iter().filter(|choice| choice.live).copied().collect());
     }
 
-    pub fn start(&mut self, key: Use) {
+    pub fn start(&mut self, terms: &Terms, key: Use) {
         if let Some(uses) = self.made.get(&key) {
             let count = self.followed.entry(key).or_default();
-            self.open = uses[(*count).min(uses.len() - 1)].clone();
+            self.open.clear();
+            for choice in &uses[(*count).min(uses.len() - 1)] {
+                self.open.entry((choice.reads, terms.width(choice.var))).or_default().push_back(choice.var);
+            }
             *count += 1;
         }
     }
@@ -36,9 +41,9 @@ impl Following {
     }
 
     /// Each of the target's choices serves once, before any serves again.
-    pub fn next(&mut self, terms: &Terms, width: Width, reads: Option<Term>) -> Option<Term> {
-        let position = self.open.iter().position(|it| it.reads == reads && terms.width(it.var) == width)?;
-        self.open[position..].rotate_left(1);
-        self.open.last().map(|choice| choice.var)
+    pub fn next(&mut self, width: Width, reads: Option<Term>) -> Option<Term> {
+        let alike = self.open.get_mut(&(reads, width))?;
+        alike.rotate_left(1);
+        alike.back().copied()
     }
 }

@@ -17,6 +17,8 @@ mod sweep;
 mod sweeper;
 mod ties;
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 pub use events::Question;
@@ -118,7 +120,7 @@ struct Encoder {
     queries: Vec<events::Query>,
     query_answers: Vec<Answer>,
     /// If the calls are paired by where they are, and not by how many came before: the target's that are still free.
-    unpaired: Option<Vec<events::Unpaired>>,
+    unpaired: Option<VecDeque<events::Unpaired>>,
     sweeper: Option<Box<dyn Sweeper>>,
     paths: paths::Paths,
     following: follow::Following,
@@ -143,7 +145,7 @@ impl Encoder {
 
     fn choice(&mut self, site: ChoiceId, live: bool, width: Width, reads: Option<Term>) -> Term {
         *self.chosen.entry((self.side, site)).or_insert_with(|| {
-            if let Some(var) = live.then(|| self.following.next(&self.terms, width, reads)).flatten() {
+            if let Some(var) = live.then(|| self.following.next(width, reads)).flatten() {
                 return var;
             }
             let var = self.terms.fresh(width);

@@ -1,5 +1,7 @@
 //! The formula that says a target fails to refine its source.
 
+use std::collections::VecDeque;
+
 use super::execute::Run;
 use super::memory::{GivenWorld, Outside, Pointer, Worlds, memory_differs};
 use super::ties::tie_choices;
@@ -75,7 +77,7 @@ pub fn encode_in(rewrite: &Rewrite, undef: Undef, worlds: Worlds) -> Result<Obli
 pub fn encode_swept(rewrite: &Rewrite, undef: Undef, sweeper: Box<dyn Sweeper>) -> Result<Obligation, TooLarge> {
     let encoder = Encoder {
         outside: Outside::new(rewrite, Worlds::Loose),
-        unpaired: calls::are_as_many(rewrite).then(Vec::new),
+        unpaired: calls::are_as_many(rewrite).then(VecDeque::new),
         sweeper: Some(sweeper),
         ..Encoder::new(rewrite, undef)
     };
@@ -101,7 +103,7 @@ pub struct Exploration {
 
 pub fn explore_target(rewrite: &Rewrite) -> Result<Exploration, TooLarge> {
     let mut encoder = Encoder { outside: Outside::new(rewrite, Worlds::Loose), ..Encoder::new(rewrite, Undef::None) };
-    encoder.unpaired = Some(Vec::new());
+    encoder.unpaired = Some(VecDeque::new());
     let inputs = encoder.inputs(rewrite);
     let Run { ub, unexplored, .. } = encoder.run(rewrite, Side::Target, &inputs)?;
     let Encoder { mut terms, outside, .. } = encoder;

@@ -68,7 +68,7 @@ impl Run<'_> {
         let looks = steady.iter().map(|lane| encoder.terms.positive(lane.bits)).collect();
         let (key, known) = ((self.reached, looks), encoder.choices.len());
         if encoder.side == Side::Source {
-            encoder.following.start(key);
+            encoder.following.start(&encoder.terms, key);
             return read(self, encoder).inspect(|_| encoder.following.end());
         }
         read(self, encoder).inspect(|_| encoder.following.record(key, &encoder.choices[known..]))

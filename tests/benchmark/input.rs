@@ -61,6 +61,16 @@ const CHANGED: [Shape; 2] = [
     }),
 ];
 
+const CONDITIONAL_STORES: Shape = ("stores.ll", |count| {
+    let diamond = |this, last| {
+        format!(
+            "%c{this} = icmp ne i32 %x, {last}\nbr i1 %c{this}, label %t{this}, label %b{this}\nt{this}:\n\
+             store i32 {this}, ptr @g\nbr label %b{this}\nb{this}:"
+        )
+    };
+    changed_once(&(lines(count, diamond) + "ret i32 0\n")) + "@g = global i32 0\n"
+});
+
 const PAST_A_LIMIT: [Shape; 4] = [
     ("nesting.opt", |count| format!("%r = add %x, {}1{}\n=>\n%r = %x", "(".repeat(count), ")".repeat(count))),
     ("width.opt", |count| format!("%r = add i{count} %x, 0\n=>\n%r = %x")),
@@ -107,6 +117,7 @@ fn main() {
     }
     GROWING.into_iter().for_each(|shape| show_growth(VERIFY, shape, 10_000, "proved"));
     CHANGED.into_iter().for_each(|shape| show_growth(VERIFY, shape, 100, "proved"));
+    show_growth(VERIFY, CONDITIONAL_STORES, 1000, "proved");
     show_growth(GATE, ONE_SHAPE, 1000, "1000");
     show_growth(GATE, VACUOUS, 1000, "excused");
 }

@@ -11,6 +11,7 @@ mod constants;
 mod extent;
 mod fetch;
 mod history;
+mod joins;
 mod loops;
 mod metadata;
 mod operations;

@@ -74,7 +74,7 @@ impl<'a> Run<'a> {
         let lanes = if ty.has_pointer() { self.read_steadily(encoder, value)? } else { Vec::new() };
         let typed = lanes.iter().zip(ty.scalars());
         Ok(typed
-            .filter_map(|(lane, scalar)| Some(Pointer::of(&mut encoder.terms, lane.bits, scalar.space()?)))
+            .filter_map(|(lane, scalar)| Some(Pointer::of(&mut encoder.terms, lane.bits, scalar.tracked_space()?)))
             .collect())
     }
 

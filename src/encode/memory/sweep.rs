@@ -1,7 +1,8 @@
 //! Gives the source's memory the target's terms: for what is stored, and for the choice of a state where paths join.
 
-use super::address::{Location, number};
-use super::history::{Moment, State, StateId};
+use super::address::Location;
+use super::history::{State, StateId};
+use super::joins::Join;
 use super::world::Landmark;
 use crate::encode::execute::Run;
 use crate::encode::{Encoder, Lane, TooLarge};
@@ -9,8 +10,6 @@ use crate::ir::{Side, Value};
 use crate::term::{Op, TRUE, Term, Terms, Width};
 
 const LABEL: Width = Width::Fixed(24);
-/// Of the target's joins that are reached just when one of the source is.
-const MOST_CANDIDATES: usize = 3;
 
 impl Run<'_> {
     pub(in crate::encode) fn sweep_join(&mut self, encoder: &mut Encoder) {
@@ -21,26 +20,20 @@ impl Run<'_> {
         let (reached, history) = (self.reached, self.history());
         let (mut now, mut selector) = (history.now.clone(), history.selectors[history.now.state]);
         if encoder.side == Side::Target {
-            encoder.outside.joins.entry(reached).or_default().push((selector, now.clone()));
+            encoder.outside.joins.record(&encoder.terms, Join { reached, selector, moment: now.clone() });
         } else {
-            let joins = encoder.outside.joins.get(&reached).cloned().unwrap_or_default();
-            let states = &self.history().labelled;
-            let is_known =
-                |it: &&(Term, Moment)| labels_in(&encoder.terms, it.0).all(|label| states.contains_key(&label));
-            let joins = Vec::from_iter(joins.iter().filter(is_known));
-            let mut sweep = |own: &mut Term, part: &dyn Fn(&(Term, Moment)) -> Term| {
-                let others = indexmap::IndexSet::<Term>::from_iter(joins.iter().rev().map(|it| part(it)));
-                if !others.contains(own) && encoder.terms.as_const(*own).is_none() {
-                    let others = Vec::from_iter(others.into_iter().take(MOST_CANDIDATES));
+            let mut sweep = |own: &mut Term, part: &dyn Fn(&Join) -> Term| {
+                if encoder.terms.as_const(*own).is_none() {
+                    let others = encoder.outside.joins.candidates(reached, *own, part);
                     *own = self.first_equal(encoder, *own, &others, reached).unwrap_or(*own);
                 }
             };
-            sweep(&mut selector, &|it| it.0);
-            sweep(&mut now.last_call, &|it| it.1.last_call);
-            sweep(&mut now.last_free, &|it| it.1.last_free);
-            sweep(&mut now.last_hidden_write, &|it| it.1.last_hidden_write);
+            sweep(&mut selector, &|join| join.selector);
+            sweep(&mut now.last_call, &|join| join.moment.last_call);
+            sweep(&mut now.last_free, &|join| join.moment.last_free);
+            sweep(&mut now.last_hidden_write, &|join| join.moment.last_hidden_write);
             for (&flag, holds) in &mut now.flags.0 {
-                sweep(holds, &|it| it.1.flags.get(flag));
+                sweep(holds, &|join| join.moment.flags.get(flag));
             }
         }
         now.state = self.state_for(&encoder.terms, selector);
@@ -88,6 +81,9 @@ impl Run<'_> {
             let own = terms.constant(2 * state + usize::from(*side == Side::Source), LABEL);
             let label = if *side == Side::Source { free.pop_front().unwrap_or(own) } else { own };
             free.extend((*side == Side::Target).then_some(own));
+            if *side == Side::Source {
+                outside.joins.share(terms, label);
+            }
             history.selectors.push(label);
             history.labelled.insert(label, state);
         }
@@ -109,9 +105,4 @@ impl Run<'_> {
         }
         history.labelled[&selector]
     }
-}
-
-fn labels_in(terms: &Terms, selector: Term) -> impl Iterator<Item = Term> {
-    let all = terms.reachable_until(&[selector], |term| terms.is_bool(term));
-    all.into_iter().filter(|&term| !terms.is_bool(term) && number(terms, term).is_some())
 }

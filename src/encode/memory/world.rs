@@ -11,6 +11,7 @@ use super::address::{Location, Pointer};
 use super::chunk::{Chunk, Request};
 use super::extent::Extent;
 use super::history::Moment;
+use super::joins::Joins;
 use crate::encode::Lane;
 use crate::ir::memory::{AllocationId, Memory, ParameterContract};
 use crate::ir::{Op, Rewrite, Side, Space};
@@ -114,8 +115,7 @@ pub struct Outside {
     pub(super) targets_locals: Vec<AllocationId>,
     /// The moment at which the target makes each allocation of the heap.
     pub(super) targets_births: Vec<(AllocationId, Moment)>,
-    /// By when it is reached, each block of the target: the selector of its memory, and all else at its start.
-    pub(super) joins: FxHashMap<Term, Vec<(Term, Moment)>>,
+    pub(super) joins: Joins,
     /// Those of the target's states that no state of the source has yet.
     pub(super) labels: FxHashMap<Landmark, VecDeque<Term>>,
     /// The values that the target stores, by when and at which address.
@@ -153,7 +153,7 @@ impl Outside {
             extents: FxHashMap::default(),
             targets_locals: Vec::new(),
             targets_births: Vec::new(),
-            joins: FxHashMap::default(),
+            joins: Joins::default(),
             labels: FxHashMap::default(),
             stored: FxHashMap::default(),
             padding: None,

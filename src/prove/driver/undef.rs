@@ -7,7 +7,7 @@ use super::schedule::{self, Effort, Settings, UndefRoute};
 use super::{all_widths, memory};
 use crate::encode::{self, Obligation, TooLarge};
 use crate::ir::memory::{Contract, Memory};
-use crate::ir::{Rewrite, Side, Type, Typing, Undef};
+use crate::ir::{Rewrite, Side, Typing, Undef};
 use crate::prove::answer::{Answer, GaveUp, Provers, prove_each};
 use crate::prove::budget::Budget;
 use crate::prove::reduce::choices::{self, Violation, Witness};
@@ -41,9 +41,7 @@ pub fn decide(rewrite: &Rewrite, settings: Settings, effort: Effort, budget: &Bu
 
 /// A function with many branches is encoded as one with memory is, so that all that has not changed drops out.
 fn by_the_change(rewrite: &Rewrite, settings: Settings, budget: &Budget) -> Option<Provers> {
-    // Its pointers would lack a provenance.
-    let has_pointers = || rewrite.leaf_types().iter().any(Type::has_pointer);
-    if rewrite.source.blocks.len() < schedule::MANY_BLOCKS || rewrite.repetition.is_some() || has_pointers() {
+    if rewrite.source.blocks.len() < schedule::MANY_BLOCKS || rewrite.repetition.is_some() {
         return None;
     }
     let contract = Contract { parameters: vec![Default::default(); rewrite.inputs.len()], ..Contract::default() };

@@ -32,12 +32,12 @@ pub struct Candidates {
     pub always_open: FxHashSet<(Term, Term)>,
 }
 
-/// Whether `term` is always one of `words`.
-fn is_one_of(terms: &Terms, term: Term, words: &[Term]) -> bool {
+/// Whether `term` is always one of the words that `is_word` picks.
+fn is_one_of(terms: &Terms, term: Term, is_word: impl Fn(Term) -> bool) -> bool {
     let (mut pending, mut seen) = (vec![term], FxHashSet::default());
     while let Some(term) = pending.pop() {
         match terms.operands(term, Op::Ite) {
-            _ if words.contains(&term) || !seen.insert(term) => {}
+            _ if is_word(term) || !seen.insert(term) => {}
             Some([_, then, otherwise]) => pending.extend([then, otherwise]),
             None => return false,
         }
@@ -55,6 +55,7 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Candidates 
 
     let (own_kinds, target_kinds) = (by_kind(terms, &problem.source), by_kind(terms, &target));
     let alike = |kind: &Kind| target_kinds.get(kind).map_or(&[][..], Vec::as_slice);
+    let target_choices = FxHashSet::from_iter(target.iter().map(|choice| (kind(terms, choice), choice.var)));
     // The source's reads of an input are guessed to follow the target's: in blocks, or else in turn.
     let (mut aligned, mut in_turn) = (Substitution::default(), Substitution::default());
     for (kind @ &(input, .., width), own) in &own_kinds {
@@ -151,8 +152,8 @@ pub fn candidates(obligation: &mut Obligation, problem: &Problem) -> Candidates 
         let list = list.enumerate().filter(|&(position, term)| distinct.insert(term) || position == 1);
         let list: Vec<Term> = list.map(|(_, term)| term).take(MOST_CANDIDATES).collect();
         if let Some(input) = choice.reads {
-            let words = [alike(&kind), &[input]].concat();
-            let open = list.iter().filter(|&&term| is_one_of(terms, term, &words));
+            let is_read = |word: Term| word == input || target_choices.contains(&(kind, word));
+            let open = list.iter().filter(|&&term| is_one_of(terms, term, is_read));
             always_open.extend(open.map(|&term| (choice.var, term)));
         }
         list
@@ -226,8 +227,10 @@ fn slices(terms: &Terms, violation: Term) -> Vec<(Term, Width, Width)> {
 /// Where the target reads an input several times but takes a different slice each time, the
 /// one word that has all those slices.
 fn merged(terms: &mut Terms, all_slices: &[(Term, Width, Width)], reads: &[Term]) -> Option<Term> {
-    let slices: Vec<_> = all_slices.iter().copied().filter(|(word, ..)| reads.contains(word)).collect();
-    if reads.len() < 2 || !reads.iter().all(|read| slices.iter().any(|(own, ..)| own == read)) {
+    let words = FxHashSet::from_iter(reads);
+    let slices: Vec<_> = all_slices.iter().copied().filter(|(word, ..)| words.contains(word)).collect();
+    let sliced = FxHashSet::from_iter(slices.iter().map(|(word, ..)| word));
+    if reads.len() < 2 || sliced.len() < words.len() {
         return None;
     }
     let width = terms.width(reads[0]);
