@@ -29,11 +29,22 @@ pub use refinement::{
 };
 pub use sweeper::Sweeper;
 
-use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Undef, Value};
+use crate::ir::{ChoiceId, Flags, LaneOp, Scalar, Side, Undef, Value, Work};
 use crate::term::{FALSE, Term, Terms, Width};
 
-/// The lanes and bytes that may be encoded for one rewrite.
-const MOST_WORK: usize = 2_000_000;
+const MOST_SIZE: usize = 2_000_000;
+
+/// The lanes and bytes that have been encoded for one rewrite, and the accesses that have been compared.
+#[derive(Default)]
+struct EncodedSize(usize);
+
+impl EncodedSize {
+    /// It counts on the clock too, since a comparison may make no term.
+    fn add(&mut self, count: usize) {
+        self.0 += count;
+        Work::AccessCompared.charge(count);
+    }
+}
 
 /// A lane that a callee returns.
 #[derive(Clone, Debug)]
@@ -135,7 +146,7 @@ struct Encoder {
     /// The two operands that a term is the given operation of.
     chains: FxHashMap<(LaneOp, Term), [Term; 2]>,
     spelled_reductions: Vec<LaneOp>,
-    work: usize,
+    size: EncodedSize,
 }
 
 impl Encoder {
@@ -197,9 +208,9 @@ impl Encoder {
         self.terms.zext(any, width)
     }
 
-    fn spend(&mut self, work: usize) -> Result<(), TooLarge> {
-        self.work += work;
-        if self.work > MOST_WORK { Err(TooLarge) } else { Ok(()) }
+    fn spend(&mut self, count: usize) -> Result<(), TooLarge> {
+        self.size.add(count);
+        if self.size.0 > MOST_SIZE { Err(TooLarge) } else { Ok(()) }
     }
 
     fn fresh_given(&mut self, scalar: &Scalar) -> Given {

@@ -230,7 +230,7 @@ impl Encoder {
             numbers: Default::default(),
             chains: Default::default(),
             spelled_reductions: super::chains::spelled_reductions(rewrite),
-            work: 0,
+            size: Default::default(),
         }
     }
 

@@ -14,6 +14,8 @@ use crate::prove::{Budget, Counterexample, Region, Set};
 
 const MOST_TYPINGS: usize = 10;
 const MOST_SUBJECTS: usize = 8;
+/// In the source. Naming its values takes quadratic time.
+const MOST_NODES: usize = 2000;
 /// A width goes as far as this, or a little past its least.
 const WIDEST: u32 = 8;
 /// Below this width much is right by chance.
@@ -89,10 +91,11 @@ impl Survey {
     /// Its subjects are the constants and, with `registers`, the input registers. `sizes` are the names of widths that the
     /// rule's text may use.
     pub fn of(claim: &Claim, registers: bool, sizes: &[&str], budget: &Budget) -> Option<Survey> {
-        let (vocabulary, grammar) = words(&claim.variants[0], registers, sizes)?;
+        let first = claim.variants.first().filter(|it| it.source.nodes.len() <= MOST_NODES)?;
+        let (vocabulary, grammar) = words(first, registers, sizes)?;
         let names = Vec::from_iter(vocabulary.subjects.iter().map(|subject| subject.name.clone()));
         let (mut rng, mut maps) = (Rng::with_seed(1), Vec::new());
-        let domains = [(Some(&claim.variants[0]), false), (claim.erased.first().map(|it| &it.rewrite), true)];
+        let domains = [(Some(first), false), (claim.erased.first().map(|it| &it.rewrite), true)];
         for (rewrite, is_erased) in domains.into_iter().filter_map(|(rewrite, is_erased)| Some((rewrite?, is_erased))) {
             let map = |typing: Typing| {
                 let fixed = variants(claim, is_erased, &typing)?;

@@ -25,3 +25,5 @@ pub const ALLOCATIONS: usize = 1 << 13;
 pub const ADDRESSES: usize = 1 << 12;
 /// The nodes and blocks of a function once its loops are unrolled.
 pub const UNROLLED_NODES: usize = 400_000;
+/// The blocks of a function's loops, each counted in every loop that holds it.
+pub const BLOCKS_IN_LOOPS: usize = 1 << 20;

@@ -64,6 +64,7 @@ pub enum Work {
     TermMade = 300,
     TermVisited = 70,
     TermComputed = 60,
+    AccessCompared = 15,
     LaneInterpreted = 200,
     DiagramStep = 50,
     /// A literal that is set, or a few numbers of a pivot.

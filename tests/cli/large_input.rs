@@ -125,3 +125,30 @@ fn a_change_among_many_calls_is_judged() {
     let (status, text) = capped(&folder, "verify a.ll");
     assert_eq!(status, 0, "{text:.300}");
 }
+
+#[test]
+fn too_deep_a_nest_of_loops_is_refused() {
+    let depth = CHAIN / 10;
+    let opening = lines(depth, |this, _| format!("br label %l{this}\nl{this}:"));
+    let closing = lines(depth, |this, _| format!("br i1 %c, label %l{}, label %e{this}\ne{this}:", depth + 1 - this));
+    let body = format!("%c = icmp eq i32 %y, 0\n{opening}{closing}ret i32 %v0");
+    let (status, text) = capped(&Folder::with(&[("a.ll", &pair("i32", [&body, &body]))]), "verify a.ll");
+    assert!(status == 3 && text.contains("more than 1048576 blocks"), "{text:.300}");
+}
+
+#[test]
+fn thousands_of_calls_under_conditions_stay_within_memory() {
+    let rounds = |value: usize| {
+        lines(1500, |this, _| {
+            format!(
+                "%c{this} = icmp ult i32 %y, {this}\nbr i1 %c{this}, label %t{this}, label %j{this}\nt{this}:\n\
+                 call void @f(i32 {value})\nbr label %j{this}\nj{this}:"
+            )
+        }) + "ret i32 0"
+    };
+    let right = pair("i32", [&rounds(1), &format!("%spare = add i8 0, 0\n{}", rounds(1))]);
+    let folder = Folder::with(&[("right.ll", &right), ("wrong.ll", &pair("i32", [&rounds(1), &rounds(2)]))]);
+    assert_eq!(capped(&folder, "verify right.ll").0, 0);
+    let (status, text) = capped(&folder, "verify wrong.ll --timeout 5");
+    assert!([1, 3].contains(&status), "{text:.300}");
+}

@@ -177,7 +177,7 @@ impl<'a> Run<'a> {
                 let is_broken = terms.and(is_promised, overlaps);
                 any = terms.or(any, is_broken);
             }
-            encoder.work += 1;
+            encoder.size.add(1);
         }
         any
     }

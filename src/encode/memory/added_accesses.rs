@@ -37,7 +37,7 @@ fn suspect_idle_stores(encoder: &mut Encoder, source: &mut Run, target: &mut Run
         let is_felt = encoder.terms.any(is_felt);
         let is_added = encoder.terms.and(is_felt, exceeds);
         encoder.suspect(is_added, "adds a store that a promise, such as `noalias`, may not allow");
-        encoder.work += old.len();
+        encoder.size.add(old.len());
     }
     // Until the function has written them, such bytes are poison to a callee too.
     let hides_bytes = |it: &ParameterContract| !it.initializes.is_empty() || !it.permit.contains(Permit::READ);
@@ -48,7 +48,7 @@ fn suspect_idle_stores(encoder: &mut Encoder, source: &mut Run, target: &mut Run
             let exceeds = write.exceeds(&mut encoder.terms, &alike);
             let is_dropped = encoder.terms.and(is_needed, exceeds);
             encoder.suspect(is_dropped, "drops a store through an `initializes` or `writeonly` pointer, beside a call");
-            encoder.work += new.len();
+            encoder.size.add(new.len());
         }
     }
 }
@@ -93,7 +93,7 @@ fn suspect_other_pointers(encoder: &mut Encoder, source: &mut Run, target: &mut 
                 clashes = terms.and(clashes, is_used);
             }
             encoder.suspect(clashes, "has an access that a callee's use of a `noalias` pointer may not allow");
-            encoder.work += old.len();
+            encoder.size.add(old.len());
         }
     }
 }
@@ -110,7 +110,7 @@ fn suspect_padding(encoder: &mut Encoder, source: &mut Run, target: &mut Run) {
                 let sees_padding = encoder.terms.all(conditions);
                 encoder.suspect(sees_padding, "reads a value that fills no whole bytes as another type");
             }
-            encoder.work += old.len();
+            encoder.size.add(old.len());
         }
     }
 }

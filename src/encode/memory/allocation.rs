@@ -166,7 +166,7 @@ impl Encoder {
             ..Extent::plain(terms, it.start, it.start)
         };
         for (position, own) in all.iter().enumerate() {
-            self.work += position;
+            self.size.add(position);
             for other in &all[..position] {
                 let [first, second] = [own, other].map(|it| extent(&mut self.terms, it));
                 let cases = [self.terms.eq(own.id, other.id), first.is_apart_from(&mut self.terms, &second)];

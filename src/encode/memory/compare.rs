@@ -9,7 +9,7 @@ use super::added_accesses::suspect_accesses;
 use super::address::{Location, Sum, id_term, is_local, known_id, number};
 use super::chunk::{Chunk, Marks, Provenances, Request};
 use super::fetch::Reader;
-use super::history::{Flag, History, State, View};
+use super::history::{Flag, History, State, StateId, View};
 use super::metadata::suspect_promises;
 use super::packing::shape_of;
 use super::reach::Reach;
@@ -34,6 +34,8 @@ struct Comparison<'r, 'a> {
     runs: [&'r mut Run<'a>; 2],
     has_pointers: bool,
     has_odd_sizes: bool,
+    /// For each side, the earliest state that may hold a write.
+    first_writes: [StateId; 2],
     /// The offset at which each long range is compared.
     probes: FxHashMap<Range, Term>,
 }
@@ -75,13 +77,16 @@ pub fn memory_differs<'a>(encoder: &mut Encoder, source: &mut Run<'a>, target: &
         releases: false,
         is_return: true,
     });
-    let mut comparison =
-        Comparison { encoder, runs: [source, target], has_pointers, has_odd_sizes, probes: FxHashMap::default() };
+    let first_writes = [&mut *source, &mut *target]
+        .map(|run| run.history().states.iter().take_while(|state| !matches!(state, State::Write(..))).count());
+    let (runs, probes) = ([source, target], FxHashMap::default());
+    let mut comparison = Comparison { encoder, runs, has_pointers, has_odd_sizes, first_writes, probes };
     comparison.suspect_smaller(&observations);
     let mut faults = Vec::new();
     for observation in observations.iter().filter(|it| it.happens != FALSE) {
         faults.push(comparison.lifetimes_differ(observation));
         faults.extend(comparison.bytes_differ(observation)?);
+        comparison.encoder.spend(0)?;
     }
     Ok(encoder.terms.any(faults))
 }
@@ -219,12 +224,13 @@ impl Comparison<'_, '_> {
     /// Each range that either side has written since the two were last compared there, with when it has.
     fn written(&mut self, observation: &Observation) -> IndexMap<Range, Term> {
         let (terms, mut ranges) = (&mut self.encoder.terms, IndexMap::new());
-        for ((run, view), side) in self.runs.iter_mut().zip(&observation.views).zip(SIDES) {
+        let sides = self.runs.iter_mut().zip(&observation.views).zip(SIDES).zip(self.first_writes);
+        for (((run, view), side), first_write) in sides {
             let (mut pending, mut seen) = (vec![(view.moment.state, false)], FxHashSet::default());
             let has_locals = !run.history().locals.is_empty();
             while let Some(next @ (state, is_past_barrier)) = pending.pop() {
                 match &run.history().states[state] {
-                    _ if is_past_barrier && !has_locals || !seen.insert(next) => {}
+                    _ if state < first_write || is_past_barrier && !has_locals || !seen.insert(next) => {}
                     State::Entry => {}
                     State::Merge(ways) => pending.extend(ways.iter().map(|&(_, way)| (way, is_past_barrier))),
                     State::Call(before, clobber) => {
@@ -240,7 +246,7 @@ impl Comparison<'_, '_> {
                     }
                 }
             }
-            self.encoder.work += seen.len();
+            self.encoder.size.add(seen.len());
             let parameters = self.encoder.outside.memory.contract(side).parameters.iter().enumerate();
             for (position, parameter) in parameters.filter(|_| observation.is_return) {
                 for range in &parameter.initializes {

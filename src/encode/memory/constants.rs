@@ -55,7 +55,7 @@ impl Encoder {
     }
 
     fn bytes_from(&mut self, bytes: &[InitialByte], offset: i64, request: &Request) -> Chunk {
-        self.work += request.length as usize;
+        self.size.add(request.length as usize);
         let plain = Marks { shape: self.terms.constant(request.shape, SHAPE_WIDTH), ..Marks::number(&mut self.terms) };
         let (mut parts, mut done) = (Vec::new(), 0);
         while done < request.length {

@@ -332,7 +332,7 @@ impl Run<'_> {
             };
             is_written.push(encoder.terms.or(before, is_met));
         }
-        encoder.work += state;
+        encoder.size.add(state);
         is_written[state]
     }
 }

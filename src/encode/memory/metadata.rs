@@ -76,14 +76,14 @@ pub(super) fn suspect_promises(encoder: &mut Encoder, source: &mut Run, target: 
                 exceeds,
                 "has an access with metadata, such as `!tbaa`, that no access of the source bears out",
             );
-            encoder.work += old.len();
+            encoder.size.add(old.len());
         }
         // The run has only one iteration, so an access that clashes with one of another must do so in the source too.
         if spans_iterations {
             let is_alike = |it: &&Touch| it.pointer.tag == touch.pointer.tag && (it.writes || !touch.writes);
             let exceeds = touch.exceeds(&mut encoder.terms, &Vec::from_iter(old.iter().filter(is_alike)));
             encoder.suspect(exceeds, "has an access beside a `noalias` pointer that the source does not");
-            encoder.work += old.len();
+            encoder.size.add(old.len());
         }
         // Such a read takes it that no callee writes those bytes.
         if has_callee && !touch.writes && Run::shield_of(encoder, touch.pointer) != 0 {

@@ -104,7 +104,7 @@ impl Encoder {
 
     fn agreeing_with(&mut self, readings: &[Reading], writer: usize, request: &Request) -> Chunk {
         let (mut certain, mut possible) = (Vec::new(), Vec::new());
-        self.work += readings.len();
+        self.size.add(readings.len());
         for reading in readings {
             let is_related = self.is_related_to(reading.side);
             if !is_related && reading.request.at.id != request.at.id {

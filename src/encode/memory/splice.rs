@@ -25,7 +25,7 @@ impl Encoder {
 
     /// `base`, with `piece` from `start` on if `when` holds.
     pub(super) fn overlaid(&mut self, base: &Chunk, when: Term, start: u32, piece: &Chunk) -> Chunk {
-        self.work += base.marks.len();
+        self.size.add(base.marks.len());
         let end = start + piece.length();
         let spread = [0..start, start..end, end..base.length()].into_iter().filter(|range| !range.is_empty());
         let parts = spread.map(|range| {

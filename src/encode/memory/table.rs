@@ -23,7 +23,7 @@ impl Encoder {
         let mut table = self.outside.tables.remove(&function).unwrap_or_default();
         if !table.rows.contains_key(key) {
             let mut values = self.fresh_at(key, fresh);
-            self.work += table.rows.len();
+            self.size.add(table.rows.len());
             for (other, (known, _)) in
                 table.rows.iter().rev().filter(|(_, (_, side))| self.is_related_to(*side)).collect::<Vec<_>>()
             {

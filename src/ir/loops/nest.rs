@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ir::{Body, Op, Value};
+use crate::ir::{Body, Op, Value, Work};
 
 /// All the blocks that are on a cycle through the header, and through no earlier block.
 pub struct Loop {
@@ -25,6 +25,11 @@ pub struct Nest {
 
 impl Nest {
     pub fn of(body: &Body) -> Nest {
+        Nest::up_to(body, usize::MAX).expect("there is no limit")
+    }
+
+    /// `None` if the loops have more blocks than that, each counted in every loop that holds it.
+    pub fn up_to(body: &Body, most_blocks: usize) -> Option<Nest> {
         let successors = body.blocks.iter().map(|block| block.exit.successors().iter().map(|next| next.0).collect());
         let successors: Vec<Vec<usize>> = successors.collect();
         let mut predecessors = vec![Vec::new(); successors.len()];
@@ -33,6 +38,7 @@ impl Nest {
         }
         predecessors.iter_mut().for_each(Vec::dedup);
         let (mut loops, mut around) = (Vec::new(), vec![Vec::new(); successors.len()]);
+        let mut room = most_blocks;
         for header in 0..successors.len() {
             let latches = Vec::from_iter(predecessors[header].iter().copied().filter(|&from| from >= header));
             if latches.is_empty() {
@@ -40,12 +46,14 @@ impl Nest {
             }
             let leading_back = reached(header, &predecessors, |block| block > header);
             let blocks = reached(header, &successors, |block| leading_back.contains(&block));
+            room = room.checked_sub(blocks.len())?;
+            Work::TermVisited.charge(leading_back.len());
             let is_entered = |block: &usize| predecessors[*block].iter().any(|from| !blocks.contains(from));
             let (is_natural, parent) = (!blocks.iter().skip(1).any(is_entered), around[header].last().copied());
             blocks.iter().for_each(|&block| around[block].push(loops.len()));
             loops.push(Loop { header, blocks, latches, parent, is_natural });
         }
-        Nest { loops, around, predecessors }
+        Some(Nest { loops, around, predecessors })
     }
 }
 

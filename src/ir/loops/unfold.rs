@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::graph::Graph;
 use super::nest::Nest;
 use crate::ir::memory::{AllocationId, MemoryOp};
-use crate::ir::{BlockId, Body, Exit, Node, Op, Type, Value, Work, limits};
+use crate::ir::{BlockId, Body, Exit, Limit, Node, Op, Type, Value, Work, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Treatment {
@@ -130,6 +130,8 @@ impl Unfolder<'_> {
             let original = &self.body.blocks[block];
             let (own, mut exit) = (self.graph.add_block(original.exit_span), original.exit.clone());
             size += original.nodes.len() + 1;
+            Work::TermVisited.charge(iterations.len());
+            Limit::note_size(self.places.len() * size_of_val(&iterations[..]));
             if size > limits::UNROLLED_NODES {
                 return None;
             }

@@ -5,7 +5,7 @@ use super::module::Module;
 use super::names::unescape;
 use super::reader::{LateOperand, Reader};
 use crate::ir::loops::{Graph, Nest};
-use crate::ir::{BlockId, Value};
+use crate::ir::{BlockId, Value, limits};
 use crate::syntax::cursor::Cursor;
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 use crate::syntax::lexer::{Kind, Token};
@@ -26,7 +26,6 @@ impl<'a> Reader<'_, 'a> {
             self.body.nodes[phi.0].args.push(operand);
             constants.extend((first..self.body.nodes.len()).map(|value| (source, Value(value))));
         }
-        self.mark_progress();
         let mut graph = Graph::of(std::mem::take(&mut self.body));
         constants.into_iter().for_each(|(source, value)| graph.parts[source.0].steps.push(value));
         self.body = graph.finish().0;
@@ -34,15 +33,20 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// As in LLVM, a loop has metadata only if all its latches have the same. It says nothing of the loops inside.
-    fn mark_progress(&mut self) {
+    pub fn mark_progress(&mut self) -> Parsed<()> {
         let attributes = &self.function.header.attributes;
         let is_for_all = attributes.has("mustprogress") || attributes.has("willreturn");
-        for own in Nest::of(&self.body).loops {
+        let nest = Nest::up_to(&self.body, limits::BLOCKS_IN_LOOPS).ok_or_else(|| {
+            let construct = format!("a nest of loops with more than {} blocks in all", limits::BLOCKS_IN_LOOPS);
+            Diagnostic::unsupported(self.body.blocks[0].exit_span, construct)
+        })?;
+        for own in nest.loops {
             let of_latch = |latch: &usize| self.progressing.get(&BlockId(*latch));
             let first = of_latch(&own.latches[0]);
             let must_progress = is_for_all || first.is_some() && own.latches.iter().all(|it| of_latch(it) == first);
             own.blocks.iter().for_each(|&block| self.body.blocks[block].must_progress = must_progress);
         }
+        Ok(())
     }
 
     /// Reads the `!llvm.loop` that `rest`, the end of the present block's terminator, may have. LLVM keeps the last.

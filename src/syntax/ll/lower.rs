@@ -101,6 +101,10 @@ impl<'m, 'a> Reader<'m, 'a> {
         reader.parameters()?;
         reader.blocks()?;
         reader.check_unreached_lifetimes()?;
+        // It comes first, since it refuses too large a nest.
+        if has_loop {
+            reader.mark_progress()?;
+        }
         reader.promises.scopes =
             std::mem::take(&mut reader.scope_mentions).in_loops(&reader.body, &reader.function.cfg);
         if has_loop {

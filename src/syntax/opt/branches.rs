@@ -2,15 +2,15 @@
 //!
 //! What is under a branch can have no effect, so every block is computed. A value is compared where the source reaches it.
 
+use indexmap::IndexMap;
+
 use super::ast::{Expr, Name, Statement};
 use super::elaborator::{Elaborator, Part};
 use crate::ir::builder::DraftOp;
 use crate::ir::{Flags, LaneOp, Node, Op, Rewrite, Span, Type, Value};
 use crate::syntax::diagnostic::{Diagnostic, Parsed};
 
-struct Block<'a> {
-    /// Empty for a first block that has none.
-    label: &'a str,
+struct Block {
     /// The first of the source's nodes that it has.
     start: usize,
     /// A node of the source. `None` if it always is.
@@ -28,7 +28,8 @@ pub struct Ending {
 
 #[derive(Default)]
 pub struct Flow<'a> {
-    blocks: Vec<Block<'a>>,
+    /// By label, which is empty for a first block that has none.
+    blocks: IndexMap<&'a str, Block>,
     /// The block whose statements are being read.
     pub current: usize,
     /// The statements of either side that are under a branch.
@@ -38,19 +39,19 @@ pub struct Flow<'a> {
 impl<'a> Flow<'a> {
     /// It has no blocks if there is no branch.
     pub fn of(source: &[Statement<'a>]) -> Parsed<Flow<'a>> {
-        let mut blocks = Vec::<Block>::new();
+        let mut blocks = IndexMap::new();
         for (position, statement) in source.iter().enumerate() {
             match statement {
-                Statement::Label(label) if blocks.iter().any(|block| block.label == label.text) => {
+                Statement::Label(label) if blocks.contains_key(label.text) => {
                     return Err(Diagnostic::error(label.span, format!("the label `{}` is defined twice", label.text)));
                 }
-                Statement::Label(label) => blocks.push(Block { label: label.text, start: usize::MAX, reached: None }),
-                _ if position == 0 => blocks.push(Block { label: "", start: 0, reached: None }),
+                Statement::Label(label) => _ = blocks.insert(label.text, Block { start: usize::MAX, reached: None }),
+                _ if position == 0 => _ = blocks.insert("", Block { start: 0, reached: None }),
                 _ => {}
             }
         }
         let has_branch = source.iter().any(|statement| matches!(statement, Statement::Branch { .. }));
-        Ok(Flow { blocks: if has_branch { blocks } else { Vec::new() }, ..Flow::default() })
+        Ok(Flow { blocks: if has_branch { blocks } else { IndexMap::new() }, ..Flow::default() })
     }
 
     pub fn has_branches(&self) -> bool {
@@ -58,7 +59,7 @@ impl<'a> Flow<'a> {
     }
 
     fn block(&self, label: &str, span: Span) -> Parsed<usize> {
-        let found = self.blocks.iter().position(|block| block.label == label);
+        let found = self.blocks.get_index_of(label);
         found.ok_or_else(|| Diagnostic::error(span, format!("the source has no block `{label}:`")))
     }
 
@@ -108,8 +109,8 @@ impl<'a> Elaborator<'a, '_> {
         let [always, never] =
             [1, 0].map(|bit| self.push(DraftOp::Core(Op::Literal(bit.into())), Vec::new(), truth, span));
         let is_source = self.scope.part == Part::Source;
-        let reached =
-            flow.blocks.get(flow.current).ok_or_else(|| Diagnostic::error(span, "the source has no branch"))?.reached;
+        let own = flow.blocks.get_index(flow.current).map(|(_, block)| block);
+        let reached = own.ok_or_else(|| Diagnostic::error(span, "the source has no branch"))?.reached;
         let reached = reached.map_or(always, |own| if is_source { own } else { self.copy_from_source(own) });
         let condition = condition.map_or(Ok(always), |expr| self.value(expr))?;
         let condition = self.constrain(condition, truth, span)?;
@@ -139,7 +140,7 @@ impl<'a> Elaborator<'a, '_> {
         std::mem::swap(&mut self.scope, &mut self.source);
         for (position, known) in blocks.iter().enumerate().filter(|_| flow.has_branches()) {
             let value = self.scope.draft.results[position];
-            let block = known.or_else(|| flow.blocks.iter().rposition(|block| block.start <= value.0));
+            let block = known.or_else(|| flow.blocks.values().rposition(|block| block.start <= value.0));
             if let Some(reached) = block.and_then(|block| flow.blocks[block].reached) {
                 let poison = self.push(DraftOp::Core(Op::Poison), Vec::new(), self.slot(value), span);
                 self.scope.draft.results[position] =

@@ -251,14 +251,15 @@ impl<'a> Elaborator<'a, '_> {
     fn number_allocations(&mut self, span: Span) -> Parsed<()> {
         let (mut all, mut alignments) = (IndexSet::new(), FxHashMap::default());
         for draft in [&mut self.source.draft, &mut self.scope.draft] {
-            let mut names = Vec::new();
+            let mut namesakes: FxHashMap<Option<String>, usize> = FxHashMap::default();
             for node in &mut draft.nodes {
                 let DraftOp::Core(Op::Memory(op)) = &mut node.op else { continue };
                 let MemoryOp::Allocate(local) = &mut **op else { continue };
-                let name = (node.name.clone(), names.iter().filter(|it| **it == node.name).count());
+                let earlier = namesakes.entry(node.name.clone()).or_default();
+                let name = (node.name.clone(), *earlier);
+                *earlier += 1;
                 let is_less_aligned = local.alignment < *alignments.entry(name.clone()).or_insert(local.alignment);
                 let (number, _) = all.insert_full((name, is_less_aligned));
-                names.push(node.name.clone());
                 let id = u16::try_from(number).ok().and_then(|number| AllocationId::FIRST_LOCAL.0.checked_add(number));
                 local.id =
                     AllocationId(id.ok_or_else(|| Diagnostic::error(span, "this rule has too many allocations"))?);
