@@ -274,10 +274,14 @@ fn a_rule_file_that_version_1_read_still_opens() {
 #[test]
 fn no_word_of_a_rule_is_dropped_unread() {
     let with_local = |call: &str| format!("%p = alloca i8\nstore i8 1, %p\n%r = {call} i8 @f(ptr %p)\n");
+    let low_byte = "%r = extractelement (bitcast i16 %x to <2 x i8>), i64 0\n=>\n%r = trunc %x";
     for (rule, verdict) in [
         (format!("{}=>\n{}", with_local("call"), with_local("tail call")), "unsupported"),
         (format!("{}=>\n{}", with_local("tail call"), with_local("tail call")), "proved"),
         ("%r = ctpop i8 %x\n=>\n%r = tail call i8 @llvm.ctpop.i8(i8 %x)".to_owned(), "proved"),
+        ("Pre: (call i1 @f())\n%r = add i8 %x, 0\n=>\n%c = call i1 @f()\n%r = %x".to_owned(), "error"),
+        (format!("Endian: big\nEndian: little\n{low_byte}"), "refuted"),
+        (format!("Endian: little\nEndian: little\n{low_byte}"), "proved"),
         ("%r = add i8 %x, 0\n=>\nskip %q = udiv i8 1, 0\n%r = %x".to_owned(), "error"),
         ("%r = shufflevector <2 x i8> %a, %b, 4294967296, 1\n=>\n%r = shufflevector %a, %b, 1, 1".to_owned(), "error"),
     ] {

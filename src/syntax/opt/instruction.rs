@@ -310,6 +310,8 @@ impl<'a> Elaborator<'a, '_> {
         let name = instruction.callee.expect("the parser takes one");
         if self.scope.part == Part::Nested {
             return Err(Diagnostic::error(span, "a definition or a lane cannot make a call"));
+        } else if self.scope.part == Part::Precondition {
+            return Err(Diagnostic::error(span, "a condition cannot make a call"));
         }
         if let Some(bare) = name.strip_prefix("llvm.") {
             let hint = match instruction.attributes.first() {

@@ -26,6 +26,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
     let has_branch = lines.iter().any(|line| line[0].is("br"));
     let mut rule = Rule { arrow: span, ..Rule::default() };
     let (mut in_target, mut has_store, mut fatal) = (false, false, None);
+    let mut byte_orders = Vec::new();
     for line in lines {
         let second_rule = |cause: &str| {
             Diagnostic::error(line[0].span, cause).hint("every rule but a file's first must start with a `Name:` line")
@@ -52,6 +53,7 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
                 fatal = Some(second_rule(&format!("`{}:` must come before the source", key.text)));
                 break;
             }
+            Some((key, cursor)) if key.is("Endian") => byte_order(cursor).map(|order| byte_orders.push(order)),
             Some((key, cursor)) => rule_header(&mut rule, key, cursor),
             None if line[0].is("skip") => Cursor::new(&line[1..]).finish(),
             None => {
@@ -68,6 +70,9 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
             break;
         }
     }
+    // Lines that name different orders claim both.
+    byte_orders.dedup();
+    rule.big_endian = if let [only] = byte_orders[..] { only } else { None };
     let fatal = fatal.or_else(|| match (in_target, rule.source.is_empty(), rule.target.is_empty()) {
         _ if !rule.faults.is_empty() => None,
         (false, ..) => Some(
@@ -84,6 +89,12 @@ pub fn rule<'a>(lines: &[Line<'a>], span: Span) -> Parsed<Rule<'a>> {
         Diagnostic::gather(rule.faults.drain(..).chain(fatal).collect())?;
     }
     Ok(rule)
+}
+
+/// Whether it is big-endian, unless it is both.
+fn byte_order(mut cursor: Cursor) -> Parsed<Option<bool>> {
+    let order = [Some(false), Some(true), None][one_of(&mut cursor, &["little", "big", "both"])?];
+    cursor.finish().map(|()| order)
 }
 
 fn rule_header<'a>(rule: &mut Rule<'a>, key: Token<'a>, mut cursor: Cursor<'_, 'a>) -> Parsed<()> {
@@ -112,7 +123,6 @@ fn rule_header<'a>(rule: &mut Rule<'a>, key: Token<'a>, mut cursor: Cursor<'_, '
         "Using" => return Ok(()),
         "For" if cursor.is_done() => {}
         "For" => rule.conditions.extend(separated(&mut cursor, expression)?),
-        "Endian" => rule.big_endian = [Some(false), Some(true), None][one_of(&mut cursor, &["little", "big", "both"])?],
         "Phase" => drop(one_of(&mut cursor, &PHASES.map(|(name, _)| name))?),
         unknown => {
             return Err(Diagnostic::error(key.span, format!("`{unknown}:` is not a header of a rule"))
