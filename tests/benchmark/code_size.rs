@@ -6,9 +6,14 @@ use std::process::Command;
 use clap::Parser;
 use regex_lite::Regex;
 
+/// `generic32`, with two more nodes.
+const WITH_HIGH_PRODUCTS: &str = "high-products.toml";
+const GENERIC32: &str = include_str!("../../data/targets/generic32.toml");
+
 /// A target, and the machine that stands for it.
-const MACHINES: [(&str, &str, &str); 4] = [
+const MACHINES: [(&str, &str, &str); 5] = [
     ("generic32", "riscv32-linux-gnu", "+m"),
+    (WITH_HIGH_PRODUCTS, "riscv32-linux-gnu", "+m"),
     ("riscv", "riscv64-linux-gnu", "+m,+f,+d,+zbb,+v"),
     ("aarch64", "aarch64-linux-gnu", "+neon,+fullfp16"),
     ("x86", "x86_64-linux-gnu", "+avx2"),
@@ -70,6 +75,8 @@ fn main() {
         inputs.sort();
     }
     let (folder, mut totals) = (tempfile::tempdir().expect("a temporary folder"), [[0; 3]; MACHINES.len()]);
+    let target = GENERIC32.replace("nodes = [", r#"nodes = ["mulhu", "mulhs", "#);
+    std::fs::write(folder.path().join(WITH_HIGH_PRODUCTS), target).expect("it is writable");
     let show = |name: &str, row: [[usize; 3]; MACHINES.len()]| {
         let cells = row.map(|[before, after, illegal]| {
             format!("{before:>7} {after:>7} {:.2} {illegal:>2}", after as f64 / before as f64)
