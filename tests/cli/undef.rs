@@ -100,3 +100,16 @@ fn an_undef_shift_amount_in_a_divisor_needs_no_solver() {
     assert_eq!(results[0]["verdict"], "proved");
     assert!(!results[0]["provers"].to_string().contains("z3"), "{}", results[0]);
 }
+
+#[test]
+fn a_partly_undef_divisor_need_not_give_the_source_ub() {
+    let side = |name: &str, triple: &str| {
+        format!(
+            "define i32 @{name}(i32 %x, i32 %y) {{\n%q = udiv i32 %y, %x\n{triple}\n%r = xor i32 %q, %t\nret i32 %r\n}}\n"
+        )
+    };
+    let pair = side("src", "%t = mul i32 %x, 3") + &side("tgt", "%s = shl i32 %x, 1\n%t = add i32 %s, %x");
+    let folder = Folder::with(&[("a.ll", &pair)]);
+    assert_eq!(folder.results("verify a.ll --undef lanes")[0]["verdict"], "proved");
+    assert_eq!(folder.results("verify a.ll")[0]["counterexample"]["needs"], "partial-undef");
+}
